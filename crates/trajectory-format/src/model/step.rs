@@ -1,0 +1,365 @@
+//! One thing said or done.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::is_default;
+
+/// One thing said or done. A tool call and its result are one step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// What happened.
+    #[serde(flatten)]
+    pub body: Body,
+    /// The source's id of the message or call. Steps of different kinds may share one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// When the step was created.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Timestamp>,
+    /// Who acted.
+    pub actor: Actor,
+    /// How far it got.
+    pub status: Status,
+    /// The step was in an earlier copy of the source and has been taken back since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reverted: bool,
+    /// The step lies on a branch that the conversation did not follow.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub side_branch: bool,
+    /// How deep the step is nested in runs of sub-agents; 0 in the conversation itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub depth: u8,
+}
+
+impl Step {
+    /// A finished step with no id or time: the user's if it is a prompt, else the agent's.
+    pub fn new(body: Body) -> Self {
+        let actor = if body.kind() == Kind::Prompt { Actor::User } else { Actor::Agent };
+        Self {
+            body,
+            id: None,
+            at: None,
+            actor,
+            status: Status::Done,
+            reverted: false,
+            side_branch: false,
+            depth: 0,
+        }
+    }
+
+    /// The kind of [`body`](Self::body).
+    pub fn kind(&self) -> Kind {
+        self.body.kind()
+    }
+
+    /// Whether the step still belongs to the conversation: not reverted, not on a side branch.
+    pub fn stands(&self) -> bool {
+        !self.reverted && !self.side_branch
+    }
+
+    /// Whether the editor emptied the step, leaving only its time and place.
+    pub fn is_emptied(&self) -> bool {
+        self.status == Status::Cleared
+            && matches!(&self.body, Body::Other(tool) if tool.arguments.is_null() && tool.output.is_empty())
+    }
+}
+
+/// The content of a [`Step`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Body {
+    /// What the user typed, or answered to a question.
+    Prompt {
+        /// Never empty.
+        text: String,
+    },
+    /// What the agent said or asked.
+    Reply {
+        /// The text that the user saw. Never empty.
+        text: String,
+    },
+    /// The agent's reasoning.
+    Thinking {
+        /// Never empty.
+        text: String,
+    },
+    /// A shell command.
+    Command(Command),
+    /// A change to one file.
+    Edit(Edit),
+    /// A look at a file or folder.
+    Read(Read),
+    /// A search of the workspace.
+    Search(Lookup),
+    /// A web search or a fetched page.
+    Web(Lookup),
+    /// A call of an MCP server, skill, sub-agent or other known tool.
+    Tool(Tool),
+    /// A plan or a to-do list.
+    Plan {
+        /// A plan in prose.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        text: String,
+        /// The whole list as it stood at this step.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        todos: Vec<Todo>,
+    },
+    /// The agent's summary of earlier steps.
+    Summary {
+        /// The summary.
+        text: String,
+    },
+    /// Something that the agent chose to remember.
+    Memory {
+        /// The memory.
+        text: String,
+    },
+    /// A failure of the agent or of a tool.
+    Error {
+        /// The message.
+        text: String,
+    },
+    /// A step that the reader does not know, or whose content the editor emptied.
+    Other(Tool),
+}
+
+impl Body {
+    /// Which variant this is.
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Prompt { .. } => Kind::Prompt,
+            Self::Reply { .. } => Kind::Reply,
+            Self::Thinking { .. } => Kind::Thinking,
+            Self::Command(_) => Kind::Command,
+            Self::Edit(_) => Kind::Edit,
+            Self::Read(_) => Kind::Read,
+            Self::Search(_) => Kind::Search,
+            Self::Web(_) => Kind::Web,
+            Self::Tool(_) => Kind::Tool,
+            Self::Plan { .. } => Kind::Plan,
+            Self::Summary { .. } => Kind::Summary,
+            Self::Memory { .. } => Kind::Memory,
+            Self::Error { .. } => Kind::Error,
+            Self::Other(_) => Kind::Other,
+        }
+    }
+}
+
+/// The variants of [`Body`], without their content.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[expect(missing_docs, reason = "each is described on `Body`")]
+pub enum Kind {
+    Prompt,
+    Reply,
+    Thinking,
+    Command,
+    Edit,
+    Read,
+    Search,
+    Web,
+    Tool,
+    Plan,
+    Summary,
+    Memory,
+    Error,
+    Other,
+}
+
+impl Kind {
+    /// Every kind, in the order of declaration.
+    pub const ALL: [Self; 14] = [
+        Self::Prompt,
+        Self::Reply,
+        Self::Thinking,
+        Self::Command,
+        Self::Edit,
+        Self::Read,
+        Self::Search,
+        Self::Web,
+        Self::Tool,
+        Self::Plan,
+        Self::Summary,
+        Self::Memory,
+        Self::Error,
+        Self::Other,
+    ];
+
+    /// The lower-case name, as in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompt => "prompt",
+            Self::Reply => "reply",
+            Self::Thinking => "thinking",
+            Self::Command => "command",
+            Self::Edit => "edit",
+            Self::Read => "read",
+            Self::Search => "search",
+            Self::Web => "web",
+            Self::Tool => "tool",
+            Self::Plan => "plan",
+            Self::Summary => "summary",
+            Self::Memory => "memory",
+            Self::Error => "error",
+            Self::Other => "other",
+        }
+    }
+
+    /// The kind with this [`name`](Self::name), in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// Who took a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Actor {
+    /// The person.
+    User,
+    /// The model.
+    Agent,
+    /// The editor.
+    System,
+}
+
+/// How far a step got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Waiting, running or still being written.
+    Running,
+    /// Finished. A command that exits with an error is done too.
+    Done,
+    /// The tool could not do it.
+    Failed,
+    /// Refused, skipped or stopped.
+    Canceled,
+    /// Hidden by the editor, which may also have emptied it.
+    Cleared,
+}
+
+/// A shell command and its result.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Command {
+    /// The command line.
+    pub command: String,
+    /// The folder that it ran in.
+    pub cwd: Option<String>,
+    /// Standard output and standard error.
+    pub output: String,
+    /// `None` when no exit was recorded, which is not the same as success.
+    pub exit_code: Option<i32>,
+}
+
+/// A change to one file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Edit {
+    /// A plain path.
+    pub path: String,
+    /// A unified diff.
+    pub diff: String,
+    /// What became of the file.
+    pub change: Change,
+    /// The user's answer, where the source records one.
+    pub verdict: Option<Verdict>,
+}
+
+/// What an [`Edit`] did to its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    /// Changed or overwritten.
+    #[default]
+    Modified,
+    /// Made new.
+    Created,
+    /// Removed.
+    Deleted,
+    /// Only suggested; nothing was written.
+    Proposed,
+}
+
+/// The user's answer to an [`Edit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Kept.
+    Accepted,
+    /// Undone or refused.
+    Rejected,
+}
+
+/// A look at a file or folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Read {
+    /// A plain path.
+    pub path: String,
+    /// The first and last line, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<(u32, u32)>,
+    /// What was read.
+    pub content: String,
+}
+
+/// A search of the workspace or the web, or a fetched page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Lookup {
+    /// The words or pattern. Empty for a fetched page.
+    pub query: String,
+    /// The folder or URL.
+    pub target: String,
+    /// What was found.
+    pub output: String,
+}
+
+/// A call of a tool by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tool {
+    /// The MCP server, if it is one's tool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// The tool's name, or the source's name for the step.
+    pub name: String,
+    /// The arguments; `null` when none are recorded.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub arguments: Value,
+    /// The result.
+    pub output: String,
+}
+
+/// One item of a to-do list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Todo {
+    /// The task.
+    pub text: String,
+    /// How far it got.
+    pub state: TodoState,
+}
+
+/// How far a [`Todo`] got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TodoState {
+    /// Not begun.
+    Pending,
+    /// Begun.
+    InProgress,
+    /// Finished or dropped.
+    Completed,
+}
