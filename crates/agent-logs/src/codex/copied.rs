@@ -1,0 +1,60 @@
+//! Finds the rows that a fork or a sub-agent has copied from the log of its parent.
+//!
+//! A copy is stamped with the time of copying, so it could not be matched with its original later.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Payload, Row};
+
+/// Rows are copied in one burst. A longer pause than this ends it.
+const PAUSE: SignedDuration = SignedDuration::from_secs(1);
+
+#[derive(Default)]
+pub struct Copied {
+    /// When the thread was made, from its id.
+    born: Option<u64>,
+    /// The number of the first row that is its own, where the header says so.
+    first_own: Option<u64>,
+    is_fork: bool,
+    is_copying: bool,
+    previous: Option<Timestamp>,
+}
+
+impl Copied {
+    pub fn new(header: &Payload) -> Self {
+        Self {
+            born: milliseconds(&header.id.text()),
+            first_own: header.subagent_history_start_ordinal.number(),
+            is_fork: header.forked_from_id.is_set(),
+            ..Self::default()
+        }
+    }
+
+    /// The header of another thread has opened the log.
+    pub fn begin(&mut self) {
+        (self.is_fork, self.is_copying) = (true, true);
+    }
+
+    /// Whether this row, the next in the log, is a copy.
+    pub fn includes(&mut self, row: &Row, payload: &Payload, at: Option<Timestamp>) -> bool {
+        if let Some((ordinal, first_own)) = row.ordinal.number::<u64>().zip(self.first_own) {
+            return ordinal < first_own;
+        }
+        if !self.is_fork {
+            return false;
+        }
+        let pause = at.zip(self.previous).map(|(at, previous)| at.duration_since(previous));
+        self.previous = at;
+        match milliseconds(&payload.turn_id.text()).zip(self.born) {
+            Some((turn, born)) => self.is_copying = turn < born,
+            None => self.is_copying &= pause.is_none_or(|pause| pause.abs() <= PAUSE),
+        }
+        self.is_copying
+    }
+}
+
+/// The time in a version 7 UUID.
+fn milliseconds(uuid: &str) -> Option<u64> {
+    let digits = uuid.get(..13).filter(|_| uuid.len() == 36 && uuid.get(13..15) == Some("-7"))?;
+    u64::from_str_radix(&digits.replace('-', ""), 16).ok()
+}

@@ -1,0 +1,175 @@
+//! JSON that is parsed only where it is used, and where a wrong type costs only its own value.
+
+use std::borrow::Cow;
+use std::io::{self, BufReader, Read};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use trajectory_format::jsonl;
+
+/// Arguments that nest deeper are kept as text, so that a conversation can always be parsed back.
+const MAX_NESTING: usize = 64;
+
+/// Declares a struct that borrows from JSON text and whose fields may all be missing.
+macro_rules! record {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident { $($(#[$attr:meta])* $field:ident $(: $type:ty)?),* $(,)? }) => {
+        #[derive(Default, serde::Deserialize)]
+        #[serde(default, bound(deserialize = "'de: 'a"))]
+        $(#[$meta])*
+        $vis struct $name<'a> {
+            $($(#[$attr])* $vis $field: $crate::json::record!(@type 'a $($type)?)),*
+        }
+    };
+    (@type $life:lifetime) => { $crate::json::Json<$life> };
+    (@type $life:lifetime $type:ty) => { $type };
+}
+pub(crate) use record;
+
+/// A value that has been checked but not parsed. Empty when it is missing.
+#[derive(Clone, Copy, Default)]
+pub struct Json<'a>(&'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(json).map(|raw| Self(raw.get()))
+    }
+}
+
+record! {
+    /// A part of a message, as all three model APIs spell it.
+    struct Part { text, thought }
+}
+
+impl<'a> Json<'a> {
+    /// The value in `text`, or a missing one if that is not JSON.
+    pub fn new(text: &'a str) -> Self {
+        serde_json::from_str(text).unwrap_or_default()
+    }
+
+    pub fn is_null(self) -> bool {
+        self.0 == "null"
+    }
+
+    /// Whether there is a value other than `null`.
+    pub fn is_set(self) -> bool {
+        !self.0.is_empty() && !self.is_null()
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == "true"
+    }
+
+    pub fn is_text(self) -> bool {
+        self.0.starts_with('"')
+    }
+
+    /// This value if it is set, else `other`.
+    pub fn or(self, other: Self) -> Self {
+        if self.is_set() { self } else { other }
+    }
+
+    /// The string. Empty for any other type.
+    pub fn text(self) -> Cow<'a, str> {
+        match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(text) if text.contains('\\') => serde_json::from_str(self.0).unwrap_or_default(),
+            text => text.unwrap_or_default().into(),
+        }
+    }
+
+    /// The string, unless it is empty.
+    pub fn string(self) -> Option<String> {
+        Some(self.text().into_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// A number, quoted or not.
+    pub fn number<T: std::str::FromStr>(self) -> Option<T> {
+        self.0.trim_matches('"').parse().ok()
+    }
+
+    pub fn count(self) -> u64 {
+        self.number().unwrap_or(0)
+    }
+
+    pub fn time(self) -> Option<Timestamp> {
+        self.text().parse().ok().or_else(|| jsonl::timestamp(&self.arguments()))
+    }
+
+    /// The list or object as a `T`, or the default if it is none.
+    pub fn parse<T: Deserialize<'a> + Default>(self) -> T {
+        match self.0.starts_with(['{', '[']) {
+            true => serde_json::from_str(self.0).unwrap_or_default(),
+            false => T::default(),
+        }
+    }
+
+    /// The items of a list. Any other value counts as a list of itself.
+    pub fn items(self) -> Vec<Self> {
+        match self.0.bytes().next() {
+            Some(b'[') => self.parse(),
+            _ => Vec::from_iter(self.is_set().then_some(self)),
+        }
+    }
+
+    /// The texts of a message, which is a string or a list of parts, without thoughts.
+    pub fn texts(self) -> impl Iterator<Item = Cow<'a, str>> {
+        let text = |item: Self| match item.is_text() {
+            true => Some(item.text()),
+            false => Some(item.parse::<Part>())
+                .filter(|part| !part.thought.is_true())
+                .map(|part| part.text.text()),
+        };
+        self.items().into_iter().filter_map(text).filter(|text| !text.is_empty())
+    }
+
+    /// The [`texts`](Self::texts), each starting a line.
+    pub fn joined(self) -> String {
+        self.texts().reduce(|all, text| all + "\n" + text).unwrap_or_default().into_owned()
+    }
+
+    /// The value as the arguments of a tool.
+    pub fn arguments(self) -> Value {
+        match serde_json::from_str(self.0) {
+            Ok(value) if nesting(&value) <= MAX_NESTING => value,
+            _ if self.is_set() => self.0.into(),
+            _ => Value::Null,
+        }
+    }
+}
+
+fn nesting(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(nesting).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(nesting).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// The first of these arguments that is a string. Tools rename their arguments over time.
+pub fn argument<'a>(arguments: &'a Value, names: &[&str]) -> &'a str {
+    names.iter().find_map(|name| arguments[name].as_str()).unwrap_or_default()
+}
+
+/// The items of a list. Any other value has none.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Calls `visit` with each line that may be an object. Fails if there are lines, but none parses.
+pub fn for_each_row(
+    file: impl Read,
+    mut visit: impl FnMut(&str) -> serde_json::Result<()>,
+) -> io::Result<()> {
+    let (mut lines, mut rows) = (0, 0_usize);
+    let too_long = jsonl::for_each_line(BufReader::with_capacity(1 << 16, file), |line| {
+        lines += 1;
+        rows += usize::from(line.starts_with(b"{") && visit(&jsonl::repair(line)).is_ok());
+    })?;
+    if rows == 0 && lines + too_long > 0 {
+        let limit = jsonl::MAX_LINE_BYTES >> 20;
+        let cause = format!("no line is a JSON object in UTF-8 of at most {limit} MiB");
+        return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+    }
+    Ok(())
+}
