@@ -1,0 +1,73 @@
+//! Private files and bounded folders.
+
+use std::cmp::Reverse;
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::error::{At, Result};
+
+/// Options that open for reading and writing, and create a missing file for its owner alone.
+pub(crate) fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// Opens `path`, first making its folder if that is missing.
+pub(crate) fn open(path: &Path, options: &OpenOptions) -> Result<File> {
+    if let Some(file) = options.open(path).if_found_at(path)? {
+        return Ok(file);
+    }
+    make_folder_of(path)?;
+    options.open(path).at(path)
+}
+
+pub(crate) fn make_folder_of(path: &Path) -> Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let folder = path.parent().unwrap_or(path);
+    builder.recursive(true).create(folder).at(folder)
+}
+
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    open(path, private().truncate(true))?.write_all(bytes).at(path)
+}
+
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    fs::read(path).if_found_at(path)
+}
+
+/// Removes a file and tells whether it was there.
+pub(crate) fn remove(path: &Path) -> Result<bool> {
+    Ok(fs::remove_file(path).if_found_at(path)?.is_some())
+}
+
+/// The `.json` files of a folder, which may be missing.
+pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder).if_found_at(folder)?.into_iter().flatten() {
+        let entry = entry.at(folder)?;
+        let path = entry.path();
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if !is_folder && path.extension().is_some_and(|extension| extension == "json") {
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
+
+/// Removes all but the `count` most recently written of the files that [`list`] finds.
+pub(crate) fn keep_newest(folder: &Path, count: usize) -> Result<()> {
+    let mut paths = list(folder)?;
+    if paths.len() > count {
+        paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|m| m.modified()).ok()));
+        for path in &paths[count..] {
+            remove(path)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,228 @@
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use eddy_capture::{HookContext, MAX_PAYLOAD_BYTES};
+use eddy_redact::Redactor;
+use serde_json::json;
+use trajectory_format::Agent;
+
+use crate::rig::{EXCLUDED, PROJECT, Rig, cascade, devin, prompt, reply, secret};
+
+#[test]
+fn a_turn_is_spooled_redacted_with_its_time_and_project() {
+    let rig = Rig::new();
+    let mut first = prompt("c1", &format!("Use {}", secret()));
+    first["timestamp"] = json!("2026-06-29T10:15:30.5-07:00");
+    rig.send(&first);
+    rig.send(&reply("c1", "Done."));
+
+    let rows = rig.rows("c1");
+    let expected = [
+        json!({"type": "user_input", "status": "done", "id": rows[0]["id"], "workspace": PROJECT,
+               "timestamp": "2026-06-29T17:15:30.5Z",
+               "user_input": {"user_response": rig.redactor.redact(&format!("Use {}", secret()))}}),
+        json!({"type": "planner_response", "status": "done", "id": rows[1]["id"],
+               "workspace": PROJECT, "timestamp": "2027-01-15T08:00:00Z",
+               "planner_response": {"response": "Done."}}),
+    ];
+    assert_eq!(rows, expected);
+    assert!(!rig.holds(&secret()));
+}
+
+#[cfg(unix)]
+#[test]
+fn files_and_folders_are_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let rig = Rig::new();
+    rig.send(&reply("c1", "Done."));
+    rig.serve();
+    rig.send(&prompt("c2", "Hi"));
+    rig.send(&devin("PreCompact", "s1"));
+    rig.capture.log(&rig.redactor, "trouble");
+    let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+    for file in rig.files() {
+        assert_eq!((mode(&file), mode(file.parent().unwrap())), (0o600, 0o700), "{file:?}");
+    }
+}
+
+#[test]
+fn racing_hooks_keep_every_turn_once_and_start_one_process() {
+    let rig = Rig::new();
+    thread::scope(|scope| {
+        for delivery in 0..16 {
+            let mut payload = reply("c1", "Done.");
+            payload["execution_id"] = json!(format!("e{}", delivery / 2));
+            let rig = &rig;
+            scope.spawn(move || rig.send(&payload));
+        }
+    });
+    assert_eq!((rig.rows("c1").len(), rig.launches()), (8, 1));
+    assert_eq!(rig.serve().len(), 1);
+}
+
+#[test]
+fn a_transcript_is_captured_from_where_the_event_says_and_only_when_it_changed() {
+    let rig = Rig::new();
+    let path = rig.home.path().join("c1.jsonl");
+    let context = HookContext { folder: Some(rig.home.path()), ..rig.context() };
+    let event = json!({"agent_action_name": "post_cascade_response_with_transcript",
+                       "tool_info": {"transcript_path": "c1.jsonl"}});
+    for (content, captures) in [(Some("{}\n"), 1), (None, 0), (Some("{}\n{}\n"), 1)] {
+        content.inspect(|content| fs::write(&path, content).unwrap());
+        rig.send_in(&event, &context);
+        rig.advance(600);
+        let jobs = rig.serve();
+        assert_eq!(jobs.len(), captures);
+        for job in jobs {
+            assert_eq!((&*job.id, job.transcript, job.spool), ("c1", Some(path.clone()), None));
+        }
+    }
+    assert!(path.exists());
+}
+
+#[test]
+fn devin_is_captured_from_its_store_and_at_once_when_a_session_ends() {
+    let rig = Rig::new();
+    let context = HookContext { devin_project: Some(Path::new("/work/api")), ..rig.context() };
+    rig.send_in(&devin("SessionStart", "calm-otter"), &context);
+    assert!(!rig.data.exists());
+    for name in ["Stop", "PostCompaction", "SessionEnd"] {
+        rig.send_in(&devin(name, "calm-otter"), &context);
+        let [job] = &rig.serve()[..] else { panic!("{name} was not captured once") };
+        assert_eq!((job.agent, job.project.as_deref()), (Agent::Devin, Some("/work/api")));
+        assert_eq!(job.spool, None);
+    }
+    rig.send_in(&devin("Stop", "calm-otter"), &context);
+    let progress = rig.progress("calm-otter");
+    assert_eq!(progress.due, Some(progress.last_event + Duration::from_secs(600)));
+}
+
+#[test]
+fn cascades_format_under_devin_is_only_activity() {
+    let rig = Rig::new();
+    let context = HookContext { devin_project: Some(Path::new(PROJECT)), ..rig.context() };
+    rig.send_in(&devin("UserPromptSubmit", "s1"), &context);
+    let due = rig.progress("s1").due.unwrap();
+    rig.advance(100);
+    for id in ["s1", "another"] {
+        rig.send_in(&prompt(id, "pelican"), &context);
+        rig.send_in(&reply(id, "pelican"), &context);
+    }
+    let [progress] = &rig.capture.status().unwrap().captures[..] else { panic!("not one") };
+    assert_eq!(
+        (progress.agent, progress.due),
+        (Agent::Devin, Some(due + Duration::from_secs(100)))
+    );
+    assert!(!rig.holds("pelican"));
+}
+
+#[test]
+fn an_empty_reply_is_captured_without_a_row() {
+    let rig = Rig::new();
+    rig.send(&reply("c1", " \n"));
+    assert_eq!(rig.serve().remove(0).spool, None);
+}
+
+#[test]
+fn an_excluded_project_leaves_only_a_note_of_its_conversation() {
+    let rig = Rig::new();
+    let context = HookContext { folder: Some(Path::new(EXCLUDED)), ..rig.context() };
+    for payload in [prompt("c1", "pelican"), cascade("new_event", "c1", json!("pelican"))] {
+        assert_eq!(rig.send_in(&payload, &context), None);
+    }
+    let status = rig.capture.status().unwrap();
+    assert_eq!((status.captures.len(), status.excluded, rig.launches()), (0, 1, 0));
+    assert!(!rig.holds("pelican"));
+    assert!(rig.capture.saw_excluded("c1", context.is_excluded));
+    assert!(!rig.capture.saw_excluded("c1", |_| false));
+    assert!(!rig.capture.saw_excluded("c2", |_| true));
+}
+
+#[test]
+fn an_excluded_folder_with_a_secret_name_is_not_written_and_stays_excluded() {
+    let rig = Rig { redactor: Redactor::with_patterns(["private"]).unwrap(), ..Rig::new() };
+    let context = HookContext { folder: Some(Path::new(EXCLUDED)), ..rig.context() };
+    rig.send_in(&prompt("c1", "Hi"), &context);
+    assert!(!rig.holds(EXCLUDED));
+    assert!(rig.capture.saw_excluded("c1", context.is_excluded));
+}
+
+#[test]
+fn odd_ids_get_spools_of_their_own_inside_the_spool_folder() {
+    let rig = Rig::new();
+    let outside = rig.home.path().join("outside").display().to_string();
+    let long = "x".repeat(5000);
+    let ids = [
+        "../up", "..\\up", "..", ".", "a/b", "a_b/", "a\0b", "C:x", "NUL", "com1.x", "-rf", "é",
+        &outside, &long,
+    ];
+    for id in ids {
+        rig.send(&prompt(id, "Hi"));
+    }
+    let spools: Vec<_> =
+        fs::read_dir(rig.data.join("spool")).unwrap().map(Result::unwrap).collect();
+    assert_eq!(spools.len(), ids.len());
+    assert!(spools.iter().all(|spool| spool.file_name().to_str().unwrap().starts_with("id-")));
+    assert!(rig.files().iter().all(|file| file.starts_with(&rig.data)));
+
+    for id in ["40000000-0000-4000-8000-00000000000A", "calm-otter", "v1.2_x", "console"] {
+        rig.send(&prompt(id, "Hi"));
+        assert!(rig.spool(id).exists());
+    }
+}
+
+#[test]
+fn a_torn_row_does_not_spoil_the_next() {
+    let rig = Rig::new();
+    rig.send(&prompt("c1", "Hi"));
+    File::options().write(true).open(rig.spool("c1")).unwrap().set_len(20).unwrap();
+    rig.send(&reply("c1", "Done."));
+    let text = fs::read_to_string(rig.spool("c1")).unwrap();
+    let row: serde_json::Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    assert_eq!(row["planner_response"]["response"], "Done.");
+}
+
+#[test]
+fn a_held_lock_costs_no_turn() {
+    let rig = Rig::new();
+    rig.send(&prompt("c1", "Hi"));
+    let lock = File::open(rig.data.join("capture/lock")).unwrap();
+    lock.lock().unwrap();
+    rig.send(&reply("c1", "Done."));
+    lock.unlock().unwrap();
+    assert_eq!(rig.rows("c1").len(), 2);
+    assert!(rig.log()[0].ends_with("lock locked"), "{:?}", rig.log());
+    assert_eq!(rig.serve().len(), 1);
+}
+
+#[test]
+fn input_that_is_empty_or_endless_is_logged() {
+    let rig = Rig::new();
+    rig.capture.hook(&b" \r\n"[..], &rig.context());
+    rig.capture.hook(io::repeat(b' ').take(2 * MAX_PAYLOAD_BYTES), &rig.context());
+    assert_eq!(rig.log(), ["the hook's input was empty", "skipped an event of more than 64 MiB"]);
+}
+
+#[test]
+fn the_log_is_redacted_and_keeps_its_newest_lines() {
+    let rig = Rig::new();
+    for number in 0..400 {
+        rig.capture.log(&rig.redactor, &format!("{number} {}\n{}", secret(), "é".repeat(600)));
+        assert!(rig.capture.log_path().metadata().unwrap().len() <= 64 << 10);
+    }
+    assert!(rig.log().last().unwrap().starts_with("399 [redacted"));
+    assert!(!rig.holds(&secret()));
+}
+
+#[test]
+fn a_data_folder_that_cannot_be_made_shows_in_the_status() {
+    let rig = Rig::new();
+    assert_eq!(rig.capture.status().unwrap(), eddy_capture::Status::default());
+    assert!(!rig.data.exists());
+    fs::write(&rig.data, "").unwrap();
+    assert!(rig.send(&prompt("c1", "Hi")).is_some());
+    assert!(rig.capture.status().unwrap().unwritable.unwrap().starts_with("cannot access"));
+}
