@@ -8,6 +8,7 @@ use trajectory_format::Agent;
 
 use crate::error::{Error, Result};
 use crate::event::{CascadeAction, CascadeEvent, DevinAction, Event};
+use crate::marker::Marker;
 use crate::name::safe_name;
 use crate::record::{Record, Transcript};
 use crate::spool::{self, Row};
@@ -43,6 +44,17 @@ impl HookContext<'_> {
     }
 }
 
+/// What a hook call turned out to be.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Heard {
+    /// An event of a project that is captured.
+    Event(Event),
+    /// An event of this conversation, in an excluded project. Nothing of it was kept.
+    Excluded(String),
+    /// Nothing to act on.
+    Nothing,
+}
+
 /// What an event brings.
 enum News<'e> {
     /// Only that the conversation goes on.
@@ -56,18 +68,17 @@ enum News<'e> {
 impl Capture {
     /// Handles one hook call, and starts the background process if there is work for it.
     ///
-    /// Returns the event, unless it was unreadable or its project is excluded. A payload that
-    /// cannot be handled is saved as a probe, and any failure goes to the log.
-    pub fn hook(&self, input: impl Read, context: &HookContext<'_>) -> Option<Event> {
+    /// A payload that cannot be handled is saved as a probe, and any failure goes to the log.
+    pub fn hook(&self, input: impl Read, context: &HookContext<'_>) -> Heard {
         let log = |message: String| self.log(context.redactor, &message);
-        let payload = read_payload(input).map_err(log).ok()?;
+        let Ok(payload) = read_payload(input).map_err(log) else { return Heard::Nothing };
         let event = Event::parse(&payload);
         let id = event.as_ref().ok().and_then(conversation_id);
 
-        if let Some(project) = context.project().filter(|folder| (context.is_excluded)(folder)) {
-            let noted = id.map_or(Ok(()), |id| self.note_excluded(&id, project, context.redactor));
-            noted.and_then(|()| self.resume()).unwrap_or_else(|error| log(error.to_string()));
-            return None;
+        if context.project().is_some_and(context.is_excluded) {
+            let noted = self.touch(Marker::Excluded).and_then(|()| self.resume());
+            noted.unwrap_or_else(|error| log(error.to_string()));
+            return id.map_or(Heard::Nothing, Heard::Excluded);
         }
 
         let probe = |name: Option<&str>, reason: &str| {
@@ -86,7 +97,7 @@ impl Capture {
         let resumed =
             if matches!(handled, Err(Error::Busy { .. })) { Ok(()) } else { self.resume() };
         handled.and(resumed).unwrap_or_else(|error| log(error.to_string()));
-        event.ok()
+        event.map_or(Heard::Nothing, Heard::Event)
     }
 
     fn take(&self, id: &str, agent: Agent, news: News, context: &HookContext) -> Result<()> {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use trajectory_format::Agent;
 
 use crate::error::{At, Result};
+use crate::marker::Marker;
 use crate::record::{Record, Shelf};
 use crate::{Capture, LogEntry, Probe};
 
@@ -18,8 +19,8 @@ pub struct Status {
     pub captures: Vec<Progress>,
     /// Whether the background process is running.
     pub waiting: bool,
-    /// How many recent conversations were skipped because their project is excluded.
-    pub excluded: usize,
+    /// When an event was last skipped because its project is excluded.
+    pub last_excluded: Option<Timestamp>,
     /// Payloads that could not be handled.
     pub probes: Vec<Probe>,
     /// What went wrong in hooks, oldest first.
@@ -78,7 +79,7 @@ impl Capture {
         Ok(Status {
             captures: records.into_iter().map(|record| progress(record, now)).collect(),
             waiting,
-            excluded: self.excluded_count()?,
+            last_excluded: self.touched(Marker::Excluded),
             probes: self.probes()?,
             log: self.log_entries()?,
             unwritable: None,

@@ -6,8 +6,8 @@
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
 use eddy_redact::Redactor;
 use jiff::Timestamp;
@@ -16,6 +16,7 @@ use trajectory_format::Agent;
 use crate::capture::{Lock, acquired};
 use crate::error::{At, Error, Result};
 use crate::log::one_line;
+use crate::marker::Marker;
 use crate::record::{Record, Shelf};
 use crate::{Capture, files, spool};
 
@@ -25,8 +26,6 @@ const NAP: Duration = Duration::from_millis(200);
 const START_GRACE: Duration = Duration::from_secs(3);
 
 const WORKER_LOCK: &str = "worker.lock";
-const STARTING: &str = "worker.starting";
-const CATCH_UP: &str = "catch-up";
 
 /// One conversation to bring into the archive.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,24 +63,23 @@ impl Capture {
     /// Starts the background process if work is pending and none is running.
     /// With nothing pending this only lists an empty folder.
     pub fn resume(&self) -> Result<()> {
-        if files::list(&self.shelf(Shelf::Pending))?.is_empty() && !self.state(CATCH_UP).exists() {
+        if files::list(&self.shelf(Shelf::Pending))?.is_empty()
+            && self.touched(Marker::CatchUp).is_none()
+        {
             return Ok(());
         }
         let lock = self.lock()?;
         if self.has_worker()? {
             return Ok(());
         }
-        let starting = self.state(STARTING);
-        let marker = files::open(&starting, &files::private())?;
-        let now = self.now().try_into().map_err(io::Error::other);
-        now.and_then(|now| marker.set_modified(now)).at(&starting)?;
-        drop((marker, lock));
-        (self.launch)().or_else(|cause| files::remove(&starting).and(Err(Error::Launch(cause))))
+        self.touch(Marker::Starting)?;
+        drop(lock);
+        (self.launch)().or_else(|cause| self.clear(Marker::Starting).and(Err(Error::Launch(cause))))
     }
 
     /// Has the background process call [`Action::catch_up`] soon, and does not wait for it.
     pub fn request_catch_up(&self) -> Result<()> {
-        files::open(&self.state(CATCH_UP), &files::private())?;
+        self.touch(Marker::CatchUp)?;
         self.resume()
     }
 
@@ -120,14 +118,13 @@ impl Capture {
             }
             drop(Lock(file));
         }
-        let launched = self.state(STARTING).metadata().and_then(|marker| marker.modified());
-        let launched = launched.ok().and_then(|time| Timestamp::try_from(time).ok());
+        let launched = self.touched(Marker::Starting);
         Ok(launched.is_some_and(|at| self.now().duration_since(at).unsigned_abs() < START_GRACE))
     }
 
     fn take_over(&self, redactor: &Redactor) -> Result<Option<Lock>> {
         let Some(_lock) = self.wait_for_lock()? else { return Ok(None) };
-        files::remove(&self.state(STARTING))?;
+        self.clear(Marker::Starting)?;
         let path = self.state(WORKER_LOCK);
         let file = files::open(&path, &files::private())?;
         if !acquired(file.try_lock(), &path)? {
@@ -152,7 +149,7 @@ impl Capture {
             .min_by_key(|(due, record)| (*due, record.schedule.began()));
         Ok(match earliest {
             Some((due, record)) if due <= now => self.begin(record, now, redactor)?,
-            _ if files::remove(&self.state(CATCH_UP))? => Next::CatchUp,
+            _ if self.clear(Marker::CatchUp)? => Next::CatchUp,
             Some((due, _)) => Next::Sleep(due.duration_since(now).unsigned_abs().min(NAP)),
             None => Next::Exit,
         })

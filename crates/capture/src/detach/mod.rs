@@ -16,8 +16,8 @@ use self::windows::spawn;
 /// Starts `program`, an absolute path, with one plain word as its argument, and does not wait.
 ///
 /// The child holds none of this process's pipes, so whoever reads them sees their end when this
-/// process exits. It is in a process group of its own, and runs in the root folder, so that it
-/// keeps no project from being removed or unmounted. It inherits the environment.
+/// process exits. It is in a process group of its own, and inherits the environment and the
+/// current folder.
 pub fn detach(program: &Path, command: &str) -> io::Result<()> {
-    spawn(program, command, program.ancestors().last().unwrap_or(program))
+    spawn(program, command)
 }

@@ -13,18 +13,18 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_INFORMATION, STARTUPINFOW,
 };
 
-pub(super) fn spawn(program: &Path, command: &str, folder: &Path) -> io::Result<()> {
+pub(super) fn spawn(program: &Path, command: &str) -> io::Result<()> {
     let flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP;
     // A job object may end its members with the hook, and may forbid leaving it.
-    create(program, command, folder, flags | CREATE_BREAKAWAY_FROM_JOB)
-        .or_else(|_| create(program, command, folder, flags))
+    create(program, command, flags | CREATE_BREAKAWAY_FROM_JOB)
+        .or_else(|_| create(program, command, flags))
 }
 
-fn create(program: &Path, command: &str, folder: &Path, flags: u32) -> io::Result<()> {
+fn create(program: &Path, command: &str, flags: u32) -> io::Result<()> {
     // A path cannot hold a quotation mark, so it needs no escaping.
     let line =
         OsString::from_iter(["\"".as_ref(), program.as_os_str(), "\" ".as_ref(), command.as_ref()]);
-    let (program, mut line, folder) = (wide(program.as_ref()), wide(&line), wide(folder.as_ref()));
+    let (program, mut line) = (wide(program.as_ref()), wide(&line));
     let startup = STARTUPINFOW { cb: size_of::<STARTUPINFOW>() as u32, ..Default::default() };
     let mut child = PROCESS_INFORMATION::default();
     // SAFETY: the strings end in NUL and outlive the call, the command line is writable, and the
@@ -38,7 +38,7 @@ fn create(program: &Path, command: &str, folder: &Path, flags: u32) -> io::Resul
             false.into(),
             flags,
             ptr::null(),
-            folder.as_ptr(),
+            ptr::null(),
             &startup,
             &mut child,
         )

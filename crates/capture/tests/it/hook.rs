@@ -4,8 +4,7 @@ use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use eddy_capture::{HookContext, MAX_PAYLOAD_BYTES};
-use eddy_redact::Redactor;
+use eddy_capture::{Heard, HookContext, MAX_PAYLOAD_BYTES};
 use serde_json::json;
 use trajectory_format::Agent;
 
@@ -127,27 +126,16 @@ fn an_empty_reply_is_captured_without_a_row() {
 }
 
 #[test]
-fn an_excluded_project_leaves_only_a_note_of_its_conversation() {
+fn an_excluded_project_leaves_only_the_time_of_its_last_event() {
     let rig = Rig::new();
     let context = HookContext { folder: Some(Path::new(EXCLUDED)), ..rig.context() };
-    for payload in [prompt("c1", "pelican"), cascade("new_event", "c1", json!("pelican"))] {
-        assert_eq!(rig.send_in(&payload, &context), None);
-    }
-    let status = rig.capture.status().unwrap();
-    assert_eq!((status.captures.len(), status.excluded, rig.launches()), (0, 1, 0));
-    assert!(!rig.holds("pelican"));
-    assert!(rig.capture.saw_excluded("c1", context.is_excluded));
-    assert!(!rig.capture.saw_excluded("c1", |_| false));
-    assert!(!rig.capture.saw_excluded("c2", |_| true));
-}
-
-#[test]
-fn an_excluded_folder_with_a_secret_name_is_not_written_and_stays_excluded() {
-    let rig = Rig { redactor: Redactor::with_patterns(["private"]).unwrap(), ..Rig::new() };
-    let context = HookContext { folder: Some(Path::new(EXCLUDED)), ..rig.context() };
-    rig.send_in(&prompt("c1", "Hi"), &context);
-    assert!(!rig.holds(EXCLUDED));
-    assert!(rig.capture.saw_excluded("c1", context.is_excluded));
+    assert_eq!(rig.send_in(&prompt("c1", "pelican"), &context), Heard::Excluded("c1".to_owned()));
+    rig.send_in(&cascade("new_event", "c1", json!("pelican")), &context);
+    assert_eq!(
+        rig.capture.status().unwrap().last_excluded.unwrap().to_string(),
+        "2027-01-15T08:00:00Z"
+    );
+    assert_eq!((rig.files().len(), rig.launches()), (1, 0));
 }
 
 #[test]
@@ -223,6 +211,6 @@ fn a_data_folder_that_cannot_be_made_shows_in_the_status() {
     assert_eq!(rig.capture.status().unwrap(), eddy_capture::Status::default());
     assert!(!rig.data.exists());
     fs::write(&rig.data, "").unwrap();
-    assert!(rig.send(&prompt("c1", "Hi")).is_some());
+    assert!(matches!(rig.send(&prompt("c1", "Hi")), Heard::Event(_)));
     assert!(rig.capture.status().unwrap().unwritable.unwrap().starts_with("cannot access"));
 }

@@ -1,5 +1,6 @@
 //! Tests of the public API, on a scratch folder and a clock that moves only when told to.
-#![allow(clippy::unwrap_used, reason = "a failed step of a helper is a failed test")]
+
+#![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod events;
 mod hook;

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::SeqCst};
 
-use eddy_capture::{Action, Capture, Event, HookContext, Job, Progress, Timing};
+use eddy_capture::{Action, Capture, Heard, HookContext, Job, Progress, Timing};
 use eddy_redact::Redactor;
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -59,11 +59,11 @@ impl Rig {
         }
     }
 
-    pub fn send(&self, payload: &Value) -> Option<Event> {
+    pub fn send(&self, payload: &Value) -> Heard {
         self.send_in(payload, &self.context())
     }
 
-    pub fn send_in(&self, payload: &Value, context: &HookContext) -> Option<Event> {
+    pub fn send_in(&self, payload: &Value, context: &HookContext) -> Heard {
         self.capture.hook(payload.to_string().as_bytes(), context)
     }
 
