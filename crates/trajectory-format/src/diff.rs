@@ -16,7 +16,7 @@ use similar::{Algorithm, DiffTag};
 use crate::Options;
 
 /// Unchanged lines shown on each side of a change.
-const CONTEXT: usize = 3;
+pub(crate) const CONTEXT: usize = 3;
 /// After this long, the rest of a diff is still right but no longer small.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// How many bytes replacements may search and write before they are shown on their own instead.

@@ -1,0 +1,88 @@
+//! Cascade's sealed conversations: `cascade/<id>.pb`.
+
+mod command;
+mod decode;
+mod edit;
+mod lookup;
+mod models;
+pub(crate) mod step_types;
+mod talk;
+mod tools;
+mod usage;
+mod walk;
+#[cfg(feature = "write")]
+mod write;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+#[cfg(feature = "write")]
+pub use self::write::write;
+use crate::proto::{self, Trajectory, step::Payload};
+use crate::text::{filled, lossy};
+use crate::{Conversation, Error, Options, assemble, unseal};
+
+/// The largest sealed file that is read, in bytes.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+const FILE_TOO_LARGE: Error = Error::TooLarge { limit: MAX_FILE_BYTES, unit: "bytes" };
+
+/// Reads the sealed file at `path` with the default [`Options`].
+pub fn open(path: impl AsRef<Path>) -> Result<Conversation, Error> {
+    let file = File::open(&path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_FILE_BYTES {
+        return Err(FILE_TOO_LARGE);
+    }
+    let mut sealed = Vec::with_capacity(size as usize);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut sealed)?;
+    let name = path.as_ref().file_stem().unwrap_or_default().to_string_lossy();
+    read(&mut sealed, &name, &Options::default())
+}
+
+/// Unseals a file's bytes in place and reads them.
+///
+/// `name` is the file's name without `.pb`. It becomes the id, and the ids inside the file become
+/// aliases. If it is empty, the first of those is the id.
+pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversation, Error> {
+    if sealed.len() as u64 > MAX_FILE_BYTES {
+        return Err(FILE_TOO_LARGE);
+    }
+    let mut trajectory = decode::trajectory(unseal(sealed, options)?)?;
+
+    let mut ids = Vec::new();
+    for id in [name.into(), lossy(&trajectory.cascade_id), lossy(&trajectory.trajectory_id)] {
+        ids.extend(filled(id.into_owned()).filter(|id| !ids.contains(id)));
+    }
+    let mut ids = ids.into_iter();
+    let origin = trajectory.origin.take().unwrap_or_default();
+    let workspace = origin.workspaces.into_iter().next().unwrap_or_default();
+    let mut conversation = Conversation {
+        id: ids.next().unwrap_or_default(),
+        aliases: ids.collect(),
+        title: title(&trajectory, options),
+        project: filled(proto::path([workspace.folder_uri, workspace.git_root_uri])),
+        branch: filled(proto::text(workspace.branch)),
+        started: proto::time(origin.created),
+        ..Conversation::default()
+    };
+    walk::fill(&mut conversation, trajectory, options);
+    Ok(assemble::finish(conversation))
+}
+
+fn title(trajectory: &Trajectory, options: &Options) -> Option<String> {
+    let checkpoints = trajectory.steps.iter().filter_map(|step| match &step.payload {
+        Some(Payload::Checkpoint(checkpoint)) => Some(checkpoint),
+        _ => None,
+    });
+    let titles = checkpoints.clone().map(|checkpoint| &checkpoint.title);
+    let intents = checkpoints.map(|checkpoint| &checkpoint.intent);
+    let mut candidates = [&trajectory.renamed_title].into_iter().chain(titles).chain(intents);
+    candidates.find_map(|text| first_line(&lossy(text), options))
+}
+
+/// The first line that says something, after filtering.
+pub(crate) fn first_line(text: &str, options: &Options) -> Option<String> {
+    options.apply(text).lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
+}

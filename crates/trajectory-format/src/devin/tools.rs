@@ -1,0 +1,194 @@
+//! Devin's tools as the model's kinds of step.
+
+use serde_json::Value;
+
+use crate::diff::{self, Replacement};
+use crate::text::{self, arguments, filled, join, take, take_any, take_items, take_value};
+use crate::{
+    Body, Change, Command, Edit, Lookup, Options, Status, Tool, Verdict, assemble, listing,
+    path_from_uri,
+};
+
+pub(super) struct Call<'a> {
+    name: String,
+    arguments: Value,
+    /// What the editor was given to show for the call.
+    shown: &'a Value,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(mut call: Value, shown: &'a Value) -> Self {
+        Self {
+            name: take(&mut call, "name"),
+            arguments: arguments(take_value(&mut call, "arguments")),
+            shown,
+        }
+    }
+}
+
+pub(super) struct Outcome {
+    pub(super) status: Status,
+    /// The user refused the call.
+    pub(super) rejected: bool,
+    pub(super) text: String,
+    pub(super) extensions: Value,
+}
+
+impl Outcome {
+    /// For a call that has no result.
+    pub(super) fn none(status: Status) -> Self {
+        Self { status, rejected: false, text: String::new(), extensions: Value::Null }
+    }
+}
+
+/// The steps of one call: one, but for a patch of several files, a question, or a failure.
+pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec<Body> {
+    let it = &mut call.arguments;
+    if !it.is_object() {
+        return vec![named(call, outcome.text)];
+    }
+    let failed = outcome.status == Status::Failed;
+    let mut bodies = match call.name.as_str() {
+        "exec" => return vec![command(it, outcome)],
+        "read" | "notebook_read" if !failed => {
+            return vec![Body::Read(listing::read(file(it), None, outcome.text, false, options))];
+        }
+        "read" | "notebook_read" => {
+            vec![Body::Read(crate::Read { path: file(it), ..Default::default() })]
+        }
+        "grep" | "glob" | "find_file_by_name" | "code_search" => {
+            let query = take_any(it, &["pattern", "query", "search_term"]);
+            let target = path_from_uri(&take_any(it, &["path", "search_folder_absolute_uri"]));
+            return vec![Body::Search(Lookup { query, target, output: outcome.text })];
+        }
+        "webfetch" | "web_search" => {
+            let (query, target) = (take(it, "query"), take_any(it, &["url", "domain"]));
+            return vec![Body::Web(Lookup { query, target, output: outcome.text })];
+        }
+        "ask_user_question" if it["questions"].is_array() => return question(it, outcome),
+        "todo_write" => assemble::todo_list(it).into_iter().collect(),
+        "exit_plan_mode" => filled(take(it, "plan"))
+            .map(|text| Body::Plan { text, todos: Vec::new() })
+            .into_iter()
+            .collect(),
+        _ => edits(&mut call, &outcome, options),
+    };
+    if bodies.is_empty() {
+        bodies.push(named(call, outcome.text));
+    } else if failed {
+        assemble::add_failure(&mut bodies, outcome.text);
+    }
+    bodies
+}
+
+fn command(arguments: &mut Value, mut outcome: Outcome) -> Body {
+    let mut terminal = take_value(&mut outcome.extensions, "chisel/terminal_output");
+    let cwd = filled(take(&mut terminal, "cwd")).or_else(|| filled(take(arguments, "workdir")));
+    Body::Command(Command {
+        command: take(arguments, "command"),
+        cwd,
+        // Windows reports a crash as a large unsigned number.
+        exit_code: terminal["exit"]["exit_code"].as_i64().map(|code| code as i32),
+        output: if terminal["text"].is_string() {
+            take(&mut terminal, "text")
+        } else {
+            outcome.text
+        },
+    })
+}
+
+/// The files that a call changes, if it changes any.
+fn edits(call: &mut Call, outcome: &Outcome, options: &Options) -> Vec<Body> {
+    let undo = outcome.extensions["chisel/undo"].as_array().map_or(&[][..], Vec::as_slice);
+    let edit = |path, diff, change| {
+        Body::Edit(Edit {
+            path,
+            diff,
+            change,
+            verdict: outcome.rejected.then_some(Verdict::Rejected),
+        })
+    };
+    let whole = |path: String, before: Option<&str>, after: &str| {
+        let diff = diff::unified(&path, before.unwrap_or_default(), after, options);
+        edit(path, diff, if before.is_some() { Change::Modified } else { Change::Created })
+    };
+    let shown =
+        call.shown["content"].as_array().into_iter().flatten().filter(|it| it["type"] == "diff");
+    let original = undo.iter().find_map(|step| step["original_content"].as_str());
+    let it = &mut call.arguments;
+    match call.name.as_str() {
+        "write" => {
+            let before = original.or_else(|| shown.clone().next()?["oldText"].as_str());
+            vec![whole(file(it), before, &take(it, "content"))]
+        }
+        "edit" | "multi_edit" => {
+            let path = file(it);
+            let pieces = it["edits"].as_array().map_or(std::slice::from_ref(&*it), Vec::as_slice);
+            let pieces: Vec<_> = pieces.iter().map(replacement).collect();
+            let before = original.or_else(|| shown.clone().next()?["oldText"].as_str());
+            let diff = diff::replaced(&path, before, &pieces, options);
+            vec![edit(path, diff, Change::Modified)]
+        }
+        _ => shown
+            .map(|it| {
+                let [path, after] =
+                    ["path", "newText"].map(|key| it[key].as_str().unwrap_or_default());
+                whole(path_from_uri(path), it["oldText"].as_str(), after)
+            })
+            .collect(),
+    }
+}
+
+fn replacement(piece: &Value) -> Replacement<'_> {
+    let [old, new] =
+        ["old_string", "new_string"].map(|key| piece[key].as_str().unwrap_or_default());
+    Replacement { old, new, all: piece["replace_all"] == true }
+}
+
+fn question(arguments: &mut Value, mut outcome: Outcome) -> Vec<Body> {
+    let asked = take_items(arguments, "questions").into_iter().map(|mut asked| {
+        let choices = take_items(&mut asked, "options").into_iter();
+        let choices = choices.map(|mut it| [take(&mut it, "label"), take(&mut it, "description")]);
+        text::question(take(&mut asked, "question"), choices)
+    });
+    let mut answers = take_value(&mut outcome.extensions, "chisel/user_question_answers");
+    let picked = take_items(&mut answers, "answers").into_iter().map(|mut answer| {
+        let labels = take_items(&mut answer, "selected").into_iter();
+        let labels = labels.filter_map(|label| label.as_str().map(str::to_owned));
+        join(", ", labels.chain([take(&mut answer, "custom_text")]))
+    });
+    let answer = filled(join("\n", picked)).unwrap_or(outcome.text);
+    let answer = assemble::prompt(answer).filter(|_| outcome.status == Status::Done);
+    assemble::reply(join("\n\n", asked)).into_iter().chain(answer).collect()
+}
+
+/// A call that is kept by its name and arguments.
+fn named(call: Call, output: String) -> Body {
+    let Call { name, arguments: mut given, .. } = call;
+    if let Some((server, tool)) = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"))
+    {
+        return Body::Tool(Tool {
+            server: filled(server.into()),
+            name: tool.into(),
+            arguments: given,
+            output,
+        });
+    }
+    if name == "mcp_call_tool" && given["tool_name"].is_string() {
+        let (server, name) =
+            (filled(take(&mut given, "server_name")), take(&mut given, "tool_name"));
+        let arguments = arguments(take_value(&mut given, "arguments"));
+        return Body::Tool(Tool { server, name, arguments, output });
+    }
+    let known = name.starts_with("mcp_")
+        || matches!(
+            &*name,
+            "run_subagent" | "read_subagent" | "skill" | "get_output" | "apply_patch"
+        );
+    let tool = Tool { server: None, name, arguments: given, output };
+    if known { Body::Tool(tool) } else { Body::Other(tool) }
+}
+
+fn file(arguments: &mut Value) -> String {
+    path_from_uri(&take_any(arguments, &["file_path", "notebook_path", "path"]))
+}

@@ -1,0 +1,203 @@
+//! The JSON Lines transcript that Cascade writes for a hook: `transcripts/<id>.jsonl`.
+//!
+//! A row has a `type`, a `status` and a payload. Three more keys are read where a row has them,
+//! though Cascade writes none: `id`, `timestamp` and `workspace`.
+
+use std::io::BufRead;
+
+use serde_json::Value;
+
+use crate::assemble::{self, MAX_STEPS, TOO_MANY_STEPS};
+use crate::cascade::step_types;
+use crate::diff::{self, Replacement};
+use crate::text::{arguments, filled, first_filled, join, take, take_any, take_items, take_value};
+use crate::{
+    Actor, Body, Change, Command, Conversation, Edit, Error, Lookup, Options, Status, Step, Tool,
+    Verdict, jsonl, listing, memory, path_from_uri,
+};
+
+/// Reads a transcript, one line at a time. `id` is the file's name without `.jsonl`.
+///
+/// A line that is torn, too long or not a row costs only itself. A file with lines but not one
+/// row is an [`Error::Decode`].
+pub fn read(reader: impl BufRead, id: &str, options: &Options) -> Result<Conversation, Error> {
+    let mut conversation = Conversation { id: id.into(), ..Conversation::default() };
+    let mut any_row = false;
+    let mut first_fault = None;
+    let too_long = jsonl::for_each_line(reader, |line| {
+        if conversation.steps.len() > MAX_STEPS {
+            return;
+        }
+        match jsonl::parse::<Value>(line) {
+            Ok(row) if row["type"].is_string() => {
+                any_row = true;
+                add_row(&mut conversation, row, options);
+            }
+            Ok(_) => _ = first_fault.get_or_insert_with(|| "it has no \"type\"".to_owned()),
+            Err(fault) => _ = first_fault.get_or_insert_with(|| fault.to_string()),
+        }
+    })?;
+    match first_fault {
+        _ if conversation.steps.len() > MAX_STEPS => Err(TOO_MANY_STEPS),
+        _ if too_long > 0 && !any_row => {
+            Err(Error::TooLarge { limit: jsonl::MAX_LINE_BYTES as u64, unit: "bytes in a line" })
+        }
+        Some(fault) if !any_row => {
+            Err(Error::Decode(format!("no line is a transcript row in UTF-8; the first: {fault}")))
+        }
+        _ => Ok(assemble::finish(conversation)),
+    }
+}
+
+fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
+    if conversation.project.is_none() {
+        conversation.project = filled(path(&mut row, &["workspace"]));
+    }
+    let type_name = take(&mut row, "type").trim().to_lowercase();
+    let mut status = status(&take(&mut row, "status"));
+    let payload = take_payload(&mut row, &type_name);
+    if payload["user_rejected"] == true && status != Status::Cleared {
+        status = Status::Canceled;
+    }
+    // The agent is shown files inside a tag; those that the user opens are bare.
+    let opened_by_user = type_name == "view_file"
+        && payload["end_line"].is_number()
+        && payload["content"].as_str().is_some_and(|content| !listing::is_wrapped(content));
+
+    let emptied = status == Status::Cleared && payload.as_object().is_none_or(|it| it.is_empty());
+    let bodies = match type_name {
+        name if step_types::is_context(&name) => return,
+        name if emptied => vec![assemble::nameplate(name)],
+        name => bodies(name, payload, options),
+    };
+    let (id, at) = (filled(take(&mut row, "id")), jsonl::timestamp(&row["timestamp"]));
+    for body in bodies {
+        let mut step = Step { id: id.clone(), at, status, ..Step::new(body) };
+        if opened_by_user {
+            step.actor = Actor::User;
+        }
+        conversation.steps.push(step);
+    }
+}
+
+/// The object that is named after the type, or nearly so, or else the only one.
+fn take_payload(row: &mut Value, type_name: &str) -> Value {
+    let Value::Object(fields) = row else { return Value::Null };
+    let objects = fields.iter_mut().filter(|(_, value)| value.is_object());
+    let best = objects.min_by_key(|(key, _)| {
+        let key = key.to_lowercase();
+        (key != type_name, !type_name.starts_with(&key))
+    });
+    best.map(|(_, payload)| payload.take()).unwrap_or_default()
+}
+
+fn status(name: &str) -> Status {
+    match name.trim().to_lowercase().as_str() {
+        "pending" | "running" | "generating" | "waiting" => Status::Running,
+        "error" | "invalid" => Status::Failed,
+        "canceled" | "cancelled" | "halted" | "skipping" => Status::Canceled,
+        "cleared" => Status::Cleared,
+        _ => Status::Done,
+    }
+}
+
+fn bodies(type_name: String, mut payload: Value, options: &Options) -> Vec<Body> {
+    let it = &mut payload;
+    let body = match type_name.as_str() {
+        "user_input" => assemble::prompt(take_any(it, &["user_response", "query"])),
+        "planner_response" => {
+            let reply = assemble::reply(take_any(it, &["modified_response", "response"]));
+            return assemble::thinking(take(it, "thinking")).into_iter().chain(reply).collect();
+        }
+        "run_command" => Some(Body::Command(Command {
+            command: take_any(it, &["command", "command_line"]),
+            cwd: filled(path(it, &["cwd"])),
+            output: take(it, "output"),
+            exit_code: whole_number(&it["exit_code"]).map(|code| code as i32),
+        })),
+        "code_action" => Some(Body::Edit(edit(it, options))),
+        "propose_code" => Some(Body::Edit(Edit { change: Change::Proposed, ..edit(it, options) })),
+        "view_file" | "list_directory" => {
+            let line =
+                |key: &str| whole_number(&it[key]).and_then(|n| n.try_into().ok()).unwrap_or(0);
+            let lines = listing::from_zero(line("start_line"), line("end_line"));
+            let (path, content) = (path(it, &["path"]), take(it, "content"));
+            Some(Body::Read(listing::read(path, lines, content, false, options)))
+        }
+        "find" | "grep_search" | "grep_search_v2" => Some(Body::Search(Lookup {
+            query: take_any(it, &["query", "pattern"]),
+            target: path(it, &["search_path", "search_directory", "path"]),
+            output: take(it, "output"),
+        })),
+        "search_web" | "read_url_content" | "view_content_chunk" => {
+            let (query, target) = (take(it, "query"), take_any(it, &["url", "domain"]));
+            Some(Body::Web(Lookup { query, target, output: all_text(payload) }))
+        }
+        "mcp_tool" | "list_resources" => Some(Body::Tool(Tool {
+            server: filled(take(it, "server_name")),
+            name: first_filled([take(it, "tool_name"), type_name]),
+            arguments: arguments(take_value(it, "arguments")),
+            output: all_text(take_value(it, "result")),
+        })),
+        "checkpoint" if it["intent_only"] == true => None,
+        "checkpoint" => filled(all_text(payload)).map(|text| Body::Summary { text }),
+        "error_message" => Some(Body::Error { text: all_text(payload) }),
+        "memory" if it["memory_id"] == memory::GLOBAL_RULES_ID => None,
+        "todo_list" => assemble::todo_list(it).or_else(|| Some(other(type_name, payload))),
+        _ => Some(other(type_name, payload)),
+    };
+    body.into_iter().collect()
+}
+
+/// Takes whole files, as Cascade writes them, or the `edits` that its hooks are given.
+fn edit(payload: &mut Value, options: &Options) -> Edit {
+    let path = path(payload, &["path"]);
+    let pieces: Vec<_> = take_items(payload, "edits");
+    let pieces: Vec<_> = (pieces.iter())
+        .map(|piece| {
+            ["old_string", "new_string"].map(|key| piece[key].as_str().unwrap_or_default())
+        })
+        .map(|[old, new]| Replacement { old, new, all: false })
+        .collect();
+    let before = payload["original_content"].as_str();
+    let (diff, created) = match payload["new_content"].as_str() {
+        Some(after) => {
+            let before = before.unwrap_or_default();
+            (diff::unified(&path, before, after, options), before.is_empty() && !after.is_empty())
+        }
+        None => (diff::replaced(&path, before, &pieces, options), false),
+    };
+    let answer = take(payload, "acknowledgement_type").to_lowercase();
+    let verdicts = [("accept", Verdict::Accepted), ("reject", Verdict::Rejected)];
+    let verdict = verdicts.into_iter().find(|(word, _)| answer.contains(word)).map(|(_, it)| it);
+    Edit { path, diff, change: if created { Change::Created } else { Change::Modified }, verdict }
+}
+
+fn other(name: String, mut payload: Value) -> Body {
+    if let Value::Object(fields) = &mut payload {
+        // Whoever has this link can take over a deployed site.
+        fields.remove("claim_url");
+    }
+    Body::Other(Tool { name, arguments: arguments(payload), ..Tool::default() })
+}
+
+fn path(object: &mut Value, keys: &[&str]) -> String {
+    path_from_uri(&take_any(object, keys))
+}
+
+fn whole_number(value: &Value) -> Option<i64> {
+    match value {
+        Value::String(digits) => digits.trim().parse().ok(),
+        number => number.as_i64().or(number.as_f64().map(|number| number as i64)),
+    }
+}
+
+/// Every string in a value whose keys are not known.
+fn all_text(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Array(items) => join("\n", items.into_iter().map(all_text)),
+        Value::Object(fields) => join("\n", fields.into_iter().map(|(_, value)| all_text(value))),
+        _ => String::new(),
+    }
+}
