@@ -1,0 +1,95 @@
+//! `eddy search`.
+
+use anyhow::Result;
+use eddy_recall::{Filter, Kind, Match, Memory, Query, Results, quote};
+
+use super::say_nothing_found;
+use crate::context::Context;
+use crate::filters::{self, Filters};
+use crate::output::{self, DIM, Page, WARN, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Any text. Double quotes keep a phrase together: eddy search '"rate limit" retry'
+    #[arg(required = true)]
+    words: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
+    /// Look only at steps of these kinds
+    #[arg(long, short, value_delimiter = ',', ignore_case = true, value_parser = filters::kind())]
+    kind: Vec<Kind>,
+    /// How many conversations to show
+    #[arg(long, short = 'n', default_value_t = 10)]
+    limit: usize,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let mut memory = context.memory()?;
+    let query = Query::new(args.words.join(" "))
+        .filter(args.filters.to_filter(context)?)
+        .kinds(args.kind.clone());
+    let results = memory.search(&query.limit(args.limit))?;
+    if context.json {
+        return output::json(&results);
+    }
+    let mut page = Page::default();
+    if results.hits.is_empty() {
+        say_no_match(&mut page, &memory, !args.filters.is_empty() || !args.kind.is_empty())?;
+        return page.print();
+    }
+    say_fallbacks(&mut page, &results);
+    for hit in &results.hits {
+        page.conversation(&memory, &hit.summary)?;
+        for found in &hit.matches {
+            let step = found.kind.map(|_| found.step.to_string()).unwrap_or_default();
+            let mark = if found.abandoned { " (not kept)" } else { "" };
+            say!(page, "  {DIM}{step:>4} {:<8}{mark}{DIM:#} {}", found.label(), highlighted(found));
+        }
+        say!(page);
+    }
+    let more = if results.more { " There are more hits: raise --limit." } else { "" };
+    say!(
+        page,
+        "{DIM}Read one with `{} show ID`, or a part with `--step N`.{more}{DIM:#}",
+        context.program()
+    );
+    page.print()
+}
+
+/// Tells an empty history from one in which nothing matches.
+pub fn say_no_match(page: &mut Page, memory: &Memory, filtered: bool) -> Result<()> {
+    if memory.list(&Filter::default(), 1)?.is_empty() {
+        return say_nothing_found(page, memory);
+    }
+    say!(
+        page,
+        "No conversation matches.{}",
+        if filtered { " Try without the filters." } else { "" }
+    );
+    Ok(())
+}
+
+fn say_fallbacks(page: &mut Page, results: &Results) {
+    for correction in &results.corrections {
+        let [typed, used] = [&correction.typed, &correction.used].map(|word| quote::plain(word));
+        say!(page, "{WARN}No match for \"{typed}\"; showing the near spelling \"{used}\".{WARN:#}");
+    }
+    if results.loosened {
+        say!(page, "{WARN}A quoted phrase occurs nowhere; showing matches for its words.{WARN:#}");
+    }
+}
+
+fn highlighted(found: &Match) -> String {
+    const MARK: anstyle::Style = WARN.bold();
+    let mut text = String::new();
+    let mut done = 0;
+    for range in &found.highlights {
+        text += &format!(
+            "{}{MARK}{}{MARK:#}",
+            &found.snippet[done..range.start],
+            &found.snippet[range.clone()]
+        );
+        done = range.end;
+    }
+    text + &found.snippet[done..]
+}

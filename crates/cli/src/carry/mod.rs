@@ -1,0 +1,14 @@
+//! Carrying on: `brief`, `note`, `team`, `handoff` and `resume`.
+
+use anyhow::Result;
+
+use crate::context::Context;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<()> {
+        match self {}
+    }
+}

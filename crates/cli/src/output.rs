@@ -1,0 +1,158 @@
+//! Printing. History goes through [`quote`] before it gets here.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use eddy_recall::{Memory, Summary, quote};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::Serialize;
+
+use crate::failure::failure;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const ID: Style = AnsiColor::Cyan.on_default();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+
+/// Text for people, built up line by line. Styles are dropped where colour is not wanted.
+#[derive(Default)]
+pub struct Page(String);
+
+/// Adds a formatted line to a [`Page`].
+macro_rules! say {
+    ($page:expr) => { $page.line(format_args!("")) };
+    ($page:expr, $($format:tt)*) => { $page.line(format_args!($($format)*)) };
+}
+pub(crate) use say;
+
+impl Page {
+    pub fn line(&mut self, line: fmt::Arguments<'_>) {
+        writeln!(self.0, "{line}").expect("a string takes any text");
+    }
+
+    /// History of any number of lines, indented.
+    pub fn block(&mut self, text: &str, indent: usize, style: Style) {
+        for line in quote::plain(text).trim_end().lines() {
+            self.indented(line, indent, style);
+        }
+    }
+
+    /// A unified diff, indented and coloured.
+    pub fn diff(&mut self, diff: &str, indent: usize) {
+        let diff = quote::plain(diff);
+        for line in
+            diff.lines().skip_while(|line| line.starts_with("--- ") || line.starts_with("+++ "))
+        {
+            let style = match line.as_bytes().first() {
+                Some(b'+') => GOOD,
+                Some(b'-') => BAD,
+                Some(b'@') => DIM,
+                _ => Style::new(),
+            };
+            self.indented(line, indent, style);
+        }
+    }
+
+    /// A conversation on one line: id, title, agent, project and date.
+    pub fn conversation(&mut self, memory: &Memory, summary: &Summary) -> Result<()> {
+        let id = quote::line(&memory.short_id(summary)?, usize::MAX);
+        let title = if summary.title.is_empty() {
+            "(untitled)".to_owned()
+        } else {
+            quote::line(&summary.title, 72)
+        };
+        let project =
+            summary.project.as_deref().map(|project| quote::line(folder_name(project), 40));
+        let facts = [Some(summary.agent.to_string()), project, summary.updated.map(date)];
+        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+        say!(self, "{ID}{id}{ID:#}  {BOLD}{title}{BOLD:#}  {DIM}{facts}{DIM:#}");
+        Ok(())
+    }
+
+    pub fn print(&self) -> Result<()> {
+        text(&self.0)
+    }
+
+    fn indented(&mut self, line: &str, indent: usize, style: Style) {
+        match line.trim_end() {
+            "" => say!(self),
+            line => say!(self, "{:indent$}{style}{line}{style:#}", ""),
+        }
+    }
+}
+
+impl fmt::Display for Page {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Prints styled text in one write.
+pub fn text(styled: &str) -> Result<()> {
+    let mut adapted =
+        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    adapted.write_all(styled.as_bytes())?;
+    raw(&adapted.into_inner())
+}
+
+pub fn raw(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    Ok(out.write_all(bytes).and_then(|()| out.flush())?)
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    let mut json = serde_json::to_string_pretty(value)? + "\n";
+    // JSON may hold these as they are, but some terminals obey them.
+    for control in ('\u{7f}'..='\u{9f}').filter(|_| !json.is_ascii()).collect::<Vec<_>>() {
+        if json.contains(control) {
+            json = json.replace(control, &format!("\\u{:04x}", u32::from(control)));
+        }
+    }
+    raw(json.as_bytes())
+}
+
+/// Asks a question whose answer is no unless the user types yes, or gave `--yes`.
+pub fn confirm(question: &str, yes: bool) -> Result<()> {
+    if yes {
+        return Ok(());
+    }
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().lock().read_line(&mut answer)?;
+    if !io::stdin().is_terminal() {
+        writeln!(io::stderr())?;
+    }
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(failure("not confirmed, so nothing was changed", "Answer `y`, or add `--yes`.")),
+    }
+}
+
+/// The local date.
+pub fn date(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).date().to_string()
+}
+
+/// The local date and time, to the minute.
+pub fn date_and_time(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).strftime("%F %R").to_string()
+}
+
+/// "1 conversation", "2 conversations".
+pub fn count(number: impl fmt::Display, noun: &str) -> String {
+    match (number.to_string().as_str(), noun.strip_suffix('y')) {
+        ("1", _) => format!("1 {noun}"),
+        (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// The last name in a path of any system.
+pub fn folder_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
+}

@@ -1,0 +1,32 @@
+//! A progress bar that appears only on a terminal, and only when the work is long.
+
+use std::io::{self, IsTerminal};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use eddy_recall::{Memory, Progress, Stage};
+use indicatif::{ProgressBar, ProgressStyle};
+
+const UNNOTICED: Duration = Duration::from_millis(200);
+
+pub fn show(memory: &mut Memory) {
+    if !io::stderr().is_terminal() {
+        return;
+    }
+    let (started, shown) = (Instant::now(), Mutex::new(None));
+    memory.on_progress(move |Progress { stage, done, total }| {
+        let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
+        if done == total {
+            shown.take().inspect(ProgressBar::finish_and_clear);
+        } else if started.elapsed() > UNNOTICED {
+            shown.get_or_insert_with(|| bar(stage, total)).set_position(done as u64);
+        }
+    });
+}
+
+fn bar(stage: Stage, total: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}").expect("the template is valid");
+    let verb = if stage == Stage::Reading { "Reading" } else { "Indexing" };
+    ProgressBar::new(total as u64).with_style(style).with_message(verb)
+}

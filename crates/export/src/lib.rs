@@ -1,0 +1,1 @@
+//! Exports and statistics of eddy's conversations.

@@ -1,0 +1,1 @@
+//! eddy's MCP server.

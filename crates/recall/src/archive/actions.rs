@@ -1,0 +1,77 @@
+//! Commands and edits across conversations, without loading any.
+
+use jiff::Timestamp;
+use rusqlite::Row;
+use trajectory_format::{Body, Conversation, Kind, Status};
+
+use super::{Archive, Key, micros, timestamp};
+use crate::error::Result;
+
+/// A command or an edit.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Action {
+    /// Its conversation.
+    pub conversation: Key,
+    /// Its number there.
+    pub step: u32,
+    /// The step's time, else the conversation's last.
+    pub at: Option<Timestamp>,
+    /// The command line, or the edited file's path.
+    pub subject: String,
+    /// The folder that a command ran in.
+    pub cwd: Option<String>,
+    /// A command's exit code. One that was refused or stopped has none.
+    pub exit_code: Option<i32>,
+    /// Neither reverted nor on a side branch.
+    pub stands: bool,
+}
+
+const SELECT: &str = "SELECT conversation, step, at, subject, cwd, exit_code, stands FROM actions";
+
+impl Archive {
+    pub(super) fn write_actions(&self, key: Key, view: &Conversation) -> Result<()> {
+        let mut add = self
+            .db
+            .prepare_cached("INSERT INTO actions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?;
+        for (number, step) in (0_i64..).zip(&view.steps) {
+            let (subject, cwd, exit_code) = match &step.body {
+                Body::Command(run) => (&run.command, run.cwd.as_deref(), run.exit_code),
+                Body::Edit(edit) => (&edit.path, None, None),
+                _ => continue,
+            };
+            let exit_code = exit_code.filter(|_| step.status != Status::Canceled);
+            let at = micros(step.at.or(view.updated));
+            add.execute((
+                step.kind().name(),
+                key,
+                number,
+                at,
+                subject,
+                cwd,
+                exit_code,
+                step.stands(),
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// The commands or edits of one conversation, in order.
+    pub fn actions_of(&self, key: Key, kind: Kind) -> Result<Vec<Action>> {
+        let mut select =
+            self.db.prepare_cached(&format!("{SELECT} WHERE conversation = ?1 AND kind = ?2"))?;
+        Ok(select.query_map((key, kind.name()), action)?.collect::<Result<_, _>>()?)
+    }
+}
+
+fn action(row: &Row<'_>) -> rusqlite::Result<Action> {
+    Ok(Action {
+        conversation: row.get(0)?,
+        step: row.get(1)?,
+        at: timestamp(row.get(2)?),
+        subject: row.get(3)?,
+        cwd: row.get(4)?,
+        exit_code: row.get(5)?,
+        stands: row.get(6)?,
+    })
+}

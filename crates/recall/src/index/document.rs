@@ -1,0 +1,150 @@
+//! What the index holds of a step: one document, with the facts that ranking needs.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use serde_json::Value;
+use tantivy::TantivyDocument;
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+};
+use trajectory_format::{Body, Conversation, Kind, Step};
+
+use crate::{Key, quote};
+
+pub(super) const TOKENIZER: &str = "words";
+pub(super) const TEXT: Field = Field::from_field_id(0);
+pub(super) const CONVERSATION: Field = Field::from_field_id(1);
+
+/// The columns, which follow `TEXT` in the schema.
+pub(super) const COLUMNS: [&str; 6] =
+    ["conversation", "step", "kind", "month", "bytes", "total_bytes"];
+
+/// The `kind` of a title's document.
+const TITLE: u64 = Kind::ALL.len() as u64;
+
+pub(super) fn schema() -> Schema {
+    let indexing = TextFieldIndexing::default()
+        .set_tokenizer(TOKENIZER)
+        .set_fieldnorms(false)
+        .set_index_option(IndexRecordOption::WithFreqsAndPositions);
+    let mut schema = Schema::builder();
+    schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
+    schema.add_u64_field(COLUMNS[0], FAST | INDEXED);
+    for column in &COLUMNS[1..] {
+        schema.add_u64_field(column, FAST);
+    }
+    schema.build()
+}
+
+/// A document's columns.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    pub conversation: Key,
+    pub step: u32,
+    /// `None` for the title.
+    pub kind: Option<Kind>,
+    /// Twelve times the year, plus the month counted from 0.
+    pub month: u32,
+    pub bytes: f32,
+    /// Of all documents of the conversation.
+    pub total_bytes: f32,
+}
+
+impl Facts {
+    pub(super) fn from_columns(
+        [conversation, step, kind, month, bytes, total_bytes]: [u64; 6],
+    ) -> Self {
+        Self {
+            conversation: Key(conversation.cast_signed()),
+            step: step as u32,
+            kind: Kind::ALL.get(kind as usize).copied(),
+            month: month as u32,
+            bytes: bytes as f32,
+            total_bytes: total_bytes as f32,
+        }
+    }
+}
+
+/// The title's document, then the steps' in order.
+pub(super) fn documents(
+    key: Key,
+    conversation: &Conversation,
+) -> impl Iterator<Item = TantivyDocument> + '_ {
+    let title = conversation
+        .title
+        .as_deref()
+        .map(|title| (0, TITLE, conversation.started, Cow::Borrowed(title)));
+    let steps = (0..).zip(&conversation.steps).map(|(number, step)| {
+        (number, step.kind() as u64, step.at.or(conversation.updated), searchable(step))
+    });
+    let texts: Vec<_> =
+        title.into_iter().chain(steps).filter(|(.., text)| !text.is_empty()).collect();
+    let total_bytes = texts.iter().map(|(.., text)| text.len() as u64).sum();
+    texts.into_iter().map(move |(step, kind, at, text)| {
+        let mut document = TantivyDocument::with_capacity(text.len() + 64);
+        document.add_text(TEXT, &text);
+        let columns =
+            [key.0.cast_unsigned(), step, kind, month(at), text.len() as u64, total_bytes];
+        for (field, value) in (CONVERSATION.field_id()..).zip(columns) {
+            document.add_u64(Field::from_field_id(field), value);
+        }
+        document
+    })
+}
+
+fn month(at: Option<Timestamp>) -> u64 {
+    let date = Offset::UTC.to_datetime(at.unwrap_or_default());
+    u64::try_from(i32::from(date.year()) * 12 + i32::from(date.month()) - 1).unwrap_or(0)
+}
+
+/// The text by which a step is found: all of it but the content of a file that was read.
+pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
+    let mut pieces: Vec<&str> = Vec::new();
+    match &step.body {
+        Body::Prompt { text }
+        | Body::Reply { text }
+        | Body::Thinking { text }
+        | Body::Summary { text }
+        | Body::Memory { text }
+        | Body::Error { text } => pieces.push(text),
+        Body::Command(run) => pieces.extend([&*run.command, &run.output]),
+        Body::Edit(edit) => pieces.extend([&*edit.path, hunks(&edit.diff)]),
+        Body::Read(read) => pieces.push(&read.path),
+        Body::Search(lookup) | Body::Web(lookup) => {
+            pieces.extend([&*lookup.query, &lookup.target, &lookup.output])
+        }
+        Body::Plan { text, todos } => pieces.extend(
+            [text].into_iter().chain(todos.iter().map(|todo| &todo.text)).map(String::as_str),
+        ),
+        Body::Other(_) if step.is_emptied() => {}
+        Body::Tool(call) | Body::Other(call) => {
+            pieces.extend([call.server.as_deref().unwrap_or_default(), &call.name]);
+            strings(&call.arguments, &mut pieces);
+            pieces.push(&call.output);
+        }
+    }
+    pieces.retain(|piece| !piece.is_empty() && *piece != quote::OMITTED);
+    match pieces[..] {
+        [only] => Cow::Borrowed(only),
+        _ => Cow::Owned(pieces.join("\n")),
+    }
+}
+
+/// A diff without the header that repeats its path.
+fn hunks(diff: &str) -> &str {
+    match diff.splitn(3, '\n').collect::<Vec<_>>()[..] {
+        [old, new, rest] if old.starts_with("--- ") && new.starts_with("+++ ") => rest,
+        _ => diff,
+    }
+}
+
+fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) => found.push(text),
+        Value::Array(items) => items.iter().for_each(|item| strings(item, found)),
+        Value::Object(fields) => fields.values().for_each(|field| strings(field, found)),
+        _ => {}
+    }
+}

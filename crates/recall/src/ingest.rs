@@ -1,0 +1,272 @@
+//! Brings the sources that changed into the archive.
+
+use std::collections::HashMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
+use std::thread;
+use std::time::SystemTime;
+
+use serde::Serialize;
+
+use crate::admit::admit;
+use crate::archive::{Absorbed, Archive, Arrival, Entry, Outcome, Packer};
+use crate::error::Result;
+use crate::merge::Fidelity;
+use crate::sources::{self, Failure, Source, SourceId, SourceReader};
+use crate::workers::Queue;
+use crate::{Progress, Settings, Stage, stamp};
+
+/// A write is committed past this many compressed bytes, which bounds memory and readers' waits.
+const BATCH_BYTES: usize = 16 << 20;
+
+/// A reading thread hands over its results past this many compressed bytes.
+const HANDOVER_BYTES: usize = 256 << 10;
+
+/// What a catch-up found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CatchUp {
+    /// How many sources brought a new conversation.
+    pub added: u32,
+    /// How many changed an archived one.
+    pub updated: u32,
+}
+
+pub(crate) struct Ingest<'a> {
+    pub archive: &'a Archive,
+    pub settings: &'a Settings,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+/// A source after reading, before the archive has seen it.
+enum Reading {
+    Conversation(Box<Arrival>),
+    Empty,
+    Excluded,
+    Failed(Failure),
+}
+
+impl Ingest<'_> {
+    /// `named` is read whether it changed or not.
+    pub fn run(&self, known_digest: Option<i64>, named: Option<Source<'_>>) -> Result<CatchUp> {
+        let found = sources::scan(&self.settings.locations, SystemTime::now());
+        let each =
+            found.iter().map(|source| stamp::digest((source.id.path.as_str(), source.stamp)));
+        let digest = each.fold(self.settings.exclusions.digest(), i64::wrapping_add);
+        if known_digest == Some(digest) && named.is_none() {
+            return Ok(CatchUp::default());
+        }
+
+        let mut ledger = self.archive.ledger()?;
+        let (mut changed, stores) = self.changed(found, &mut ledger);
+        if let Some(mut named) = named {
+            if let Some(place) = changed.iter().position(|source| source.id == named.id) {
+                named.stamp = changed.swap_remove(place).stamp;
+            }
+            changed.push(named);
+        }
+        // Fuller copies go first: they name the ids and the project of the lesser ones.
+        changed.sort_by_key(|source| std::cmp::Reverse(source.location.format.fidelity()));
+
+        let mut writer = Writer::new(self, changed.len())?;
+        for same in changed.chunk_by(|a, b| fidelity(a) == fidelity(b)) {
+            self.read_all(same, &mut writer)?;
+        }
+        for (store, reading) in stores {
+            writer.settle(&store, reading)?;
+        }
+        // What other settings found, in a shell or under the editor, stays while it exists.
+        for id in ledger.keys().filter(|id| !id.path.exists()) {
+            self.archive.strike(id)?;
+        }
+        self.archive.set_sources_digest(writer.all_settled.then_some(digest))?;
+        writer.finish()
+    }
+
+    /// The files and sessions to read, and the stores that they were listed from.
+    /// Takes all that is still there out of `ledger`.
+    fn changed<'s>(
+        &self,
+        found: Vec<Source<'s>>,
+        ledger: &mut HashMap<SourceId, Entry>,
+    ) -> (Vec<Source<'s>>, Vec<(Source<'s>, Reading)>) {
+        let (mut changed, mut stores) = (Vec::new(), Vec::new());
+        let mut has_changed = |source: &Source<'_>| {
+            ledger
+                .remove(&source.id)
+                .is_none_or(|entry| entry.stamp != Some(self.stamp(source, entry.excluded)))
+        };
+        for source in found {
+            if !has_changed(&source) {
+                continue;
+            }
+            if !source.is_store() {
+                changed.push(source);
+                continue;
+            }
+            match sources::sessions(&source) {
+                Ok(sessions) => {
+                    changed.extend(sessions.into_iter().filter(&mut has_changed));
+                    stores.push((source, Reading::Empty));
+                }
+                Err(error) => stores.push((source, Reading::Failed(error.into()))),
+            }
+        }
+        (changed, stores)
+    }
+
+    /// What was excluded, or may hold sessions that were, is looked at again when the list changes.
+    fn stamp(&self, source: &Source<'_>, excluded: bool) -> i64 {
+        if excluded || source.is_store() {
+            source.stamp ^ self.settings.exclusions.digest()
+        } else {
+            source.stamp
+        }
+    }
+
+    fn read_all(&self, sources: &[Source<'_>], writer: &mut Writer<'_>) -> Result<()> {
+        let (queue, settings) = (&Queue::new(sources), self.settings);
+        thread::scope(|scope| {
+            let (sender, readings) = mpsc::sync_channel(2);
+            for sender in std::iter::repeat_n(sender, queue.threads(1)) {
+                scope.spawn(move || {
+                    let (mut reader, mut packer) =
+                        (SourceReader::new(&settings.redactor), Packer::new());
+                    let (mut batch, mut bytes) = (Vec::new(), 0);
+                    while let Some(source) = queue.take() {
+                        let attempt =
+                            AssertUnwindSafe(|| read(source, settings, &mut reader, &mut packer));
+                        let crashed = |_| Err(Failure::Malformed("its reader crashed".to_owned()));
+                        let reading = panic::catch_unwind(attempt)
+                            .unwrap_or_else(crashed)
+                            .unwrap_or_else(Reading::Failed);
+                        if let Reading::Conversation(arrival) = &reading {
+                            bytes += arrival.packed_bytes();
+                        }
+                        batch.push((source, reading));
+                        if bytes >= HANDOVER_BYTES {
+                            sender.send(std::mem::take(&mut batch)).ok()?;
+                            bytes = 0;
+                        }
+                    }
+                    sender.send(batch).ok()
+                });
+            }
+            readings
+                .into_iter()
+                .flatten()
+                .try_for_each(|(source, reading)| writer.settle(source, reading))
+        })
+    }
+}
+
+fn fidelity(source: &Source<'_>) -> Fidelity {
+    source.location.format.fidelity()
+}
+
+fn read(
+    source: &Source<'_>,
+    settings: &Settings,
+    reader: &mut SourceReader<'_>,
+    packer: &mut Packer,
+) -> Result<Reading, Failure> {
+    let Some(mut conversation) =
+        reader.read(&source.id, source.location.format, source.location.agent)?
+    else {
+        return Ok(Reading::Empty);
+    };
+    conversation.project = conversation.project.or(source.folder.map(str::to_owned));
+    if settings.exclusions.rejects(&conversation)? {
+        return Ok(Reading::Excluded);
+    }
+    let record = admit(conversation, &settings.redactor);
+    Ok(Reading::Conversation(Box::new(Arrival::new(
+        record,
+        fidelity(source),
+        source.id.path.to_string(),
+        packer,
+    ))))
+}
+
+/// Writes readings and their ledger rows together, so that a kill loses neither without the other.
+struct Writer<'a> {
+    ingest: &'a Ingest<'a>,
+    transaction: Option<rusqlite::Transaction<'a>>,
+    packer: Packer,
+    pending_bytes: usize,
+    progress: Progress,
+    found: CatchUp,
+    all_settled: bool,
+}
+
+impl<'a> Writer<'a> {
+    fn new(ingest: &'a Ingest<'a>, total: usize) -> Result<Self> {
+        let transaction = Some(ingest.archive.begin()?);
+        ingest.archive.set_sources_digest(None)?;
+        Ok(Self {
+            ingest,
+            transaction,
+            packer: Packer::new(),
+            pending_bytes: 0,
+            progress: Progress { stage: Stage::Reading, done: 0, total },
+            found: CatchUp::default(),
+            all_settled: true,
+        })
+    }
+
+    fn settle(&mut self, source: &Source<'_>, reading: Reading) -> Result<()> {
+        let Ingest { archive, settings, progress } = self.ingest;
+        let try_again = matches!(reading, Reading::Failed(Failure::Passing(_)));
+        let outcome = match reading {
+            Reading::Conversation(arrival) => self.absorb(*arrival)?,
+            Reading::Empty => Outcome::Empty,
+            Reading::Excluded => Outcome::Excluded,
+            Reading::Failed(Failure::Authentication) => Outcome::FailedAuthentication,
+            Reading::Failed(failure) => {
+                let session = &source.id.session;
+                let of =
+                    if session.is_empty() { String::new() } else { format!("session {session}: ") };
+                Outcome::Unreadable(settings.redactor.scrub(of + failure.reason()).into_inner())
+            }
+        };
+        self.all_settled &= !try_again;
+        // A store is listed again as long as one of its sessions may need another try.
+        let settled = if source.is_store() { self.all_settled } else { !try_again };
+        let stamp = settled.then(|| self.ingest.stamp(source, outcome == Outcome::Excluded));
+        archive.record(&source.id, source.location, stamp, &outcome)?;
+
+        self.progress.done = (self.progress.done + 1).min(self.progress.total);
+        progress(self.progress);
+        if self.pending_bytes >= BATCH_BYTES {
+            self.commit()?;
+            self.transaction = Some(archive.begin()?);
+        }
+        Ok(())
+    }
+
+    fn absorb(&mut self, arrival: Arrival) -> Result<Outcome> {
+        self.pending_bytes += arrival.packed_bytes();
+        Ok(match self.ingest.archive.absorb(arrival, &mut self.packer)? {
+            Absorbed::Added(key) => {
+                self.found.added += 1;
+                Outcome::Archived(key)
+            }
+            Absorbed::Changed(key) => {
+                self.found.updated += 1;
+                Outcome::Archived(key)
+            }
+            Absorbed::Unchanged(key) => Outcome::Archived(key),
+            Absorbed::Forgotten => Outcome::Forgotten,
+        })
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.pending_bytes = 0;
+        Ok(self.transaction.take().map_or(Ok(()), rusqlite::Transaction::commit)?)
+    }
+
+    fn finish(mut self) -> Result<CatchUp> {
+        self.commit()?;
+        Ok(self.found)
+    }
+}

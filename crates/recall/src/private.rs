@@ -1,0 +1,43 @@
+//! Files and folders that only their owner can read. Windows inherits that from the profile.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+
+/// Creates a folder and its missing parents with mode 0700.
+pub fn create_dir(path: impl AsRef<Path>) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    builder.mode(0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file for writing without truncating it; a new one gets mode 0600.
+pub fn open(path: impl AsRef<Path>) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    options.mode(0o600);
+    options.write(true).create(true).open(path)
+}
+
+/// Replaces a file in one step, with mode 0600. It is not flushed to the disk.
+pub fn replace(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
+    let path = path.as_ref();
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.write_all(content)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Closes a folder that someone else made to everyone but its owner.
+pub(crate) fn restrict(path: impl AsRef<Path>) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700))
+    }
+    #[cfg(not(unix))]
+    std::fs::metadata(path).map(drop)
+}

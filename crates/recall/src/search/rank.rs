@@ -1,0 +1,262 @@
+//! Scores conversations: BM25 of the whole, plus its best step, plus its best three steps in a row.
+
+use trajectory_format::Kind;
+
+use super::clues::{Clue, Clues, MAX_CLUES, Role};
+use super::dates::Period;
+use crate::Key;
+use crate::index::{Facts, Index};
+
+fn p(name: &str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
+        std::sync::LazyLock::new(|| {
+            std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()
+        });
+    ALL.get(name).copied().unwrap_or(default)
+}
+
+/// How many neighbouring documents are scored together.
+const WINDOW: u32 = 3;
+
+/// How many steps of a conversation are named.
+const MATCHES: usize = 3;
+
+/// A conversation that holds some of the query.
+pub(super) struct Ranked {
+    pub key: Key,
+    pub score: f32,
+    /// The share of the query's weight that its best window holds.
+    pub coverage: f32,
+    /// That weight, in words that occur only once.
+    pub evidence: f32,
+    /// Its best steps, best first; `None` stands for the title.
+    pub steps: Vec<Option<u32>>,
+}
+
+/// A document with one or more clues.
+struct Match<'a> {
+    facts: Facts,
+    occurrences: &'a [Occurrence],
+}
+
+#[derive(Clone, Copy)]
+struct Occurrence {
+    document: u32,
+    clue: u16,
+    count: u16,
+}
+
+/// How much a clue tells, by how few documents and conversations hold it.
+#[derive(Clone, Copy, Default)]
+struct Weight {
+    in_step: f32,
+    in_conversation: f32,
+}
+
+/// The conversations that hold every required clue, best first. Empty `kinds` means all.
+pub(super) fn rank(
+    index: &Index,
+    clues: &Clues,
+    kinds: &[Kind],
+    period: Option<Period>,
+) -> Vec<Ranked> {
+    let mut occurrences =
+        Vec::with_capacity(clues.found.iter().map(|clue| clue.postings.len()).sum());
+    for (clue, found) in (0..).zip(&clues.found) {
+        let each = found.postings.iter();
+        occurrences.extend(each.map(|posting| Occurrence {
+            document: posting.document,
+            clue,
+            count: posting.count.try_into().unwrap_or(u16::MAX),
+        }));
+    }
+    // The stable sort merges the runs, which are each in order already.
+    occurrences.sort_by_key(|occurrence| occurrence.document);
+    let matches: Vec<_> = occurrences
+        .chunk_by(|a, b| a.document == b.document)
+        .map(|occurrences| Match { facts: index.facts(occurrences[0].document), occurrences })
+        .filter(|found| {
+            kinds.is_empty() || found.facts.kind.is_some_and(|kind| kinds.contains(&kind))
+        })
+        .collect();
+    let conversations: Vec<_> =
+        matches.chunk_by(|a, b| a.facts.conversation == b.facts.conversation).collect();
+
+    let scorer = Scorer::new(index, clues, &conversations, period);
+    let required = mask(&clues.found, Role::Required);
+    let complete = conversations.iter().filter(|matches| held(matches) & required == required);
+    let mut ranked: Vec<_> = complete.map(|matches| scorer.score(matches)).collect();
+    ranked.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.key.cmp(&a.key)));
+    ranked
+}
+
+struct Scorer {
+    weights: [Weight; MAX_CLUES],
+    /// The clues that make up the query, which the verbatim one only repeats.
+    counted: u32,
+    known_weight: f32,
+    unknown_weight: f32,
+    rarest_weight: f32,
+    average_bytes: f32,
+    average_total_bytes: f32,
+    period: Option<Period>,
+}
+
+impl Scorer {
+    fn new(
+        index: &Index,
+        clues: &Clues,
+        conversations: &[&[Match<'_>]],
+        period: Option<Period>,
+    ) -> Self {
+        let mut spread = [0; MAX_CLUES];
+        for matches in conversations {
+            bits(held(matches)).for_each(|clue| spread[clue] += 1);
+        }
+        let mut weights = [Weight::default(); MAX_CLUES];
+        for ((weight, clue), spread) in weights.iter_mut().zip(&clues.found).zip(spread) {
+            let words = if clue.role == Role::Verbatim {
+                p("V", 1.0)
+            } else {
+                (clue.phrase.len() as f32).sqrt()
+            };
+            weight.in_step = words * rarity(clue.postings.len() as u32, index.documents());
+            weight.in_conversation = words * rarity(spread, index.conversations());
+        }
+        let all = || conversations.iter().flat_map(|matches| matches.iter());
+        let rarest_weight = rarity(1, index.documents());
+        let counted = mask(&clues.found, Role::Wanted) | mask(&clues.found, Role::Required);
+        Self {
+            weights,
+            counted,
+            known_weight: bits(counted).map(|clue| weights[clue].in_step).sum(),
+            unknown_weight: clues.unknown as f32 * rarest_weight,
+            rarest_weight,
+            average_bytes: all().map(|found| found.facts.bytes).sum::<f32>() / all().count() as f32,
+            average_total_bytes: conversations
+                .iter()
+                .map(|matches| matches[0].facts.total_bytes)
+                .sum::<f32>()
+                / conversations.len() as f32,
+            period,
+        }
+    }
+
+    fn score(&self, matches: &[Match<'_>]) -> Ranked {
+        let whole_length =
+            length_factor(matches[0].facts.total_bytes / self.average_total_bytes, p("BC", 0.75));
+        let whole = self.bm25(matches, whole_length, |weight| {
+            weight.in_conversation * p("WC", 1.0) + weight.in_step * p("WS", 0.0)
+        });
+
+        let mut steps = Vec::with_capacity(matches.len());
+        let (mut best_window, mut best_held) = (0_f32, 0_f32);
+        for (place, found) in matches.iter().enumerate() {
+            let length = length_factor(found.facts.bytes / self.average_bytes, p("BM", 0.5));
+            let own = self.bm25(std::slice::from_ref(found), length, |weight| weight.in_step);
+            steps.push((own, found.facts.kind.map(|_| found.facts.step)));
+
+            let end = found.occurrences[0].document + WINDOW;
+            let size = matches[place..]
+                .iter()
+                .take_while(|next| next.occurrences[0].document < end)
+                .count();
+            let window = &matches[place..place + size];
+            best_window = best_window.max(if size == 1 {
+                own
+            } else {
+                self.bm25(
+                    window,
+                    length_factor(
+                        window.iter().map(|found| found.facts.bytes).sum::<f32>()
+                            / size as f32
+                            / self.average_bytes,
+                        p("BW", 0.5),
+                    ),
+                    |weight| weight.in_step,
+                )
+            });
+            best_held = best_held.max(
+                bits(held(window) & self.counted).map(|clue| self.weights[clue].in_step).sum(),
+            );
+        }
+        steps.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        let dated = self
+            .period
+            .filter(|period| matches.iter().any(|found| period.contains(found.facts.month)));
+        let boost = dated
+            .map_or(1.0, |period| if period.is_whole_year() { p("YB", 1.3) } else { p("MB", 2.0) });
+        // Without this, talk that shares a few common words would beat the very error in an output.
+        let completeness = (best_held / self.known_weight).powf(p("G", 0.5));
+        Ranked {
+            key: matches[0].facts.conversation,
+            score: (whole + p("WM", 1.0) * steps[0].0 + p("WW", 1.0) * best_window)
+                * completeness
+                * boost,
+            coverage: best_held / (self.known_weight + self.unknown_weight),
+            evidence: best_held / self.rarest_weight,
+            steps: steps.iter().take(MATCHES).map(|(_, step)| *step).collect(),
+        }
+    }
+
+    /// Tool output adds at most a part of what talk can, however often it repeats a word.
+    fn bm25(&self, matches: &[Match<'_>], length: f32, weight: impl Fn(Weight) -> f32) -> f32 {
+        let mut counts = [[0_f32; 2]; MAX_CLUES];
+        for found in matches {
+            let (is_output, emphasis) = voice(found.facts.kind);
+            for occurrence in found.occurrences {
+                counts[usize::from(occurrence.clue)][usize::from(is_output)] +=
+                    emphasis * f32::from(occurrence.count);
+            }
+        }
+        let each = bits(held(matches)).map(|clue| {
+            let [talk, output] = counts[clue].map(|count| count / (count + p("K", 1.2) * length));
+            let output_share = if self.counted & 1 << clue == 0 { 0.95 } else { 0.4 };
+            weight(self.weights[clue]) * (talk + output_share * output * (1.0 - talk))
+        });
+        each.sum()
+    }
+}
+
+/// Whether a kind is tool output, and what one occurrence in it counts for.
+fn voice(kind: Option<Kind>) -> (bool, f32) {
+    match kind {
+        None => (false, 2.0),
+        Some(Kind::Prompt | Kind::Reply | Kind::Memory) => (false, 1.0),
+        Some(Kind::Plan | Kind::Summary) => (false, 0.8),
+        Some(Kind::Thinking) => (false, 0.5),
+        Some(_) => (true, 1.0),
+    }
+}
+
+fn rarity(holding: u32, all: u32) -> f32 {
+    (1.0 + (all.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln()
+}
+
+fn length_factor(relative_length: f32, strength: f32) -> f32 {
+    1.0 - strength + strength * relative_length
+}
+
+/// The clues that these documents hold, one bit each.
+fn held(matches: &[Match<'_>]) -> u32 {
+    matches
+        .iter()
+        .flat_map(|found| found.occurrences)
+        .fold(0, |held, occurrence| held | 1 << occurrence.clue)
+}
+
+fn mask(clues: &[Clue], role: Role) -> u32 {
+    (0..)
+        .zip(clues)
+        .filter(|(_, clue)| clue.role == role)
+        .fold(0, |mask, (place, _)| mask | 1 << place)
+}
+
+fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}

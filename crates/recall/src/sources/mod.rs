@@ -1,0 +1,37 @@
+//! Where history lies, what has changed there, and how each kind of source is read.
+
+mod locations;
+mod read;
+mod scan;
+
+use camino::Utf8PathBuf;
+
+pub(crate) use self::locations::Format;
+pub use self::locations::{Host, Location};
+pub(crate) use self::read::{Failure, SourceReader};
+pub(crate) use self::scan::{scan, sessions};
+
+/// A file, or one session of a store.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SourceId {
+    pub path: Utf8PathBuf,
+    /// Empty for a file.
+    pub session: String,
+}
+
+/// A source as it is now.
+pub(crate) struct Source<'a> {
+    pub id: SourceId,
+    pub location: &'a Location,
+    /// Changes with the source and with its reader's version.
+    pub stamp: i64,
+    /// The folder that a hook saw the conversation in.
+    pub folder: Option<&'a str>,
+}
+
+impl Source<'_> {
+    /// Whether it is a database, whose sessions are the sources to read.
+    pub fn is_store(&self) -> bool {
+        matches!(self.location.format, Format::Devin) && self.id.session.is_empty()
+    }
+}

@@ -1,0 +1,138 @@
+//! One conversation, however many copies.
+
+use std::fs;
+
+use eddy_recall::Filter;
+use trajectory_format::{Body, Conversation, Options, Status, Tool, cascade};
+
+use crate::support::{Scratch, scripted};
+
+fn count(scratch: &Scratch) -> usize {
+    scratch.memory().list(&Filter::default(), 10).unwrap().len()
+}
+
+#[test]
+fn the_fullest_copy_leads_in_whatever_order_they_come() {
+    for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0], [2, 0, 1]] {
+        let scratch = Scratch::new();
+        for copy in order {
+            match copy {
+                0 => scratch.seal(&scripted("c0", "> one | $ make => sealed | first")),
+                1 => scratch.transcribe(
+                    "c0",
+                    "> one | $ make => transcribed | first | > two | $ ls => a | second",
+                ),
+                _ => scratch.spool("c0", "> one | spooled | @5 > two | spooled | > three | third"),
+            };
+            scratch.memory();
+        }
+        assert_eq!(
+            scratch.script("c0"),
+            "> one | $ make => sealed | first | > two | $ ls => a | second | > three | third"
+        );
+        let conversation = scratch.load("c0");
+        assert_eq!(conversation.project.as_deref(), Some("/work/app"));
+        assert_eq!(conversation.steps[3].at, scripted("", "@5 > two").started);
+        assert_eq!(count(&scratch), 1);
+    }
+}
+
+#[test]
+fn a_sealed_file_joins_copies_that_went_by_its_other_ids() {
+    let scratch = Scratch::new();
+    scratch.transcribe("trajectory", "> one | first");
+    scratch.spool("cascade", "@5 > two | second");
+    assert_eq!(count(&scratch), 2);
+
+    let sealed = Conversation {
+        aliases: vec!["trajectory".to_owned()],
+        ..scripted("cascade", "> one | first")
+    };
+    scratch.put(".codeium/windsurf/cascade/file.pb", cascade::write(&sealed, &Options::default()));
+    assert_eq!(scratch.found("first second"), ["file"]);
+    for id in ["file", "cascade", "trajectory"] {
+        assert_eq!(scratch.script(id), "> one | first | > two | second");
+    }
+}
+
+#[test]
+fn a_spool_that_starts_over_adds_to_what_it_held() {
+    let scratch = Scratch::new();
+    let spool = scratch.spool("c0", "> yes | first");
+    scratch.memory();
+    fs::remove_file(spool).unwrap();
+    scratch.spool("c0", "@1 first | > yes | second");
+    assert_eq!(scratch.script("c0"), "> yes | first | > yes | second");
+}
+
+#[test]
+fn a_repeated_prompt_that_only_the_hook_saw_is_a_later_turn() {
+    let scratch = Scratch::with(&["> continue | first"]);
+    scratch.spool("c0", "@30 > continue | second");
+    assert_eq!(scratch.script("c0"), "> continue | first | > continue | second");
+}
+
+#[test]
+fn a_reply_that_the_sealed_file_lacks_shows_until_it_has_it() {
+    let scratch = Scratch::with(&["> one"]);
+    scratch.spool("c0", "> one | spooled");
+    assert_eq!(scratch.script("c0"), "> one | spooled");
+    scratch.seal(&scripted("c0", "> one | $ make => ok | sealed"));
+    assert_eq!(scratch.script("c0"), "> one | $ make => ok | sealed");
+}
+
+#[test]
+fn a_turn_that_only_a_lesser_copy_saw_before_a_revert_is_kept() {
+    let scratch = Scratch::new();
+    scratch.spool("c0", "> one | first | > oops | wrong");
+    scratch.memory();
+    scratch.seal(&scripted("c0", "> one | first | @9 > two | second"));
+    assert_eq!(scratch.script("c0"), "> one | first | > two | second | [> oops] | [wrong]");
+}
+
+#[test]
+fn a_transcript_fills_what_the_editor_emptied() {
+    let scratch = Scratch::new();
+    scratch.transcribe("c0", "> one | $ make => it broke | first | > two | second");
+    scratch.memory();
+    let mut sealed = scripted("c0", "> one | $ make => it broke | first | > two | second");
+    for (step, name) in sealed.steps.iter_mut().zip(["user_input", "run_command"]) {
+        (step.body, step.status) =
+            (Body::Other(Tool { name: name.to_owned(), ..Tool::default() }), Status::Cleared);
+    }
+    scratch.seal(&sealed);
+    assert_eq!(scratch.script("c0"), "> one | $ make => it broke | first | > two | second");
+}
+
+#[test]
+fn an_older_duplicate_in_another_channel_reverts_nothing() {
+    let scratch = Scratch::with(&["> one | first | > two | second"]);
+    scratch.memory();
+    let older = cascade::write(&scripted("c0", "> one | first"), &Options::default());
+    scratch.put(".codeium/windsurf-next/cascade/c0.pb", older);
+    assert_eq!(scratch.script("c0"), "> one | first | > two | second");
+    assert_eq!(
+        scratch.memory().sources().unwrap().iter().map(|source| source.conversations).sum::<u32>(),
+        2
+    );
+}
+
+#[test]
+fn a_transcript_named_by_a_hook_is_read_from_anywhere() {
+    let scratch = Scratch::new();
+    let elsewhere =
+        scratch.put("elsewhere/t.jsonl", fs::read(scratch.transcribe("t", "> heron")).unwrap());
+    fs::remove_dir_all(scratch.home.join(".windsurf")).unwrap();
+    scratch.memory().catch_up_with_transcript(&elsewhere, Some("/work/app")).unwrap();
+    assert_eq!(scratch.load("t").project.as_deref(), Some("/work/app"));
+}
+
+#[test]
+fn plans_are_searchable_but_are_no_dialogues() {
+    let scratch = Scratch::with(&["> heron"]);
+    scratch.put(".codeium/windsurf/brain/c0/plan.md", "\u{feff}# Plan\r\n- count the egrets\r\n");
+    assert_eq!(scratch.found("egret"), ["plan-c0"]);
+    let dialogues =
+        scratch.memory().list(&Filter { dialogues_only: true, ..Filter::default() }, 10).unwrap();
+    assert_eq!(dialogues.len(), 1);
+}

@@ -1,0 +1,245 @@
+//! The archive never shrinks, and the index is only a cache.
+
+use std::fs;
+
+use eddy_recall::{Error, Filter, Memory, Query};
+use proptest::prelude::*;
+use trajectory_format::{Body, ModelCall, Status, Tool, Usage};
+
+use crate::support::{Scratch, scripted};
+
+#[test]
+fn a_source_that_breaks_or_vanishes_takes_nothing_away() {
+    let scratch = Scratch::new();
+    let path = scratch.seal(&scripted("c0", "> heron | egret"));
+    let sealed = fs::read(&path).unwrap();
+    assert_eq!(scratch.found("heron"), ["c0"]);
+
+    let mut tampered = sealed.clone();
+    tampered[20] ^= 1;
+    for damaged in [&sealed[..sealed.len() / 2], &tampered, &[]] {
+        fs::write(&path, damaged).unwrap();
+        assert_eq!(scratch.script("c0"), "> heron | egret");
+    }
+    fs::remove_file(path).unwrap();
+    scratch.memory().rebuild().unwrap();
+    assert_eq!(scratch.found("egret"), ["c0"]);
+}
+
+#[test]
+fn a_reverted_turn_stays_marked_under_its_number() {
+    let scratch = Scratch::with(&["> one | first | > two | second"]);
+    scratch.memory();
+    // The new steps reuse the old ones' places and, here, even their times.
+    scratch.seal(&scripted("c0", "> one | first | > three | third"));
+    assert_eq!(scratch.script("c0"), "> one | first | [> two] | [second] | > three | third");
+    assert_eq!(scratch.found("second"), ["c0"]);
+}
+
+#[test]
+fn the_same_words_at_another_time_are_another_step() {
+    let scratch = Scratch::with(&["> again | no"]);
+    scratch.memory();
+    scratch.seal(&scripted("c0", "@9 > again | no"));
+    assert_eq!(scratch.script("c0"), "[> again] | [no] | > again | no");
+}
+
+#[test]
+fn a_cleared_step_keeps_its_payload_and_takes_the_status() {
+    let scratch = Scratch::with(&["> build | $ make => it broke | sorry"]);
+    scratch.memory();
+    let mut cleared = scripted("c0", "> build | $ make => it broke | sorry | > go on");
+    cleared.steps[1].body = Body::Other(Tool { name: "run_command".to_owned(), ..Tool::default() });
+    cleared.steps[1].status = Status::Cleared;
+    scratch.seal(&cleared);
+    assert_eq!(scratch.script("c0"), "> build | $ make => it broke | sorry | > go on");
+    assert_eq!(scratch.load("c0").steps[1].status, Status::Cleared);
+}
+
+#[test]
+fn a_step_that_grows_is_updated_in_place() {
+    let scratch = Scratch::with(&["> build | $ make => compiling | Wait"]);
+    scratch.memory();
+    scratch.seal(&scripted("c0", "> build | $ make => compiling, linked | Wait, it is done"));
+    assert_eq!(scratch.script("c0"), "> build | $ make => compiling, linked | Wait, it is done");
+    scratch.seal(&scripted("c0", "> build | $ make => [cut] | Wait, it is done"));
+    assert_eq!(scratch.found("linked"), ["c0"]);
+}
+
+#[test]
+fn tokens_count_once_and_outlast_a_revert() {
+    let scratch = Scratch::new();
+    let spent = |script| {
+        let mut conversation = scripted("c0", script);
+        let usage = Usage { input_tokens: 100, ..Usage::default() };
+        let replies = conversation.steps.iter().skip(1).step_by(2);
+        conversation.calls =
+            replies.map(|step| ModelCall { at: step.at, usage, ..ModelCall::default() }).collect();
+        scratch.seal(&conversation);
+        scratch.load("c0").usage().input_tokens
+    };
+    assert_eq!([spent("> a | b"), spent("> a | b | > c | d"), spent("> a | b")], [100, 200, 200]);
+}
+
+#[test]
+fn a_lost_or_garbled_index_is_rebuilt() {
+    let scratch = Scratch::with(&["> heron"]);
+    let index = scratch.home.join("eddy/index");
+    let mut memory = scratch.memory();
+    fs::remove_dir_all(scratch.home.join(".codeium")).unwrap();
+    memory.catch_up().unwrap();
+    drop(memory);
+    for place in 0..fs::read_dir(&index).unwrap().count() {
+        let mut files: Vec<_> =
+            fs::read_dir(&index).unwrap().map(|entry| entry.unwrap().path()).collect();
+        files.sort();
+        let garbled: Vec<_> =
+            fs::read(&files[place]).unwrap().iter().map(|byte| byte ^ 0x55).collect();
+        fs::remove_file(&files[place]).unwrap();
+        fs::write(&files[place], garbled).unwrap();
+        assert_eq!(scratch.found("heron"), ["c0"], "{:?}", files[place]);
+    }
+    fs::remove_dir_all(&index).unwrap();
+    fs::write(&index, "a file in its place").unwrap();
+    assert_eq!(scratch.found("heron"), ["c0"]);
+}
+
+#[test]
+fn an_archive_put_back_from_earlier_gets_its_own_index() {
+    let scratch = Scratch::with(&["> heron"]);
+    let archive = scratch.memory().settings().data_dir.join(eddy_recall::ARCHIVE_FILE);
+    let earlier = fs::read(&archive).unwrap();
+    let second = scratch.seal(&scripted("c1", "> egret"));
+    scratch.memory();
+    fs::remove_file(second).unwrap();
+    fs::write(&archive, earlier).unwrap();
+    scratch.seal(&scripted("c2", "> ibis"));
+    assert_eq!((scratch.found("egret"), scratch.found("ibis")), (vec![], vec!["c2".to_owned()]));
+}
+
+#[test]
+fn many_small_catch_ups_keep_every_conversation_searchable() {
+    let scratch = Scratch::new();
+    for round in 0..12 {
+        scratch
+            .seal(&scripted(&format!("c{}", round % 5), &format!("@{round} > heron{round} flies")));
+        assert_eq!(scratch.found("flies").len(), (round + 1).min(5));
+        assert_eq!(scratch.found("heron0"), ["c0"]);
+    }
+}
+
+#[test]
+fn nothing_is_written_when_nothing_changed() {
+    let scratch = Scratch::with(&["> heron"]);
+    let seal = scratch.home.join("eddy/index/seal");
+    let generation = || scratch.memory().resolve("c0").unwrap().generation;
+    let before = (generation(), fs::read(&seal).unwrap());
+    scratch.seal(&scripted("c0", "> heron"));
+    assert_eq!((generation(), fs::read(&seal).unwrap()), before);
+}
+
+#[test]
+fn newer_rules_scrub_the_archive_again() {
+    let scratch = Scratch::with(&["> heron"]);
+    let memory = scratch.memory();
+    fs::remove_dir_all(scratch.home.join(".codeium")).unwrap();
+    let secret = ["gh", "p_", &"x7Kq2mVb9RtL".repeat(3)].concat();
+    let step =
+        format!(r#"{{"kind":"prompt","text":"heron {secret}","actor":"user","status":"done"}}"#);
+    let archive = memory.settings().data_dir.join(eddy_recall::ARCHIVE_FILE);
+    let db = rusqlite::Connection::open(&archive).unwrap();
+    db.execute(
+        "UPDATE pages SET data = ?1 WHERE first_step = 0",
+        [zstd::bulk::compress(step.as_bytes(), 1).unwrap()],
+    )
+    .unwrap();
+    db.execute("UPDATE conversations SET title = ?1", [&secret]).unwrap();
+    db.execute("UPDATE state SET rules_version = 0", []).unwrap();
+
+    assert!(Memory::open_as_is(scratch.settings()).unwrap().is_none());
+    assert!(scratch.script("c0").starts_with("> heron [redacted:"));
+    assert!(!String::from_utf8_lossy(&fs::read(archive).unwrap()).contains(&secret));
+}
+
+#[test]
+fn a_newer_or_damaged_archive_is_refused_and_left_alone() {
+    let scratch = Scratch::with(&["> heron"]);
+    let archive = scratch.memory().settings().data_dir.join(eddy_recall::ARCHIVE_FILE);
+    rusqlite::Connection::open(&archive).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    let newer = fs::read(&archive).unwrap();
+    assert!(matches!(Memory::open(scratch.settings()), Err(Error::NewerArchive { found: 2, .. })));
+    assert_eq!(fs::read(&archive).unwrap(), newer);
+
+    let damaged: Vec<_> = newer.iter().map(|byte| byte ^ 0x55).collect();
+    fs::write(&archive, &damaged).unwrap();
+    assert!(matches!(Memory::open(scratch.settings()), Err(Error::DamagedArchive(_))));
+    assert_eq!(fs::read(&archive).unwrap(), damaged);
+}
+
+#[test]
+fn what_eddy_told_the_agent_is_not_archived_again() {
+    let pasted = format!("> go on\n{}", eddy_recall::quote::frame("egret"));
+    let scratch = Scratch::with(&[&format!("{pasted} | $ eddy search heron => ibis")]);
+    assert_eq!(
+        scratch.script("c0"),
+        "> go on\n[output of eddy] | $ eddy search heron => [output of eddy]"
+    );
+}
+
+#[test]
+fn an_excluded_project_is_not_read_and_what_was_read_is_hidden() {
+    let mut scratch = Scratch::new();
+    let held_in = |id, project: &str| trajectory_format::Conversation {
+        project: Some(project.to_owned()),
+        ..scripted(id, "> heron")
+    };
+    scratch.seal(&held_in("early", "/work/secret"));
+    scratch.memory();
+    scratch.exclude = vec!["/work/secret".to_owned()];
+    scratch.seal(&held_in("late", "/work/secret/api"));
+    scratch.transcribe("late", "> heron");
+    scratch.seal(&held_in("open", "/work/secrets-manager"));
+    assert_eq!(scratch.found("heron"), ["open"]);
+    let hidden: Vec<_> =
+        scratch.memory().hidden().unwrap().into_iter().map(|summary| summary.id).collect();
+    assert_eq!(hidden, ["early"]);
+
+    scratch.exclude.clear();
+    assert_eq!(scratch.memory().list(&Filter::default(), 10).unwrap().len(), 3);
+}
+
+#[test]
+fn a_reader_that_cannot_wait_answers_from_what_is_indexed() {
+    let scratch = Scratch::with(&["> heron"]);
+    assert!(Memory::open_as_is(scratch.settings()).unwrap().is_none());
+    scratch.memory();
+    scratch.seal(&scripted("c1", "> heron"));
+    let lock = fs::File::open(scratch.home.join("eddy/catch-up.lock")).unwrap();
+    lock.lock().unwrap();
+    let mut memory = Memory::open_as_is(scratch.settings()).unwrap().unwrap();
+    assert_eq!(memory.search(&Query::new("heron")).unwrap().hits.len(), 1);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// A transcript has neither ids nor times, which makes it the hardest source to follow.
+    #[test]
+    fn steps_keep_their_numbers_and_those_that_stand_are_the_source(
+        saves in prop::collection::vec((0..6_usize, prop::collection::vec(0..4_usize, 1..4)), 1..5),
+    ) {
+        let scratch = Scratch::new();
+        let (mut source, mut archived) = (Vec::new(), Vec::new());
+        for (kept, added) in saves {
+            source.truncate(kept);
+            source.extend(added.into_iter().map(|pick| ["> yes", "> no", "done", "$ make => ok"][pick]));
+            scratch.transcribe("t", &source.join(" | "));
+            let script = scratch.script("t");
+            let standing: Vec<_> = script.split(" | ").filter(|line| !line.starts_with('[')).collect();
+            prop_assert_eq!(&standing, &source);
+            let all: Vec<_> = script.split(" | ").map(|line| line.trim_matches(['[', ']']).to_owned()).collect();
+            prop_assert!(all.starts_with(&archived));
+            archived = all;
+        }
+    }
+}
