@@ -1,0 +1,57 @@
+//! Finds, reads, checks and edits the configuration of Windsurf's Cascade and of Devin Local.
+//!
+//! - [`Locations`] knows where each agent looks, on each operating system.
+//! - [`Config`] is what an agent loads in a workspace, with what is wrong. Single files are read
+//!   by [`Hook`], [`Server`], [`Rule`], [`Skill`], [`Workflow`] and [`Policy`].
+//! - A tool lists the [`Piece`]s it wants in place. A [`Plan`] compares them with the files, and
+//!   can be shown and then applied. No byte outside an edit changes, and the [`Receipt`] lets a
+//!   later plan restore every file exactly.
+//!
+//! ```
+//! use windsurf_config::{Dialect, Piece, Plan, Receipt, Server};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = camino::Utf8PathBuf::try_from(folder.path().join("mcp_config.json"))?;
+//! let before = "// mine\r\n{ \"mcpServers\": { \"docs\": { \"url\": \"http://localhost\" } } }";
+//! std::fs::write(&path, before)?;
+//!
+//! let server = Server::stdio("notes", "/opt/notes/bin/notes", ["serve"]);
+//! let wanted = [Piece::server(&path, Dialect::Cascade, server)];
+//! let mut receipt = Receipt::default();
+//! let plan = Plan::install("notes", &receipt, &wanted);
+//! assert!(plan.diff().contains("/opt/notes/bin/notes"));
+//! plan.apply(|latest| {
+//!     receipt = latest.clone(); // A real tool saves it to disk.
+//!     Ok(())
+//! })?;
+//!
+//! Plan::uninstall("notes", &receipt, &[]).apply(|_| Ok(()))?;
+//! assert_eq!(std::fs::read_to_string(&path)?, before);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Files are UTF-8 and at most 64 MiB, and JSON nests at most 512 deep. Nothing here has been
+//! tried against the real editor.
+
+mod cap;
+mod config;
+mod disk;
+mod edit;
+mod error;
+mod json;
+mod locations;
+mod model;
+mod program;
+mod text;
+
+pub use cap::{Cap, Fit};
+pub use config::{Config, Loaded, Problem};
+pub use disk::write_atomically;
+pub use edit::{Action, Piece, Plan, Receipt, State, Step};
+pub use error::Error;
+pub use locations::{Agent, Edition, Locations, Os, Scope};
+pub use model::{
+    Dialect, Environment, Flaw, FlawKind, Hook, HookFormat, Parsed, Policy, Rule, Server, Skill,
+    Transport, Trigger, Workflow,
+};
+pub use program::{Shell, lasting_path};

@@ -1,0 +1,75 @@
+//! Hook lines, and the program's path in them.
+
+use windsurf_config::{Hook, HookFormat, Os, Piece, Shell};
+
+use crate::scratch::installed;
+
+const WINDOWS: &str = r"C:\Users\Jo O'Neil\tool.exe";
+
+#[test]
+fn a_windows_hook_has_a_line_for_each_shell_escaped_once() {
+    let hook = Hook::quiet(Os::Windows, "pre_user_prompt", WINDOWS, &["hook"]);
+    let after =
+        installed("", |s, name| Piece::hook(&s.path(name), HookFormat::Cascade, hook.clone()));
+    let read = Hook::parse_all(&after, HookFormat::Cascade).unwrap().value.remove(0);
+    assert_eq!(read.command.unwrap(), r"'C:/Users/Jo O'\''Neil/tool.exe' hook 2>/dev/null || true");
+    assert_eq!(
+        read.powershell.unwrap(),
+        r"try { & 'C:\Users\Jo O''Neil\tool.exe' hook 2>$null } catch {}; exit 0"
+    );
+}
+
+#[test]
+fn a_powershell_guard_passes_its_exit_code_on() {
+    assert_eq!(
+        Shell::PowerShell.guard_line(r"C:\Jo’s\tool.exe", &["--check"]),
+        r"& 'C:\Jo’’s\tool.exe' '--check'; exit $LASTEXITCODE"
+    );
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::symlink;
+    use std::process::Command;
+
+    use windsurf_config::{Shell, lasting_path};
+
+    use crate::scratch::Scratch;
+
+    /// The exit code and all output of a line run as an editor would, with no `PATH`.
+    fn run(line: &str) -> (i32, String) {
+        let output = Command::new("/bin/sh").args(["-c", line]).env("PATH", "").output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        (output.status.code().unwrap(), text)
+    }
+
+    #[test]
+    fn lines_work_from_any_folder_and_observers_never_fail() {
+        let scratch = Scratch::new();
+        let program = scratch.path("a b (x86) 'q' \"d\" $HOME `id` \\ é\n;&");
+        symlink("/bin/sh", &program).unwrap();
+        let args = ["-c", "echo out; echo err >&2; exit 2"];
+        let [guard, quiet] = [Shell::guard_line, Shell::quiet_line]
+            .map(|line| line(Shell::Posix, program.as_str(), &args));
+        assert_eq!(run(&guard), (2, "out\nerr\n".into()));
+        assert_eq!(run(&quiet), (0, "out\n".into()));
+        std::fs::remove_file(program).unwrap();
+        assert_eq!(run(&quiet), (0, String::new()));
+    }
+
+    #[test]
+    fn a_link_that_survives_upgrades_is_preferred() {
+        let scratch = Scratch::with("Cellar/tool/1.0/bin/tool", "");
+        scratch.write("other/tool", "");
+        let real = scratch.path("Cellar/tool/1.0/bin/tool").canonicalize_utf8().unwrap();
+        let search = [real.parent().unwrap().into(), scratch.path("other"), scratch.root.clone()];
+        assert_eq!(lasting_path(&real, &search), real);
+
+        symlink(&real, scratch.path("tool")).unwrap();
+        assert_eq!(lasting_path(&real, &search), scratch.path("tool"));
+
+        std::fs::create_dir(scratch.path("opt")).unwrap();
+        symlink("../Cellar/tool/1.0", scratch.path("opt/tool")).unwrap();
+        assert!(lasting_path(&real, &[]).ends_with("opt/tool/bin/tool"));
+    }
+}
