@@ -1,6 +1,7 @@
 //! A conversation while its log is being read.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
 use jiff::Timestamp;
 use serde_json::json;
@@ -12,6 +13,10 @@ const OF: &str = "-of-";
 /// The id of a sub-agent whose name is unique only within a session.
 pub fn sub_agent_id(name: &str, session: &str) -> String {
     format!("{name}{OF}{session}")
+}
+
+pub fn sub_agent_title(task: impl Display) -> String {
+    format!("Sub-agent: {task}")
 }
 
 /// The session that the conversation with this id belongs to.
@@ -30,6 +35,15 @@ pub struct Stamp {
     pub id: Option<String>,
     pub at: Option<Timestamp>,
     pub depth: u8,
+}
+
+impl Stamp {
+    /// An alias for a conversation that opens with this message. A log that was forked or resumed
+    /// from it starts with a copy of the message, so the two become one conversation.
+    pub fn alias(&self) -> Option<String> {
+        let id = self.id.as_ref().filter(|id| is_global(id))?;
+        Some(format!("{id}.{}", self.at?.as_millisecond()))
+    }
 }
 
 /// A place in the conversation, held for the steps of one message or call.
@@ -77,8 +91,11 @@ impl Draft {
         self.entries[slot].side_branch = true;
     }
 
-    /// Sets aside this slot and all that came after it.
+    /// Sets aside this slot and all that came after it, unless it has been set aside before.
     pub fn rewind(&mut self, from: Slot) {
+        if self.entries[from].side_branch {
+            return;
+        }
         while let Some(slot) = self.standing.pop_if(|slot| *slot >= from) {
             self.set_aside(slot);
         }
@@ -122,10 +139,13 @@ impl Draft {
                 conversation.steps.push(Step { id, at, depth, side_branch, ..step });
             }
         }
-        let times = conversation.steps.iter().filter_map(|step| step.at);
-        let times = times.chain(conversation.started).chain(conversation.updated);
-        (conversation.started, conversation.updated) = (times.clone().min(), times.max());
+        let times =
+            conversation.steps.iter().filter_map(|step| step.at).chain(conversation.updated);
+        (conversation.started, conversation.updated) =
+            (times.clone().chain(conversation.started).min(), times.max());
         conversation.aliases.retain(|alias| *alias != conversation.id);
+        conversation.aliases.sort();
+        conversation.aliases.dedup();
         (!conversation.steps.is_empty()).then_some(conversation)
     }
 }
@@ -136,7 +156,7 @@ fn hand_to_sub_agent(step: &mut Step, conversation: &mut Conversation, options: 
     if conversation.steps.is_empty() && conversation.title.is_none() {
         let steps = vec![Step::new(Body::Prompt { text: options.apply(text).into_owned() })];
         let heading = Conversation { steps, ..Conversation::default() }.heading();
-        conversation.title = Some(format!("Sub-agent: {heading}"));
+        conversation.title = Some(sub_agent_title(heading));
     }
     let arguments = json!({ "prompt": text });
     step.body = Body::Tool(Tool { name: "task".to_owned(), arguments, ..Tool::default() });

@@ -91,7 +91,10 @@ impl Reader {
     /// An unknown row or a torn line is skipped. Text is [filtered](Options::filter) only where
     /// it is cut or diffed.
     pub fn read(&self, path: &Utf8Path, options: &Options) -> Result<Option<Conversation>, Error> {
-        (self.read)(path, options).map_err(|source| Error { path: path.to_owned(), source })
+        (self.read)(path, options).map_err(|source| match source.raw_os_error() {
+            Some(_) => Error::Io { path: path.to_owned(), source },
+            None => Error::Malformed { path: path.to_owned(), reason: source.to_string() },
+        })
     }
 
     /// The agent's own command that carries on with a conversation. For a sub-agent that cannot
@@ -103,13 +106,24 @@ impl Reader {
     }
 }
 
-/// A log could not be opened, or is not in the agent's format at all.
+/// Why a log could not be read.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot read {path}")]
 #[non_exhaustive]
-pub struct Error {
-    /// The log.
-    pub path: Utf8PathBuf,
-    /// The cause.
-    pub source: io::Error,
+pub enum Error {
+    /// The system refused. It may work the next time.
+    #[error("cannot read {path}")]
+    Io {
+        /// The log.
+        path: Utf8PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// The file is not in the agent's format at all.
+    #[error("{path} is not a readable log: {reason}")]
+    Malformed {
+        /// The log.
+        path: Utf8PathBuf,
+        /// What is wrong with it.
+        reason: String,
+    },
 }

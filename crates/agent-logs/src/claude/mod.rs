@@ -191,15 +191,14 @@ impl<'a> Log<'a> {
         false
     }
 
-    /// A resumed or forked log starts with a copy of the first prompt or of a summary. An alias
-    /// made from that row is the same in both logs, which makes them one conversation.
+    /// A copy of a log starts at its first prompt or at a summary. Some keep the old session's id.
     fn link_copies(&mut self, row: &Row, stamp: &Stamp) {
-        if stamp.depth > 0 {
-            return;
+        if stamp.depth == 0 {
+            self.draft
+                .head
+                .aliases
+                .extend(stamp.alias().into_iter().chain(row.session_id.string()));
         }
-        let id = stamp.id.as_ref().filter(|id| draft::is_global(id));
-        let mark = id.zip(stamp.at).map(|(id, at)| format!("{id}.{}", at.as_millisecond()));
-        self.draft.head.aliases.extend(mark.into_iter().chain(row.session_id.string()));
     }
 
     fn assistant(&mut self, row: &Row, message: &Message, stamp: &Stamp) {
@@ -339,14 +338,12 @@ impl<'a> Log<'a> {
             (None, Some(session)) if file_name.len() != session.len() => session,
             _ => file_name.to_owned(),
         };
-        head.aliases.sort();
-        head.aliases.dedup();
+
         let summary = self.summaries.into_iter().rfind(|(leaf, _)| self.turns.knows(leaf));
         head.title = head.title.take().or(self.ai_title).or(summary.map(|(_, title)| title));
         // At its start, Claude Code once sent each sub-agent this word to fill the prompt cache.
-        self.draft
-            .finish(self.options)
-            .filter(|it| it.title.as_deref() != Some("Sub-agent: Warmup"))
+        let warm_up = Some(draft::sub_agent_title("Warmup"));
+        self.draft.finish(self.options).filter(|conversation| conversation.title != warm_up)
     }
 }
 

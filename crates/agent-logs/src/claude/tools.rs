@@ -88,7 +88,11 @@ impl Tools {
 }
 
 pub fn unfinished(call: Call, options: &Options) -> Vec<Step> {
-    describe(call, Outcome::pending(), &Detail::default(), options)
+    match &*call.name {
+        // Only the result tells whether the list of tasks has changed.
+        "TaskCreate" | "TaskUpdate" => Vec::new(),
+        _ => describe(call, Outcome::pending(), &Detail::default(), options),
+    }
 }
 
 fn failed(call: Call, content: &str, options: &Options) -> Vec<Step> {

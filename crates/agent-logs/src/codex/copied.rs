@@ -37,10 +37,12 @@ impl Copied {
 
     /// Whether this row, the next in the log, is a copy.
     pub fn includes(&mut self, row: &Row, payload: &Payload, at: Option<Timestamp>) -> bool {
-        if let Some((ordinal, first_own)) = row.ordinal.number::<u64>().zip(self.first_own) {
-            return ordinal < first_own;
-        }
-        if !self.is_fork {
+        let is_own = row
+            .ordinal
+            .number::<u64>()
+            .zip(self.first_own)
+            .is_some_and(|(row, first)| row >= first);
+        if is_own || !self.is_fork {
             return false;
         }
         let pause = at.zip(self.previous).map(|(at, previous)| at.duration_since(previous));

@@ -61,6 +61,7 @@ record! {
     /// The fields of every payload, and of the items in `item_completed` events.
     struct Payload {
         r#type, id, timestamp, cwd, git, source, forked_from_id, subagent_history_start_ordinal,
+        agent_path,
         turn_id, model, thread_name, num_turns, info, item, error,
         role, content, summary, message,
         call_id, name, namespace, arguments, input, output, action, query, results,
@@ -125,9 +126,11 @@ impl<'a> Log<'a> {
                 let text = [payload.summary.joined(), payload.content.joined()].join("\n");
                 self.add(stamp, steps::thinking(&text));
             }
-            // A task from another agent.
+            // A task from another agent. Its text is missing where it was encrypted.
             (_, "agent_message") if self.depth > 0 => {
-                self.add(stamp, steps::prompt(&payload.content.joined()));
+                let text = payload.content.joined();
+                let task = text.split_once("\nPayload:").map_or(&*text, |(_, task)| task);
+                self.add(stamp, steps::prompt(task));
             }
             _ => self.tools.item(payload, stamp, &mut self.draft),
         }
@@ -149,6 +152,7 @@ impl<'a> Log<'a> {
         }
         head.id = header.id.text().into_owned();
         head.started = header.timestamp.time();
+
         head.branch = header.git.parse::<Git>().branch.string();
         self.copied = Copied::new(header);
         self.move_to(&header.cwd.text());
@@ -158,6 +162,8 @@ impl<'a> Log<'a> {
             subagent.text() == "review" || subagent.parse::<SubAgent>().thread_spawn.is_set();
         self.is_hidden = internal.is_set() || (subagent.is_set() && !is_shown);
         self.depth = subagent.is_set().into();
+        self.draft.head.title =
+            header.agent_path.string().filter(|_| is_shown).map(draft::sub_agent_title);
     }
 
     fn move_to(&mut self, folder: &str) {

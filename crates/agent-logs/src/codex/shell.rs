@@ -72,11 +72,27 @@ pub fn unframe(text: &str) -> (Outcome, Option<String>) {
         }
         return (outcome, process.map(str::to_owned));
     }
-    let first_line = text.lines().next().unwrap_or_default();
-    let is_stopped = first_line.contains("rejected by user")
-        || first_line.starts_with("aborted")
-        || text.starts_with("Wall time") && text.contains("\naborted by user");
-    (Outcome::new(if is_stopped { Status::Canceled } else { Status::Done }, text), None)
+    let starts = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
+    let is_stopped = starts(&[
+        "aborted",
+        "exec command rejected by user",
+        "patch rejected by user",
+        "rejected by user",
+    ]) || (starts(&["Wall time"]) && text.contains("\naborted by user"))
+        || (starts(&["exec_command failed"]) && text.contains("rejected by user"));
+    let status = if is_stopped {
+        Status::Canceled
+    } else if starts(&[
+        "exec_command failed",
+        "execution error",
+        "failed in sandbox",
+        "failed to parse",
+    ]) {
+        Status::Failed
+    } else {
+        Status::Done
+    };
+    (Outcome::new(status, text), None)
 }
 
 /// The commands that a script of the `exec` tool spells out, each with its folder if it names one.

@@ -4,6 +4,7 @@
 //! which knows more, and is the only record of a tool that a script has called.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::Range;
 
 use serde_json::{Value, json};
 use trajectory_format::{Body, Options, Status, Step};
@@ -30,8 +31,10 @@ struct Call {
 /// A script of the `exec` tool that has not ended.
 struct Script {
     id: String,
-    /// The slot of its command, if that is all that it does.
-    only_command: Option<Slot>,
+    /// The slots of the commands that it spells out.
+    commands: Range<Slot>,
+    /// Whether one command is all that it does, so that its output is the command's.
+    is_one_command: bool,
     /// Whether what it does has steps of its own.
     is_shown: bool,
 }
@@ -50,8 +53,9 @@ pub struct Tools<'a> {
     script: Option<Script>,
     /// Commands that this turn's scripts spell out and no event has reported, by command line.
     scripted: HashMap<String, VecDeque<Slot>>,
-    /// The last web search. Its event and its call have no id in common in most versions.
-    search: Option<Slot>,
+    /// The last web search, and the type of the row that told of it. Its event and its call have
+    /// no id in common in most versions.
+    search: Option<(Slot, String)>,
 }
 
 impl<'a> Tools<'a> {
@@ -96,16 +100,16 @@ impl<'a> Tools<'a> {
     }
 
     fn start_script(&mut self, id: String, code: &str, stamp: &Stamp, draft: &mut Draft) {
-        let mut last = None;
+        let first = draft.next_slot();
         for (line, folder) in shell::in_script(code) {
             let step =
                 Outcome::pending().command(&line, paths::folder(self.cwd.as_deref(), &folder));
             let slot = draft.add(stamp.clone(), [step]);
             self.scripted.entry(line).or_default().push_back(slot);
-            last = Some(slot);
         }
-        let only_command = last.filter(|_| code.matches("tools.").count() == 1);
-        self.script = Some(Script { id, only_command, is_shown: only_command.is_some() });
+        let commands = first..draft.next_slot();
+        let is_one_command = commands.len() == 1 && code.matches("tools.").count() == 1;
+        self.script = Some(Script { id, commands, is_one_command, is_shown: is_one_command });
     }
 
     fn output(&mut self, id: &str, text: &str, draft: &mut Draft) {
@@ -115,13 +119,14 @@ impl<'a> Tools<'a> {
             return;
         };
         let (outcome, process) = shell::unframe(text);
-        if let Some(script) = self.script.take_if(|script| script.id == id)
-            && script.is_shown
-        {
-            if let Some(command) = script.only_command {
-                self.add_output(command, outcome, draft);
+        if let Some(script) = self.script.take_if(|script| script.id == id) {
+            let output = if script.is_one_command { &*outcome.output } else { "" };
+            for command in script.commands {
+                self.add_output(command, Outcome::new(outcome.status, output), draft);
             }
-            return;
+            if script.is_shown {
+                return;
+            }
         }
         let polled = call.arguments["session_id"].to_string();
         if call.name == "write_stdin"
@@ -241,13 +246,14 @@ impl<'a> Tools<'a> {
             [title, url, snippet].map(Json::text).join("\n")
         });
         let output = Vec::from_iter(hits).join("\n\n");
-        let is_repeat = self.search.take().is_some_and(|slot| {
-            matches!(&draft.steps(slot)[..], [Step { body: Body::Web(last), .. }]
+        let is_repeat = self.search.take().is_some_and(|(slot, told_by)| {
+            told_by != search.r#type.text()
+                && matches!(&draft.steps(slot)[..], [Step { body: Body::Web(last), .. }]
                 if last.query == query && last.target == target)
         });
         if !is_repeat {
             let step = Outcome::new(Status::Done, output).lookup(Body::Web, &query, &target);
-            self.search = Some(draft.add(stamp, [step]));
+            self.search = Some((draft.add(stamp, [step]), search.r#type.text().into_owned()));
         }
     }
 
@@ -260,8 +266,8 @@ impl<'a> Tools<'a> {
 
     pub fn finish(mut self, draft: &mut Draft) {
         for (slot, call) in std::mem::take(&mut self.pending) {
-            // Whether a script needs a step of its own is known only at its end.
-            if call.name != "exec" {
+            // Whether these need a step of their own is known only from their output.
+            if !matches!(&*call.name, "exec" | "write_stdin") {
                 *draft.steps(slot) = self.describe(call, Outcome::pending());
             }
         }

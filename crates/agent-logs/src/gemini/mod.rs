@@ -126,15 +126,21 @@ impl<'a> Log<'a> {
         }
         let slot = known.unwrap_or_else(|| self.draft.add(stamp.clone(), []));
         self.messages.extend(stamp.id.clone().map(|id| (id, slot)));
-        let text: String = message.display_content.or(message.content).texts().collect();
-        let is_new = self.said.insert(self.said.hasher().hash_one(text.trim()));
+        let content: String = message.content.texts().collect();
+        let is_new = self.said.insert(self.said.hasher().hash_one(content.trim()));
         if is_new || !is_history {
-            *self.draft.steps(slot) = match &*message.r#type.text() {
-                "user" => Vec::from_iter(self.user(&text)),
-                "gemini" => answer(message.thoughts, &text),
-                "error" => Vec::from_iter(steps::error(&text)),
+            let typed = message.display_content.texts().reduce(|all, text| all + text);
+            let text = typed.as_deref().unwrap_or(&content);
+            let steps = match &*message.r#type.text() {
+                "user" => Vec::from_iter(self.user(text)),
+                "gemini" => answer(message.thoughts, text),
+                "error" => Vec::from_iter(steps::error(text)),
                 _ => Vec::new(),
             };
+            if self.draft.head.aliases.is_empty() && !steps.is_empty() {
+                self.draft.head.aliases.extend(stamp.alias());
+            }
+            *self.draft.steps(slot) = steps;
         }
         for (place, call) in message.tool_calls.items().into_iter().enumerate() {
             self.call(&call.parse(), (slot, place), &stamp);
@@ -164,8 +170,9 @@ impl<'a> Log<'a> {
         let text = tags::strip(text, INJECTED);
         let typed =
             text.split_once("--- Content from referenced ").map_or(text, |(typed, _)| typed);
-        steps::prompt(typed)
-            .filter(|_| typed != "Please continue." && !typed.starts_with("System: "))
+        let is_nudge = matches!(typed, "Please continue." | "System: Please continue.")
+            || typed.starts_with("System: Potential loop detected.");
+        steps::prompt(typed).filter(|_| !is_nudge)
     }
 
     fn call(&mut self, call: &Call, place: (Slot, usize), stamp: &Stamp) {
@@ -217,6 +224,6 @@ fn answer(thoughts: Json, text: &str) -> Vec<Step> {
     });
     let thinking = steps::thinking(&Vec::from_iter(thoughts).join("\n\n"));
     // Gemini CLI puts these words in the model's mouth after a summary.
-    let reply = steps::reply(text).filter(|_| !text.starts_with("Got it. Thanks for the "));
+    let reply = steps::reply(text).filter(|_| text != "Got it. Thanks for the additional context!");
     thinking.into_iter().chain(reply).collect()
 }

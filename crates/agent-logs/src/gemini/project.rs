@@ -33,6 +33,21 @@ impl Project {
         self.root = self.root.take().or_else(folder);
     }
 
+    /// Takes what the report of an edit has put before the `relative` path that the tool was given.
+    pub fn learn_from_report(&mut self, report: &str, relative: &str) {
+        let root = || {
+            let (_, whole) = report.lines().next()?.split_once("file: ")?;
+            let spelled = if whole.starts_with('/') {
+                format!("/{relative}")
+            } else {
+                format!("/{relative}").replace('/', "\\")
+            };
+            let (root, _) = whole.rsplit_once(&spelled)?;
+            (!relative.is_empty() && paths::is_absolute(root)).then(|| root.to_owned())
+        };
+        self.root = self.root.take().or_else(root);
+    }
+
     /// Takes the folder on this path that has the right hash, if there is one.
     pub fn learn_from_path(&mut self, path: &str) {
         if self.root.is_some() || !paths::is_absolute(path) || path.len() > MAX_PATH_BYTES {

@@ -34,11 +34,14 @@ impl Call<'_> {
         let arguments = self.args.arguments();
         let text = |name| argument(&arguments, &[name]);
         let shown: Shown = self.result_display.parse();
+        let outcome = self.outcome();
         let path = shown.file_path.string();
         let path = path.as_deref().unwrap_or(argument(&arguments, PATH_ARGUMENTS));
         project.learn_from_path(path);
+        if matches!(&*self.name.text(), "write_file" | "replace") {
+            project.learn_from_report(&outcome.output, argument(&arguments, PATH_ARGUMENTS));
+        }
         let path = paths::resolve(project.root.as_deref(), path);
-        let outcome = self.outcome();
         vec![match &*self.name.text() {
             "run_shell_command" => {
                 ran(outcome).command(text("command"), paths::folder(None, &path))
