@@ -25,6 +25,8 @@ pub struct HookContext<'a> {
     pub folder: Option<&'a Path>,
     /// The project that Devin names. It sets this for hooks in Cascade's format too.
     pub devin_project: Option<&'a Path>,
+    /// The agents whose conversations the user wants. The events of others are ignored.
+    pub agents: &'a [Agent],
     /// The user's periods.
     pub timing: Timing,
     /// Applied to all that is written.
@@ -37,6 +39,11 @@ impl HookContext<'_> {
     /// The project that the event belongs to.
     pub fn project(&self) -> Option<&Path> {
         self.devin_project.or(self.folder)
+    }
+
+    fn wants(&self, event: &Event) -> bool {
+        let sender = if self.devin_project.is_some() { Agent::Devin } else { event.agent() };
+        self.agents.contains(&sender)
     }
 
     fn project_text(&self) -> Option<String> {
@@ -73,6 +80,9 @@ impl Capture {
         let log = |message: String| self.log(context.redactor, &message);
         let Ok(payload) = read_payload(input).map_err(log) else { return Heard::Nothing };
         let event = Event::parse(&payload);
+        if event.as_ref().is_ok_and(|event| !context.wants(event)) {
+            return Heard::Nothing;
+        }
         let id = event.as_ref().ok().and_then(conversation_id);
 
         if context.project().is_some_and(context.is_excluded) {

@@ -119,6 +119,14 @@ fn cascades_format_under_devin_is_only_activity() {
 }
 
 #[test]
+fn an_agent_that_the_user_left_out_is_not_captured() {
+    let rig = Rig::new();
+    let context = HookContext { agents: &[Agent::Devin], ..rig.context() };
+    assert_eq!(rig.send_in(&reply("c1", "Done."), &context), Heard::Nothing);
+    assert!(!rig.data.exists());
+}
+
+#[test]
 fn an_empty_reply_is_captured_without_a_row() {
     let rig = Rig::new();
     rig.send(&reply("c1", " \n"));

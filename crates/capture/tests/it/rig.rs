@@ -8,6 +8,7 @@ use eddy_redact::Redactor;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use trajectory_format::Agent;
 
 pub const PROJECT: &str = "/work/shop";
 pub const EXCLUDED: &str = "/work/private";
@@ -53,6 +54,7 @@ impl Rig {
         HookContext {
             folder: Some(Path::new(PROJECT)),
             devin_project: None,
+            agents: &Agent::ALL,
             timing: self.timing,
             redactor: &self.redactor,
             is_excluded: &|folder| folder.starts_with(EXCLUDED),
