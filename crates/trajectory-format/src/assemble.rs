@@ -18,12 +18,14 @@ pub(crate) const TOO_MANY_STEPS: crate::Error =
 pub(crate) struct UniqueIds(HashMap<String, usize>);
 
 impl UniqueIds {
-    pub(crate) fn claim(&mut self, id: String) -> String {
-        let uses = self.0.entry(id.clone()).or_default();
-        *uses += 1;
-        match *uses {
-            1 => id,
-            uses => self.claim(format!("{id}#{uses}")),
+    pub(crate) fn claim(&mut self, mut id: String) -> String {
+        loop {
+            let uses = self.0.entry(id.clone()).or_default();
+            *uses += 1;
+            if *uses == 1 {
+                return id;
+            }
+            id = format!("{id}#{uses}");
         }
     }
 }

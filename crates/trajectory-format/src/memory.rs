@@ -17,15 +17,19 @@ pub(crate) const GLOBAL_RULES_ID: &str = "user_global";
 pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversation, Error> {
     let memory = proto::Memory::decode(unseal(sealed, options)?)
         .map_err(|fault| Error::Decode(fault.to_string()))?;
-    // Any nested message would pass for text, but it would bring the control bytes of its keys.
+    // A nested message would pass for text too, but it brings the control bytes of its keys.
+    let is_text = |text: &str| {
+        !text.contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1b')
+    };
+    let id = text(memory.id);
     let content = filled(text(memory.content.unwrap_or_default().text))
-        .filter(|text| !text.starts_with(|c: char| c.is_ascii_control() && !c.is_whitespace()))
+        .filter(|content| is_text(content) && !id.contains(char::is_control))
         .ok_or_else(|| Error::Decode("it holds no memory".into()))?;
     let times = memory.times.unwrap_or_default();
     let folders = memory.scope.and_then(|scope| scope.folders).unwrap_or_default();
     let folder = folders.uris.into_iter().next().unwrap_or_default();
     Ok(assemble::finish(Conversation {
-        id: format!("memory-{}", first_filled([name.into(), text(memory.id)])),
+        id: format!("memory-{}", first_filled([name.into(), id])),
         form: Form::Memory,
         title: first_line(&text(memory.title), options).or(Some("Memory".into())),
         project: filled(proto::path([folder, folders.old_uri])),

@@ -9,11 +9,10 @@ use serde_json::Value;
 
 use crate::assemble::{self, MAX_STEPS, TOO_MANY_STEPS};
 use crate::cascade::step_types;
-use crate::diff::{self, Replacement};
-use crate::text::{arguments, filled, first_filled, join, take, take_any, take_items, take_value};
+use crate::text::{arguments, filled, first_filled, join, take, take_any, take_value};
 use crate::{
-    Actor, Body, Change, Command, Conversation, Edit, Error, Lookup, Options, Status, Step, Tool,
-    Verdict, jsonl, listing, memory, path_from_uri,
+    Actor, Body, Change, Command, Conversation, Edit, Error, Kind, Lookup, Options, Status, Step,
+    Tool, Verdict, diff, jsonl, listing, memory, path_from_uri,
 };
 
 /// Reads a transcript, one line at a time. `id` is the file's name without `.jsonl`.
@@ -37,6 +36,7 @@ pub fn read(reader: impl BufRead, id: &str, options: &Options) -> Result<Convers
             Err(fault) => _ = first_fault.get_or_insert_with(|| fault.to_string()),
         }
     })?;
+    credit_users_commands(&mut conversation.steps);
     match first_fault {
         _ if conversation.steps.len() > MAX_STEPS => Err(TOO_MANY_STEPS),
         _ if too_long > 0 && !any_row => {
@@ -55,7 +55,7 @@ fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
     }
     let type_name = take(&mut row, "type").trim().to_lowercase();
     let mut status = status(&take(&mut row, "status"));
-    let payload = take_payload(&mut row, &type_name);
+    let payload = take_payload(&mut row, &type_name, status);
     if payload["user_rejected"] == true && status != Status::Cleared {
         status = Status::Canceled;
     }
@@ -68,7 +68,7 @@ fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
     let bodies = match type_name {
         name if step_types::is_context(&name) => return,
         name if emptied => vec![assemble::nameplate(name)],
-        name => bodies(name, payload, options),
+        name => bodies(name, payload, status, options),
     };
     let (id, at) = (filled(take(&mut row, "id")), jsonl::timestamp(&row["timestamp"]));
     for body in bodies {
@@ -80,15 +80,35 @@ fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
     }
 }
 
-/// The object that is named after the type, or nearly so, or else the only one.
-fn take_payload(row: &mut Value, type_name: &str) -> Value {
+/// The object that is named after the type, or nearly so, or else any. A cleared row may have none.
+fn take_payload(row: &mut Value, type_name: &str, status: Status) -> Value {
     let Value::Object(fields) = row else { return Value::Null };
     let objects = fields.iter_mut().filter(|(_, value)| value.is_object());
-    let best = objects.min_by_key(|(key, _)| {
-        let key = key.to_lowercase();
-        (key != type_name, !type_name.starts_with(&key))
+    let ranked = objects.map(|(key, value)| match key.to_lowercase() {
+        key if key == type_name => (0, value),
+        key if type_name.starts_with(&key) => (1, value),
+        _ => (2, value),
     });
+    let best = ranked
+        .filter(|(rank, _)| *rank < 2 || status != Status::Cleared)
+        .min_by_key(|(rank, _)| *rank);
     best.map(|(_, payload)| payload.take()).unwrap_or_default()
+}
+
+/// Rows do not say who ran a command. One that finished between a turn's last reply and the next
+/// prompt, with no other step of the agent's around it, was the user's.
+fn credit_users_commands(steps: &mut [Step]) {
+    let is_finished_command =
+        |step: &Step| step.kind() == Kind::Command && step.status == Status::Done;
+    let mut turns: Vec<_> = steps.split_mut(|step| step.kind() == Kind::Prompt).collect();
+    turns.pop();
+    for turn in turns {
+        let last =
+            turn.iter().rposition(|step| step.actor == Actor::Agent && !is_finished_command(step));
+        if let Some(last) = last.filter(|&last| turn[last].kind() == Kind::Reply) {
+            turn[last + 1..].iter_mut().for_each(|step| step.actor = Actor::User);
+        }
+    }
 }
 
 fn status(name: &str) -> Status {
@@ -101,7 +121,7 @@ fn status(name: &str) -> Status {
     }
 }
 
-fn bodies(type_name: String, mut payload: Value, options: &Options) -> Vec<Body> {
+fn bodies(type_name: String, mut payload: Value, status: Status, options: &Options) -> Vec<Body> {
     let it = &mut payload;
     let body = match type_name.as_str() {
         "user_input" => assemble::prompt(take_any(it, &["user_response", "query"])),
@@ -115,8 +135,10 @@ fn bodies(type_name: String, mut payload: Value, options: &Options) -> Vec<Body>
             output: take(it, "output"),
             exit_code: whole_number(&it["exit_code"]).map(|code| code as i32),
         })),
-        "code_action" => Some(Body::Edit(edit(it, options))),
-        "propose_code" => Some(Body::Edit(Edit { change: Change::Proposed, ..edit(it, options) })),
+        "code_action" => Some(Body::Edit(edit(it, status, options))),
+        "propose_code" => {
+            Some(Body::Edit(Edit { change: Change::Proposed, ..edit(it, status, options) }))
+        }
         "view_file" | "list_directory" => {
             let line =
                 |key: &str| whole_number(&it[key]).and_then(|n| n.try_into().ok()).unwrap_or(0);
@@ -149,24 +171,14 @@ fn bodies(type_name: String, mut payload: Value, options: &Options) -> Vec<Body>
     body.into_iter().collect()
 }
 
-/// Takes whole files, as Cascade writes them, or the `edits` that its hooks are given.
-fn edit(payload: &mut Value, options: &Options) -> Edit {
+fn edit(payload: &mut Value, status: Status, options: &Options) -> Edit {
     let path = path(payload, &["path"]);
-    let pieces: Vec<_> = take_items(payload, "edits");
-    let pieces: Vec<_> = (pieces.iter())
-        .map(|piece| {
-            ["old_string", "new_string"].map(|key| piece[key].as_str().unwrap_or_default())
-        })
-        .map(|[old, new]| Replacement { old, new, all: false })
-        .collect();
-    let before = payload["original_content"].as_str();
-    let (diff, created) = match payload["new_content"].as_str() {
-        Some(after) => {
-            let before = before.unwrap_or_default();
-            (diff::unified(&path, before, after, options), before.is_empty() && !after.is_empty())
-        }
-        None => (diff::replaced(&path, before, &pieces, options), false),
-    };
+    let [before, after] = ["original_content", "new_content"].map(|key| take(payload, key));
+    // An edit that did not happen has no new content either, but it emptied no file.
+    let happened = status == Status::Done || !after.is_empty();
+    let diff =
+        if happened { diff::unified(&path, &before, &after, options) } else { String::new() };
+    let created = before.is_empty() && !after.is_empty();
     let answer = take(payload, "acknowledgement_type").to_lowercase();
     let verdicts = [("accept", Verdict::Accepted), ("reject", Verdict::Rejected)];
     let verdict = verdicts.into_iter().find(|(word, _)| answer.contains(word)).map(|(_, it)| it);

@@ -1,5 +1,7 @@
 //! Prompts, replies, questions, summaries and errors.
 
+use std::collections::HashSet;
+
 use crate::proto::{self, first_text, mention::Target, path, text};
 use crate::text::{filled, first_filled, join};
 use crate::{Body, assemble};
@@ -50,7 +52,7 @@ pub(super) fn question(question: proto::Question) -> Vec<Body> {
     let choices: Vec<_> =
         asked.choices.into_iter().map(|it| [it.label, it.detail].map(text)).collect();
     let answer = question.answer.unwrap_or_default();
-    let picked = answer.picked.unwrap_or_default().indices;
+    let picked: HashSet<_> = answer.picked.unwrap_or_default().indices.into_iter().collect();
     let labels = (0..).zip(&choices).filter(|(index, _)| picked.contains(index));
     let labels = join(", ", labels.map(|(_, [label, _])| label.clone()));
     let answer = answer.typed.and_then(prompt).or(assemble::prompt(labels));

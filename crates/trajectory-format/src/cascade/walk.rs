@@ -124,6 +124,9 @@ impl Walk<'_> {
             Payload::Exploration(found) => {
                 return Some(assemble::reply(text(found.text)).into_iter().collect());
             }
+            Payload::Checkpoint(emptied) if *emptied == Default::default() => {
+                return Some(Vec::new());
+            }
             Payload::Checkpoint(checkpoint) => talk::summary(*checkpoint)?,
             Payload::ErrorNotice(notice) => {
                 Body::Error { text: talk::failure(notice.failure.unwrap_or_default()) }

@@ -173,17 +173,26 @@ impl<'db> Forest<'db> {
     }
 
     /// What is left is a side branch if it descends from placed talk or from a typed prompt.
-    /// Otherwise it is a run that nothing points to yet.
+    /// Otherwise it is a run that nothing points to.
     fn mark_rest(&mut self) -> Result<(), Error> {
+        // A sub-agent's task can be marked as typed, but its chain shares nothing with ours.
+        let has_subagents = self.entries.iter().any(Entry::starts_run);
+        let mut attached = HashSet::new();
         let mut branches = HashMap::new();
         let mut found = Vec::new();
         for (id, node) in &self.nodes {
             let entry = &self.entries[node.entry];
+            if entry.place.is_some_and(|place| place.depth == 0)
+                || node.parent.is_some_and(|parent| attached.contains(&parent))
+            {
+                attached.insert(*id);
+            }
+            let from_user = is_typed(&entry.json) && (attached.contains(id) || !has_subagents);
             let above = node.parent.and_then(|parent| branches.get(&parent).copied());
             let speaks = matches!(entry.json["role"].as_str(), Some("user" | "assistant" | "tool"));
             let branch = match entry.place {
                 Some(place) if speaks => Some(Place { side_branch: true, ..place }),
-                _ if is_typed(&entry.json) => above.or(Some(Place { depth: 0, side_branch: true })),
+                _ if from_user => above.or(Some(Place { depth: 0, side_branch: true })),
                 _ => above,
             };
             branches.extend(branch.map(|branch| (*id, branch)));
@@ -210,6 +219,11 @@ impl Place {
 }
 
 impl Entry {
+    fn starts_run(&self) -> bool {
+        let mut calls = self.json["tool_calls"].as_array().into_iter().flatten();
+        calls.any(|call| call["name"] == "run_subagent")
+    }
+
     /// The last node of the sub-agent's run whose result this is.
     fn run_head(&self) -> Option<i64> {
         self.json["metadata"]["extensions"]["subagent/chain_node_id"].as_i64()

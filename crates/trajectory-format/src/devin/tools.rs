@@ -50,7 +50,7 @@ pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec
     let failed = outcome.status == Status::Failed;
     let mut bodies = match call.name.as_str() {
         "exec" => return vec![command(it, outcome)],
-        "read" | "notebook_read" if !failed => {
+        "read" | "notebook_read" if outcome.status == Status::Done => {
             return vec![Body::Read(listing::read(file(it), None, outcome.text, false, options))];
         }
         "read" | "notebook_read" => {

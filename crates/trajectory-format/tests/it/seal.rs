@@ -1,0 +1,57 @@
+use proptest::prelude::*;
+use proptest::sample::Index;
+use trajectory_format::{Error, Options, cascade, seal, unseal};
+
+use crate::support::{outline, seeded, testdata};
+
+#[test]
+fn opens_a_file_that_another_implementation_sealed() {
+    let conversation = cascade::open(testdata("tides.pb")).unwrap();
+    assert_eq!((&*conversation.id, &*conversation.aliases), ("tides", &["run-7".to_owned()][..]));
+    insta::assert_snapshot!(outline(&conversation), @r#"
+    prompt text="Why does the tide table drift?"
+    reply text="It rounds each step to whole minutes."
+    "#);
+}
+
+#[test]
+fn another_key_fails_authentication() {
+    let options = Options::default().key([7; 32]);
+    let mut sealed = seal(b"text", &options);
+    assert!(matches!(unseal(&mut sealed, &Options::default()), Err(Error::Authentication)));
+    assert_eq!(unseal(&mut sealed, &options).unwrap(), b"text");
+}
+
+#[test]
+fn each_seal_has_its_own_nonce() {
+    assert_ne!(seal(b"", &Options::default()), seal(b"", &Options::default()));
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(cascade::MAX_FILE_BYTES + 1).unwrap();
+    assert!(matches!(cascade::open(file.path()), Err(Error::TooLarge { .. })));
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn round_trips(plaintext: Vec<u8>, key: [u8; 32]) {
+        let options = Options::default().key(key);
+        let mut sealed = seal(&plaintext, &options);
+        prop_assert_eq!(unseal(&mut sealed, &options).unwrap(), plaintext);
+    }
+
+    #[test]
+    fn a_cut_or_altered_file_fails_authentication(at: Index, bit in 0..8_u8) {
+        let whole = std::fs::read(testdata("tides.pb")).unwrap();
+        let mut altered = whole.clone();
+        *at.get_mut(&mut altered) ^= 1_u8 << bit;
+        for mut bytes in [whole[..at.index(whole.len())].to_vec(), altered] {
+            let result = cascade::read(&mut bytes, "tides", &Options::default());
+            prop_assert!(matches!(result, Err(Error::Authentication)));
+        }
+    }
+}
