@@ -1,17 +1,156 @@
-//! Redaction of JSON values.
+//! Redaction of JSON values, where keys and neighbours say what a string is.
 
-use serde_json::Value;
+use std::mem;
 
-use crate::Redactor;
+use serde_json::{Map, Value};
 
-impl Redactor {
-    /// Redacts every string of `value` and returns the number of secrets removed.
-    pub fn redact_json(&self, value: &mut Value) -> usize {
-        match value {
-            Value::String(text) => self.redact_in_place(text),
-            Value::Array(items) => items.iter_mut().map(|item| self.redact_json(item)).sum(),
-            Value::Object(map) => map.values_mut().map(|item| self.redact_json(item)).sum(),
-            _ => 0,
+use crate::judge::{self, Class, Name, Place};
+use crate::text::WordSet;
+use crate::{Finding, Redactor, marker, rules};
+
+static NAME_KEYS: WordSet = WordSet::new("name key header variable parameterkey field label");
+static VALUE_KEYS: WordSet = WordSet::new("value values parametervalue default text data");
+
+/// What the surroundings say about a value.
+#[derive(Clone, Copy)]
+enum Context {
+    None,
+    Named(Name),
+    /// Every string below is secret, as in the data of a Kubernetes secret.
+    Secret,
+}
+
+impl Context {
+    fn of(name: &str) -> Self {
+        Name::read(name.as_bytes()).map_or(Self::None, Self::Named)
+    }
+
+    fn secrets_in(self, text: &str) -> Vec<Finding> {
+        match self {
+            Self::Named(name) => rules::find_in_field(name, text),
+            Self::Secret if judge::is_secret(Class::Secret, Place::Certain, text.as_bytes()) => {
+                vec![Finding { span: 0..text.len(), kind: Class::Secret.kind() }]
+            }
+            _ => Vec::new(),
         }
     }
+}
+
+impl Redactor {
+    /// Redacts every string and key of `value`, and returns the number of secrets removed.
+    ///
+    /// A string is judged with its key, with the name beside it in a `{"name": …, "value": …}`
+    /// pair, and with its neighbours in an array of arguments. A password written as a number
+    /// becomes a string. Keys that come out alike are numbered, so that no entry is lost.
+    pub fn redact_json(&self, value: &mut Value) -> usize {
+        let mut total = 0;
+        let mut pending = vec![(value, Context::None)];
+        while let Some((value, context)) = pending.pop() {
+            match value {
+                Value::String(text) => total += self.redact_beside(text, context.secrets_in(text)),
+                Value::Number(number) if matches!(context, Context::Named(name) if name.class == Class::Password) =>
+                {
+                    let digits = number.to_string();
+                    let found = context.secrets_in(&digits);
+                    if !found.is_empty() {
+                        *value = marker::replace(&digits, &found).into();
+                        total += 1;
+                    }
+                }
+                Value::Array(items) => {
+                    total += self.redact_together(items);
+                    pending.extend(items.iter_mut().map(|item| (item, context)));
+                }
+                Value::Object(map) => {
+                    let contexts = contexts(map, context);
+                    if map.keys().any(|key| !self.find(key).is_empty()) {
+                        total += self.redact_keys(map, contexts, &mut pending);
+                    } else {
+                        pending.extend(map.values_mut().zip(contexts));
+                    }
+                }
+                _ => {}
+            }
+        }
+        total
+    }
+
+    /// Renames the keys that hold secrets, and queues the values under their new keys.
+    fn redact_keys<'v>(
+        &self,
+        map: &'v mut Map<String, Value>,
+        contexts: Vec<Context>,
+        pending: &mut Vec<(&'v mut Value, Context)>,
+    ) -> usize {
+        let mut total = 0;
+        let mut by_key = std::collections::HashMap::new();
+        for (place, ((mut key, value), context)) in
+            mem::take(map).into_iter().zip(contexts).enumerate()
+        {
+            total += self.redact_in_place(&mut key);
+            while map.contains_key(&key) {
+                key = format!("{key} ({})", place + 1);
+            }
+            by_key.insert(key.clone(), context);
+            map.insert(key, value);
+        }
+        pending.extend(map.iter_mut().map(|(key, value)| (value, by_key[key])));
+        total
+    }
+
+    /// Reads an array of strings as the one text it was split from: a command, a pair or lines.
+    fn redact_together(&self, items: &mut [Value]) -> usize {
+        let Some(parts) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() else {
+            return 0;
+        };
+        let (separator, quote) = match parts[..] {
+            [] | [_] => return 0,
+            _ if parts.iter().any(|part| part.contains("PRIVATE KEY")) => ("\n", ""),
+            [name, _] if !name.starts_with('-') && Name::read(name.as_bytes()).is_some() => {
+                (", ", "\"")
+            }
+            _ => (" ", ""),
+        };
+        let (mut joined, mut spans) = (String::new(), Vec::new());
+        for part in parts {
+            let quote = if separator == " " && part.contains(' ') { "'" } else { quote };
+            let start = joined.len() + quote.len();
+            spans.push(start..start + part.len());
+            joined.extend([quote, part, quote, separator]);
+        }
+        let found = Self::new().find(&joined);
+        let mut total = 0;
+        for (item, part) in items.iter_mut().zip(spans) {
+            let from = found.partition_point(|finding| finding.span.end <= part.start);
+            let inside = found[from..].iter().take_while(|finding| finding.span.start < part.end);
+            let clip = |at: usize| at.clamp(part.start, part.end) - part.start;
+            let known: Vec<_> = inside
+                .map(|Finding { span, kind }| Finding {
+                    span: clip(span.start)..clip(span.end),
+                    kind,
+                })
+                .collect();
+            if let (Value::String(text), false) = (item, known.is_empty()) {
+                total += self.redact_beside(text, known);
+            }
+        }
+        total
+    }
+}
+
+/// The context of each value of `map`, in the map's order.
+fn contexts(map: &Map<String, Value>, outer: Context) -> Vec<Context> {
+    let names = map.iter().filter(|(key, _)| NAME_KEYS.has(key.as_bytes()));
+    let mut names = names.filter_map(|(_, name)| Name::read(name.as_str()?.as_bytes()));
+    let paired = names.next().map_or(outer, Context::Named);
+    let is_kubernetes_secret = map.get("kind").is_some_and(|kind| kind == "Secret");
+    let is_jwk = map.contains_key("kty");
+    let context = |key: &String| match key.as_bytes() {
+        _ if matches!(outer, Context::Secret) => outer,
+        b"data" | b"stringData" if is_kubernetes_secret => Context::Secret,
+        key if is_jwk && rules::is_private_member(key) => Context::Secret,
+        key if VALUE_KEYS.has(key) => paired,
+        _ => Context::of(key),
+    };
+    map.keys().map(context).collect()
 }

@@ -10,10 +10,15 @@
 //! assert_eq!(redactor.redact("token = get_token()"), "token = get_token()");
 //! ```
 
+mod escapes;
 mod json;
+mod judge;
+mod marker;
 mod proof;
 mod redactor;
 mod rules;
+mod text;
+mod view;
 
 pub use proof::{Redacted, Scrub, Scrubber};
 pub use redactor::{Error, Finding, Redactor};

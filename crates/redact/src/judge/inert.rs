@@ -1,0 +1,189 @@
+//! Values that stand where a secret could, and are none: references, placeholders, paths and code.
+
+use bstr::ByteSlice;
+
+use super::random::{is_random, is_wordy};
+use crate::marker;
+use crate::text::{Text, WordSet, count, is_alnum, is_mixed_case, is_name, is_word, words};
+
+static PLACEHOLDERS: WordSet = WordSet::new(
+    "your yours yourpassword yourtoken yoursecret yourapikey example placeholder changeme \
+     changeit change replace replaceme insert enter paste here dummy fake mock sample redacted \
+     removed hidden masked filtered omitted todo tbd fixme",
+);
+static LITERALS: WordSet = WordSet::new(
+    "true false null none nil undefined empty unset yes no on off n/a password passwd pass pwd \
+     secret token string required optional include omit inherit same-origin prompt ask auto",
+);
+/// Schemes of references into a secret store, and of password hashes.
+static SCHEMES: WordSet = WordSet::new(
+    "env file vault arn ssm secretsmanager keyring keychain classpath ref secret sops urn fd \
+     sha1 sha256 sha384 sha512 md5 pbkdf2 pbkdf2_sha256 scrypt bcrypt argon2 scram-sha-256",
+);
+static EXTENSIONS: WordSet = WordSet::new(
+    "pem key crt cer der pub p12 pfx p8 jks json yaml yml toml ini env txt md js jsx ts tsx py rs \
+     go rb java php html css xml conf cfg sh sql gpg asc age enc log png jpg svg pdf zip gz csv \
+     com org net io dev local internal test",
+);
+
+/// Whether `value` stands for a secret that is kept somewhere else, or for none.
+pub(crate) fn is_stand_in(value: &[u8]) -> bool {
+    LITERALS.has(value) || is_masked(value) || is_reference(value) || is_placeholder(value)
+}
+
+pub(crate) fn is_masked(value: &[u8]) -> bool {
+    let masks = ["***", "...", "…", "••", "●●", marker::OPENING];
+    let filler = count(value, |byte| matches!(byte, b'x' | b'X' | b'0'));
+    let has_crosses = value.windows(4).any(|run| run == b"xxxx" || run == b"XXXX");
+    // Three stars or dots turn up in generated passwords, though seldom.
+    let is_rich = || value.len() >= 16 && count(value, |byte| b"!#$%^&".contains(byte)) >= 2;
+    (masks.iter().any(|mask| value.contains_str(mask)) && !is_rich())
+        || filler == value.len()
+        || (has_crosses && filler * 3 >= value.len())
+        || (value.is_ascii() && !value.iter().any(u8::is_ascii_alphanumeric))
+}
+
+fn is_placeholder(value: &[u8]) -> bool {
+    let is_long = |word: &&[u8]| word.len() >= 7;
+    words(value).filter(is_long).any(|word| PLACEHOLDERS.has(word))
+        || (PLACEHOLDERS.occurs_in(value) && !is_random(value) && !has_own_digits(value))
+        || value.ends_with(b"EXAMPLEKEY")
+}
+
+/// `Change!Me2024` is somebody's password, where `change-me-123` is nobody's.
+fn has_own_digits(value: &[u8]) -> bool {
+    value.iter().any(u8::is_ascii_digit) && is_mixed_case(value)
+}
+
+fn is_reference(value: &[u8]) -> bool {
+    let is_variable = |name: &[u8]| {
+        let is_constant = !name.iter().any(u8::is_ascii_lowercase);
+        name.iter().all(|&byte| is_name(byte) || b":/[]'\"->".contains(&byte))
+            && (is_constant || name.len() <= 4 || (!is_random(name) && !ends_in_number(name)))
+    };
+    let scheme = value.run(0, 16, is_name);
+    match value {
+        [b'$' | b'#' | b'%', b'{', ..] | [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'?', ..] => true,
+        [b'$' | b'%', b'(', inner @ ..] => !is_random(inner) || inner.len() < 12,
+        [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%']
+            if !is_random(value) =>
+        {
+            true
+        }
+        [b'<', .., b'>'] | [b'{', _, b'}'] | [b'{', b':', .., b'}'] | [b'%', _] | [b'\\', _] => {
+            true
+        }
+        [b'_', b'_', .., b'_', b'_'] => true,
+        [b'$' | b'@' | b':' | b'<' | b'{' | b'[' | b'&' | b'*' | b'!', name @ ..]
+            if is_variable(name) =>
+        {
+            true
+        }
+        _ if value.starts_with(b"ENC[")
+            || value.starts_with(b"ENC(")
+            || is_password_hash(value) =>
+        {
+            true
+        }
+        _ if matches!(value.at(scheme), b':' | b'$') && SCHEMES.has(&value[..scheme]) => true,
+        _ => has_interpolation(value),
+    }
+}
+
+fn has_interpolation(value: &[u8]) -> bool {
+    value.find_iter("{").any(|open| {
+        let close = value.run(open + 1, 80, |byte| byte != b'}');
+        let inner = &value[open + 1..close];
+        value.at(close) == b'}'
+            && (value.before(open) == b'$' || inner.is_empty() || is_wordy(inner))
+    })
+}
+
+fn is_password_hash(value: &[u8]) -> bool {
+    let id =
+        value.run(1, 14, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    let is_crypt = value.at(0) == b'$' && id > 1 && value.at(id) == b'$' && value.len() >= 24;
+    is_crypt
+        || ["{SSHA", "{SHA", "{bcrypt}", "{CRYPT}", "$ANSIBLE_VAULT"]
+            .iter()
+            .any(|id| value.has(0, id))
+}
+
+pub(super) fn ends_in_number(value: &[u8]) -> bool {
+    matches!(value, [.., b'0'..=b'9', b'0'..=b'9'])
+}
+
+/// Whether `value` is a path, a URL, a file's name or an address.
+pub(super) fn is_location(value: &[u8]) -> bool {
+    let is_base64 = || {
+        let slashes = count(value, |&byte| byte == b'/');
+        let is_plain = value.iter().all(|&byte| crate::text::is_base64(byte));
+        is_plain
+            && value.len() >= 20
+            && slashes * 6 < value.len()
+            && is_mixed_case(value)
+            && is_random(value)
+    };
+    let is_rooted = matches!(
+        value,
+        [b'/', ..]
+            | [b'.' | b'~', b'/' | b'\\', ..]
+            | [b'.', b'.', b'/' | b'\\', ..]
+            | [_, b':', b'\\' | b'/', ..]
+    );
+    let is_relative = || {
+        value.contains(&b'/')
+            && value.iter().all(|&byte| is_name(byte) || byte == b'/')
+            && is_wordy(value)
+    };
+    let has_extension = || value.rsplit_once_str(".").is_some_and(|(_, last)| EXTENSIONS.has(last));
+    (is_rooted && !is_base64()) || value.contains_str("://") || is_relative() || has_extension()
+}
+
+/// Whether `value` is a date, a version, a size or a range.
+pub(super) fn is_quantity(value: &[u8]) -> bool {
+    let digits = value.run(0, 20, |byte| byte.is_ascii_digit());
+    let is_date = digits == 4 && matches!(value.ahead(4, 4), [b'-', _, _, b'-']);
+    let bare = &value[value.run(0, 2, |byte| b"^~>=<v".contains(&byte))..];
+    let major = bare.run(0, 3, |byte| byte.is_ascii_digit());
+    let is_version = major > 0
+        && bare.at(major) == b'.'
+        && bare.at(major + 1).is_ascii_digit()
+        && value.len() < 24;
+    let has_unit = (1..=4).contains(&digits) && value.at(digits) == b'-' && !is_random(value);
+    is_date || is_version || has_unit
+}
+
+/// Whether the unquoted `value` is an expression: a call, a field, an index, a path or a type.
+pub(super) fn is_code(value: &[u8]) -> bool {
+    let start = value.run(0, 3, |byte| b"&*!@$-+~:_".contains(&byte));
+    let end = value.run(start, usize::MAX, is_word);
+    let (head, rest) = (&value[start..end], &value[end..]);
+    if head.is_empty() {
+        return matches!(value.at(start), b'(' | b'[' | b'{' | b'|' | b'<' | b'/' | b'\\' | b'.')
+            && !is_generated(value);
+    }
+    let continues = match rest {
+        [b'(' | b'[' | b'<' | b'{', ..] | [b':', b':', ..] | [b'-' | b'=', b'>', ..] => true,
+        [b'!', b'(' | b'[' | b'{' | b'.', ..] | [b'?', b'.', ..] | [b'?'] => true,
+        [b'.', next, ..] => {
+            is_word(*next)
+                && !(ends_in_number(value)
+                    && value[0].is_ascii_uppercase()
+                    && rest[1].is_ascii_uppercase())
+        }
+        _ => false,
+    };
+    continues && !head[0].is_ascii_digit() && !is_generated(value)
+}
+
+/// Stricter than [`is_random`], for values that have the punctuation of code.
+fn is_generated(value: &[u8]) -> bool {
+    let has_long_run = || {
+        value
+            .split(|&byte| !is_alnum(byte))
+            .any(|run| run.len() >= 12 && is_random(run) && !run.has(0, "0x"))
+    };
+    let is_rich = value.len() >= 12 && count(value, |byte| b"!#$%^@".contains(byte)) >= 1;
+    is_random(value) && value.iter().any(u8::is_ascii_digit) && (is_rich || has_long_run())
+}

@@ -1,0 +1,157 @@
+//! What a name such as `DB_PASSWORD` or `nextPageToken` says about its value.
+
+use crate::text::{Text, WordSet, words};
+
+/// The sort of secret that a name announces.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// Chosen by a person, so it can be any word.
+    Password,
+    /// Several words.
+    Phrase,
+    /// Chosen or generated.
+    Secret,
+    /// Generated.
+    Token,
+    /// A doubtful name, such as `MAPS_KEY`: only a long generated value counts.
+    Key,
+    /// A scheme and its credential.
+    Authorization,
+    /// A list of cookies.
+    Cookie,
+}
+
+impl Class {
+    pub(crate) fn kind(self) -> &'static str {
+        match self {
+            Self::Password | Self::Phrase => "password",
+            Self::Secret => "secret",
+            Self::Token | Self::Authorization => "token",
+            Self::Key => "key",
+            Self::Cookie => "cookie",
+        }
+    }
+}
+
+/// A name that announces a secret.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Name {
+    pub class: Class,
+    /// It is in capitals, as environment variables are.
+    pub is_capitals: bool,
+    /// It is `key` alone, which in most code is the key of a map.
+    pub is_plain_key: bool,
+}
+
+/// Endings of a word, which may be glued to others as in `PGPASSWORD`.
+const PASSWORD_ENDINGS: &str =
+    "password passwd passwort passcode kennwort wachtwoord storepass keypass";
+static PASSWORDS: WordSet = WordSet::new(
+    "pass pwd pw psw pswd pword psk passkey requirepass masterauth sshpass dbpass dbpwd rootpw \
+     bindpw adminpass userpass smtppass senha passe",
+);
+static SECRETS: WordSet = WordSet::new("credential credentials creds secrets passwords");
+static TOKENS: WordSet = WordSet::new(
+    "auth bearer jwt pat apikey apikeys appkey accesskey secretkey privatekey privkey authkey \
+     masterkey licensekey sessionid jsessionid phpsessid sessid",
+);
+static SECRET_KEYS: WordSet = WordSet::new(
+    "api secret private priv access auth encryption encrypt decryption crypt signing sign master \
+     account license licence app application client consumer shared preshared subscription admin \
+     service role session hmac jwt aes cipher fernet deploy write ingest integration functions \
+     recovery unseal server developer webhook",
+);
+static OPEN_KEYS: WordSet = WordSet::new(
+    "public pub publishable site cache idempotency idempotence primary foreign sort partition row \
+     object bucket dedup dedupe lookup map hash index range group query storage lock routing \
+     message msg record item entity resource host verify verifying verification gpg pgp kms \
+     websocket translation unique restore issue project file image asset node shard state event \
+     ssh fingerprint build job task commit content blob tree search trace request doc parent",
+);
+static OPEN_TOKENS: WordSet = WordSet::new(
+    "page next continuation pagination cursor sync resume cancel cancellation idempotency key \
+     lock lease progress fencing change delta marker sequence eos bos pad unk sep mask cls \
+     request correlation design color",
+);
+/// Words before a password that make it something else.
+static OPEN_PASSWORDS: WordSet = WordSet::new(
+    "hashed hash encrypted has is show hide forgot require requires use allow enable ask prompt \
+     needs no invalid wrong missing incorrect weak render first second compiler lint existing \
+     external label error err",
+);
+/// Words after the secret's own, which leave the meaning as it is.
+static SUFFIXES: WordSet = WordSet::new(
+    "value val data base b hex string str plain plaintext raw text prod production dev \
+     development staging stage test live local old new current previous primary secondary backup \
+     confirm confirmation again v bytes",
+);
+/// Words after the secret's own, which make the name describe it.
+static PROPERTIES: WordSet = WordSet::new(
+    "id ids name names file files path dir url uri endpoint host type kind hash hashed digest \
+     sha md checksum fingerprint thumbprint length len size count limit ttl expiry expires \
+     expiration ref arn version prefix suffix header field label pattern regex policy format \
+     algorithm alg method mode provider address addr public pub chars charset alphabet mint \
+     contract uuid guid commit rev revision error message domain user username email class",
+);
+
+impl Name {
+    pub(crate) fn read(name: &[u8]) -> Option<Self> {
+        // The last word that names a secret decides, with the word before it and those after it.
+        let (mut previous, mut class, mut is_qualified) = (&[][..], None, false);
+        for word in words(name.behind(name.len(), 120)) {
+            if let Some(named) = class_of(word, previous) {
+                class = named;
+                is_qualified = !previous.is_empty();
+            } else if PROPERTIES.has(word) {
+                class = None;
+            } else if !SUFFIXES.has(word) {
+                class = class.filter(|_| !is_secret_word_vague(class, is_qualified)).map(weakened);
+            }
+            previous = word;
+        }
+        let is_capitals = !name.iter().any(u8::is_ascii_lowercase);
+        let is_plain_key = class == Some(Class::Key) && !is_qualified && previous.has(0, "key");
+        Some(Self { class: class?, is_capitals, is_plain_key })
+    }
+}
+
+fn is_secret_word_vague(class: Option<Class>, is_qualified: bool) -> bool {
+    class == Some(Class::Cookie) || (class == Some(Class::Key) && !is_qualified)
+}
+
+/// `PASSWORD_ADMIN` may hold a password, but `PASSWORD_PROMPT` is as likely.
+fn weakened(class: Class) -> Class {
+    if class == Class::Password { Class::Token } else { Class::Key }
+}
+
+/// `None` for an ordinary word, and `Some(None)` for a secret's word that `previous` disarms.
+fn class_of(word: &[u8], previous: &[u8]) -> Option<Option<Class>> {
+    let is = |text: &str| word.eq_ignore_ascii_case(text.as_bytes());
+    let follows = |text: &str| previous.eq_ignore_ascii_case(text.as_bytes());
+    let ends = |text: &str| word.len() >= text.len() && word.has(word.len() - text.len(), text);
+    let unless = |open: &WordSet, class| Some((!open.has(previous)).then_some(class));
+    let is_password =
+        PASSWORDS.has(word) || (word.len() >= 6 && PASSWORD_ENDINGS.split(' ').any(ends));
+    let class = match () {
+        _ if is_password || (is("word") && follows("pass")) => {
+            return unless(&OPEN_PASSWORDS, Class::Password);
+        }
+        _ if ends("secret") || SECRETS.has(word) => return unless(&OPEN_PASSWORDS, Class::Secret),
+        _ if ends("token") || is("tokens") => return unless(&OPEN_TOKENS, Class::Token),
+        _ if TOKENS.has(word) || ends("apikey") => Class::Token,
+        _ if is("key") || is("keys") => match () {
+            _ if follows("secret") => Class::Secret,
+            _ if SECRET_KEYS.has(previous) => Class::Token,
+            _ => return unless(&OPEN_KEYS, Class::Key),
+        },
+        _ if is("passphrase") || is("mnemonic") => Class::Phrase,
+        _ if is("phrase") && ["pass", "seed", "recovery", "secret"].into_iter().any(follows) => {
+            Class::Phrase
+        }
+        _ if is("salt") || is("pepper") => Class::Key,
+        _ if is("authorization") => Class::Authorization,
+        _ if is("cookie") || is("cookies") => Class::Cookie,
+        _ => return None,
+    };
+    Some(Some(class))
+}

@@ -1,0 +1,186 @@
+//! Tokens that are known by their shape alone.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+use memchr::memchr2_iter;
+
+use super::{Scan, shape};
+use crate::judge::{is_masked, is_random, is_stand_in, is_wordy};
+use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
+
+const TABLE: &str = include_str!("providers.txt");
+
+/// Every token holds a run of this many bytes of [`CORE`].
+const RUN: usize = 16;
+
+static CORE: [bool; 256] = {
+    let (mut core, mut byte) = ([false; 256], 0);
+    while byte < 128u8 {
+        core[byte as usize] = is_url_safe(byte) || matches!(byte, b'+' | b'/' | b'.' | b'~');
+        byte += 1;
+    }
+    core
+};
+
+/// The first byte of each shape, and where in [`TABLE`] its line starts.
+static SHAPES: ([u8; 320], [u16; 320]) = {
+    let table = TABLE.as_bytes();
+    let (mut firsts, mut starts, mut lines, mut at) = ([0; 320], [0; 320], 0, 1);
+    while at < table.len() {
+        if table[at - 1] == b'\n' && table[at].is_ascii_graphic() && table[at] != b'#' {
+            (firsts[lines], starts[lines]) = (table[at], at as u16);
+            lines += 1;
+        }
+        at += 1;
+    }
+    (firsts, starts)
+};
+
+/// Words in a prefix that mark a credential of a provider that has no line in the table.
+static SECRET_PREFIXES: WordSet = WordSet::new(
+    "sk ak rk pat api apikey key secret sec token tok tkn live prod sandbox oauth auth access",
+);
+/// Words in a prefix that mark an id or something public.
+static OPEN_PREFIXES: WordSet = WordSet::new(
+    "pk pub public publishable id cs phc client cursor page next hash sha cache req request msg \
+     call toolu resp run file evt txn tx sig nonce etag build idempotency",
+);
+
+pub(super) fn scan(scan: &mut Scan<'_>) {
+    let text = scan.text;
+    let is_core = |byte: u8| CORE[usize::from(byte)];
+    let (mut at, mut done) = (0, 0);
+    // Reading each window from its end skips most of ordinary text.
+    while let Some(window) = text.get(at..at + RUN) {
+        if let Some(gap) = window.iter().rposition(|&byte| !is_core(byte)) {
+            at += gap + 1;
+            continue;
+        }
+        let end = text.run(at + RUN, usize::MAX, is_core);
+        if may_be_generated(&text[at..end]) {
+            let is_joined = |byte| is_core(byte) || matches!(byte, b':' | b'$' | b'!' | b'|');
+            let start = text.run_back(at, at.saturating_sub(done).min(64), is_joined);
+            done = word(scan, start.max(done)..end);
+        }
+        at = end.max(done);
+    }
+}
+
+/// A quick way past long identifiers and paths.
+fn may_be_generated(run: &[u8]) -> bool {
+    let digits = count(run, u8::is_ascii_digit);
+    let mut pieces = run.split(|&byte| !is_alnum(byte));
+    digits >= 4 || pieces.any(|piece| piece.len() >= 7 && !is_wordy(piece))
+}
+
+/// Tries the shapes wherever a token could start in `span`, and returns how far it read.
+fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
+    let text = scan.text;
+    let mut at = span.start;
+    while at < span.end {
+        let piece = at..text.run(at, usize::MAX, is_alnum).max(at + 1);
+        match token_at(text, at).filter(|_| !is_inside_blob(scan, at)) {
+            Some((secret, kind)) => {
+                at = tail_end(text, secret.end);
+                scan.report(secret.start..at, kind);
+                if kind == "aws-access-key" {
+                    aws_secret(scan, at);
+                }
+            }
+            None => at = scan.view.seam_in(piece.clone()).unwrap_or(piece.end),
+        }
+    }
+    at
+}
+
+fn token_at(text: &[u8], at: usize) -> Option<(Range<usize>, &'static str)> {
+    let first = text[at];
+    if !is_word(first) && !matches!(first, b'$' | b'-') {
+        return None;
+    }
+    let (firsts, starts) = &SHAPES;
+    let known = memchr2_iter(first, b'{', firsts).find_map(|index| {
+        let line = &TABLE[usize::from(starts[index])..];
+        let secret = shape::matches(line.as_bytes(), text, at)?;
+        Some((secret, line.split_ascii_whitespace().nth(1)?))
+    });
+    known.or_else(|| Some((at..unlisted(text, at)?, "token")))
+}
+
+/// The end of a token that follows the common fashion: a short prefix, `_` and a long random body.
+fn unlisted(text: &[u8], at: usize) -> Option<usize> {
+    if is_word(text.before(at)) {
+        return None;
+    }
+    let prefix = text.ahead(
+        at,
+        text.run(at, 28, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+            - at,
+    );
+    let prefix = &prefix[..prefix.rfind_byte(b'_')?];
+    let start = at + prefix.len() + 1;
+    let end = text.run(start, 256, is_alnum);
+    let body = &text[start..end];
+    let mut parts = prefix.split_str("_");
+    let least = match () {
+        _ if body.len() < 24 || parts.clone().any(|part| OPEN_PREFIXES.has(part)) => return None,
+        _ if parts.any(|part| SECRET_PREFIXES.has(part)) => {
+            if is_mixed_case(body) {
+                24
+            } else {
+                32
+            }
+        }
+        _ if is_mixed_case(body) && (2..=12).contains(&prefix.len()) => 32,
+        _ => return None,
+    };
+    let is_file = text.at(end) == b'.' && is_alnum(text.at(end + 1));
+    let is_token = body.len() >= least && count(body, u8::is_ascii_digit) > 0 && is_random(body);
+    (is_token && !is_file && !is_masked(body)).then(|| text.run(end, usize::MAX, is_alnum))
+}
+
+/// Whether `at` is in the middle of base64, where any prefix turns up by chance.
+fn is_inside_blob(scan: &Scan<'_>, at: usize) -> bool {
+    let text = scan.text;
+    let alphabet: fn(u8) -> bool = match text.before(at) {
+        _ if scan.view.is_seam(at) => return false,
+        b'+' | b'/' => |byte| is_base64(byte) && byte != b'=',
+        b'-' | b'_' => is_url_safe,
+        _ => return false,
+    };
+    let lead = &text[text.run_back(at, 48, alphabet)..at];
+    let is_same_alphabet = text.run(at, 12, alphabet) == at + 12;
+    is_same_alphabet && lead.len() >= 16 && is_mixed_case(lead) && is_random(lead)
+}
+
+/// Takes in padding and any further generated parts, such as a checksum after a dot.
+fn tail_end(text: &[u8], mut end: usize) -> usize {
+    end = text.run(end, usize::MAX, is_alnum);
+    while matches!(text.at(end), b'.' | b'-' | b'_') {
+        let next = text.run(end + 1, usize::MAX, is_alnum);
+        let part = &text[end + 1..next];
+        if part.is_empty()
+            || !is_random(part)
+            || !part.iter().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
+        {
+            break;
+        }
+        end = next;
+    }
+    let padded = text.run(end, 2, |byte| byte == b'=');
+    if is_alnum(text.at(padded)) { end } else { padded }
+}
+
+/// The secret half of an AWS key has no prefix, but it follows the id.
+fn aws_secret(scan: &mut Scan<'_>, mut at: usize) {
+    let (text, reach) = (scan.text, at + 120);
+    while at < reach {
+        let end = text.run(at, 200, |byte| is_base64(byte) && byte != b'=');
+        let run = text.ahead(at, end - at);
+        if run.len() == 40 && is_mixed_case(run) && is_random(run) && !is_stand_in(run) {
+            return scan.report(at..end, "aws-secret-key");
+        }
+        at = end + 1;
+    }
+}

@@ -1,0 +1,148 @@
+//! Finds where a value ends, quoted or not.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::Scan;
+use crate::escapes::Spelling;
+use crate::text::{Text, count, is_alnum, is_blank, is_line_end, is_name, is_quote};
+
+/// An unquoted value is judged by this many bytes, and read to its end only if it is a secret.
+const SAMPLE: usize = 160;
+/// The longest quoted value.
+const QUOTED: usize = 16 << 10;
+
+pub(super) struct Value {
+    /// Without the quotes.
+    pub span: Range<usize>,
+    pub is_quoted: bool,
+}
+
+impl Value {
+    /// The position after the value and its closing quote.
+    pub(super) fn after(&self) -> usize {
+        self.span.end + usize::from(self.is_quoted)
+    }
+}
+
+impl Scan<'_> {
+    /// The value that starts at `at`.
+    pub(super) fn value(&self, at: usize) -> Option<Value> {
+        let text = self.text;
+        // A string's prefix, as in b"…", r#"…"# or @"…".
+        let open = text.run(at, 3, |byte| b"bBrRuUfLNE@$#".contains(&byte));
+        let value = match self.quoted(open) {
+            Some(span) => Value { span, is_quoted: true },
+            None => {
+                // A quote that is never closed belongs to a text that was cut.
+                let is_cut = is_quote(text.at(at)) && is_alnum(text.at(at + 1));
+                let start = at + usize::from(is_cut);
+                Value { span: start..self.bare_end(start, SAMPLE), is_quoted: false }
+            }
+        };
+        (value.is_quoted || !value.span.is_empty()).then_some(value)
+    }
+
+    /// Like [`Scan::offer`], for a value that may be longer than the part that was read.
+    pub(super) fn offer_value(
+        &mut self,
+        class: super::Class,
+        place: super::Place,
+        value: &Value,
+    ) -> bool {
+        let Range { start, end } = value.span;
+        let is_secret = self.offer(class, place, start..end);
+        if is_secret && !value.is_quoted && end - start > SAMPLE - 8 {
+            self.report(start..self.bare_end(start, usize::MAX), class.kind());
+        }
+        is_secret
+    }
+
+    /// The inside of the string that opens at `open`.
+    fn quoted(&self, open: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let quote = text.at(open);
+        if !is_quote(quote) {
+            return [("“", "”"), ("‘", "’"), ("「", "」"), ("«", "»")].iter().find_map(
+                |(left, right)| {
+                    let start = text.has(open, left).then_some(open + left.len())?;
+                    Some(start..start + text.line_after(start).find(right)?)
+                },
+            );
+        }
+        let is_triple = text.ahead(open, 3) == [quote; 3];
+        let (start, depth) = (open + if is_triple { 3 } else { 1 }, self.view.spelling(open));
+        let rest = text.ahead(start, QUOTED);
+        for end in memchr::memchr2_iter(quote, b'\n', rest).map(|found| start + found) {
+            let is_deeper = self.view.spelling(end) > depth;
+            match text[end] {
+                b'\n' if is_deeper => {}
+                b'\n' => return None,
+                _ if is_deeper => {}
+                // What looked like an opening quote closed a string, and this one opens the next.
+                _ if is_alnum(text.at(end + 1)) && !is_alnum(text.before(end)) => return None,
+                _ => return Some(start..end),
+            }
+        }
+        None
+    }
+
+    fn bare_end(&self, start: usize, most: usize) -> usize {
+        let text = self.text;
+        let is_encoded = self.view.spelling(start.saturating_sub(1)) == Spelling::Percent;
+        let limit = start + text.ahead(start, most).len();
+        let mut end = start;
+        while end < limit {
+            let is_data = || {
+                !is_encoded
+                    && !is_line_end(text[end])
+                    && self.view.spelling(end) == Spelling::Percent
+            };
+            if !is_alnum(text[end]) && ends_value(text, start, end) && !is_data() {
+                break;
+            }
+            end += 1;
+        }
+        start + trimmed(text.ahead(start, end - start)).len()
+    }
+}
+
+fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
+    let next = text.at(at + 1);
+    let field_follows = || {
+        let name = text.run(at + 1, 40, |byte| is_name(byte) || (byte == b' ' && text[at] == b';'));
+        name > at + 1 && text.at(name) == b'=' && text.at(name + 1) != b'='
+    };
+    match text[at] {
+        b'"' | b'`' => true,
+        b'\'' => !is_alnum(next) || !is_alnum(text.before(at)),
+        b'&' => (next == b'&' && is_blank(text.at(at + 2))) || field_follows(),
+        b';' | b',' => !is_alnum(next) || field_follows(),
+        b'<' => next == b'/' || text.has(at, "<br"),
+        // Chinese and Japanese put no space after a word; their punctuation starts with these bytes.
+        0xe2 | 0xe3 | 0xef => true,
+        0xe4..=0xed => at > start && text[start].is_ascii(),
+        byte => byte <= b' ',
+    }
+}
+
+/// Without the punctuation of the sentence or the code around it.
+fn trimmed(mut value: &[u8]) -> &[u8] {
+    while let [rest @ .., last] = value {
+        let unopened = |open| count(rest, |byte| *byte == open) <= count(rest, |byte| byte == last);
+        let is_outer = match last {
+            b'.' => !rest.ends_with(b"."),
+            b',' | b';' | b':' | b'\\' => true,
+            b')' => value.len() <= SAMPLE && unopened(b'('),
+            b']' => value.len() <= SAMPLE && unopened(b'['),
+            b'}' => value.len() <= SAMPLE && unopened(b'{'),
+            _ => false,
+        };
+        if !is_outer {
+            break;
+        }
+        value = rest;
+    }
+    value
+}
