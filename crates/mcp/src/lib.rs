@@ -1,1 +1,30 @@
-//! eddy's MCP server.
+//! Serves eddy's memory to agents over the Model Context Protocol, on standard input and output.
+//!
+//! A [`Server`] says where it was started and how to get the user's settings;
+//! [`serve`](Server::serve) answers until the client hangs up. Every tool only reads, keeps to
+//! the current project where one is known, and answers in under 4 KB of quoted history.
+//!
+//! ```no_run
+//! use eddy_mcp::{Server, Surroundings};
+//! use eddy_recall::Settings;
+//!
+//! let surroundings = Surroundings {
+//!     home: "/home/dev".into(),
+//!     project_dir: Some("/home/dev/bookshop".into()),
+//!     working_dir: None,
+//! };
+//! let settings = || Ok(Settings { data_dir: "/home/dev/eddy".into(), ..Settings::default() });
+//! Server::new(surroundings, settings).serve()?;
+//! # Ok::<(), eddy_mcp::Error>(())
+//! ```
+
+mod answer;
+mod arguments;
+mod error;
+mod scope;
+mod server;
+mod tools;
+
+pub use crate::error::Error;
+pub use crate::scope::Surroundings;
+pub use crate::server::Server;

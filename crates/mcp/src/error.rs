@@ -1,0 +1,33 @@
+//! What ends the server, and what ends only one call.
+
+use std::error::Error as _;
+use std::io;
+
+use rmcp::service::ServerInitializeError;
+
+/// Why the server stopped before the client hung up.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system refused what the server needs to run.
+    #[error("cannot run the MCP server")]
+    Runtime(#[from] io::Error),
+    /// The client did not open the connection as the protocol asks.
+    #[error("the MCP handshake failed")]
+    Handshake(#[source] Box<ServerInitializeError>),
+}
+
+/// Why one call has no answer, in words that let the model try again.
+#[derive(Debug)]
+pub(crate) struct Refusal(pub String);
+
+impl From<eddy_recall::Error> for Refusal {
+    fn from(error: eddy_recall::Error) -> Self {
+        let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
+        let hint = match error {
+            eddy_recall::Error::UnknownId(_) => "`recall` shows ids.",
+            _ => error.hint(),
+        };
+        Self(format!("{error}{cause}. {hint}"))
+    }
+}

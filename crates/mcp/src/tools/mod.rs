@@ -1,0 +1,82 @@
+//! The tools, as the model sees them. Every word here is paid for in each of its requests.
+
+mod read;
+mod recall;
+
+use eddy_recall::Memory;
+use rmcp::model::{self, JsonObject, ToolAnnotations};
+use serde_json::json;
+
+use crate::arguments::Arguments;
+use crate::error::Refusal;
+use crate::scope::Scope;
+
+pub(crate) static TOOLS: [Tool; 2] = [recall::TOOL, read::TOOL];
+
+/// More entries than this never fit in an answer.
+const MAX_LIMIT: usize = 30;
+
+const PROJECT: Parameter =
+    Parameter::text("project", "Workspace path, or 'all'. Default: the current one");
+const LIMIT: Parameter = Parameter::number("limit", "");
+const OFFSET: Parameter = Parameter::number("offset", "");
+
+pub(crate) struct Tool {
+    pub name: &'static str,
+    description: &'static str,
+    required: Option<Parameter>,
+    optional: &'static [Parameter],
+    pub answer: fn(Call<'_>) -> Result<String, Refusal>,
+}
+
+/// What a tool answers from.
+pub(crate) struct Call<'a> {
+    pub memory: &'a mut Memory,
+    pub arguments: &'a Arguments,
+    pub scope: &'a Scope,
+}
+
+struct Parameter {
+    name: &'static str,
+    kind: &'static str,
+    /// Empty where the name says it all.
+    description: &'static str,
+}
+
+impl Tool {
+    /// The schema is written out plainly: some clients reject unions, nulls and references.
+    pub fn listing(&self) -> model::Tool {
+        let properties = self.required.iter().chain(self.optional).map(|parameter| {
+            let mut schema = json!({"type": parameter.kind});
+            if !parameter.description.is_empty() {
+                schema["description"] = parameter.description.into();
+            }
+            (parameter.name.to_owned(), schema)
+        });
+        let mut schema = JsonObject::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), properties.collect::<JsonObject>().into());
+        schema.extend(self.required.iter().map(|first| ("required".into(), json!([first.name]))));
+        model::Tool::new(self.name, self.description, schema)
+            .annotate(ToolAnnotations::new().read_only(true).open_world(false))
+    }
+}
+
+impl Call<'_> {
+    /// How many entries to pass over, and how many to look for.
+    fn window(&self, usual_limit: usize) -> Result<(usize, usize), Refusal> {
+        let limit = self.arguments.number(LIMIT.name)?.filter(|&limit| limit > 0);
+        let offset = self.arguments.number(OFFSET.name)?;
+        Ok((offset.unwrap_or(0), limit.unwrap_or(usual_limit).min(MAX_LIMIT)))
+    }
+}
+
+impl Parameter {
+    const fn text(name: &'static str, description: &'static str) -> Self {
+        Self { name, kind: "string", description }
+    }
+
+    const fn number(name: &'static str, description: &'static str) -> Self {
+        Self { name, kind: "integer", description }
+    }
+}

@@ -1,0 +1,46 @@
+//! `recall`: search.
+
+use eddy_recall::{Hit, Memory, Query};
+
+use super::{Call, LIMIT, OFFSET, PROJECT, Parameter, Tool};
+use crate::answer::{Answer, heading, line};
+use crate::error::Refusal;
+
+pub(super) const TOOL: Tool = Tool {
+    name: "recall",
+    description: "Search the user's earlier agent conversations: prompts, replies, commands, \
+        output and diffs. Use when they refer to past work or decisions.",
+    required: Some(Parameter::text("query", "Keywords; double quotes keep a phrase")),
+    optional: &[PROJECT, LIMIT, OFFSET],
+    answer,
+};
+
+fn answer(call: Call<'_>) -> Result<String, Refusal> {
+    let (offset, limit) = call.window(5)?;
+    let query = Query::new(call.arguments.required("query")?).filter(call.scope.filter());
+    let results = call.memory.search(&query.offset(offset).limit(limit).matches(2))?;
+    let mut answer = Answer::default();
+    if results.hits.is_empty() {
+        return Ok(answer.finish(&call.scope.nothing("No conversation matches")));
+    }
+    answer.push(&format!("Best matches {}. `read` takes an id and a step.", call.scope.place()));
+    for correction in &results.corrections {
+        let [typed, used] = [&correction.typed, &correction.used].map(|word| line(word, 60));
+        answer.push(&format!("'{typed}' occurs nowhere; these match '{used}'."));
+    }
+    if results.loosened {
+        answer.push("A quoted phrase occurs nowhere; these match its words.");
+    }
+    let entries = results.hits.iter().map(|hit| entry(call.memory, hit));
+    Ok(answer.list(&entries.collect::<Result<Vec<_>, _>>()?, offset, results.more))
+}
+
+fn entry(memory: &Memory, hit: &Hit) -> Result<String, Refusal> {
+    let mut entry = heading(memory, &hit.summary)?;
+    for found in hit.matches.iter().filter(|found| found.kind.is_some()) {
+        let mark = if found.abandoned { " (reverted)" } else { "" };
+        let snippet = line(&found.snippet, 300);
+        entry += &format!("\n  step={} {}{mark}: {snippet}", found.step, found.label());
+    }
+    Ok(entry)
+}
