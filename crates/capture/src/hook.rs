@@ -92,7 +92,7 @@ impl Capture {
         }
 
         let probe = |name: Option<&str>, reason: &str| {
-            self.save_probe(name, id.as_deref(), reason, &payload, context.redactor)
+            self.probe(name, id.as_deref(), reason, &payload, context.redactor)
         };
         let handled = match &event {
             Err(error) => probe(error.event_name(), &error.to_string()),

@@ -26,8 +26,8 @@ pub struct Probe {
 }
 
 impl Capture {
-    /// Saves the first payload of each event name.
-    pub(crate) fn save_probe(
+    /// Logs an unusable payload, and saves the first of each event name.
+    pub(crate) fn probe(
         &self,
         event: Option<&str>,
         conversation: Option<&str>,
@@ -37,6 +37,7 @@ impl Capture {
     ) -> Result<()> {
         let event = event.filter(|name| is_plain(name) && redactor.find(name).is_empty());
         let event = event.unwrap_or("unknown");
+        self.log(redactor, &format!("skipped an event ({event}): {reason}"));
         if !self.wants_probe(event)? {
             return Ok(());
         }

@@ -32,6 +32,7 @@ fn each_kind_of_unusable_payload_is_saved_once() {
             "unknown: it is not JSON: EOF while parsing a string at line 1 column 5",
         ]
     );
+    assert_eq!(rig.log().len(), 10);
     let saved =
         fs::read(rig.data.join("probes/unparsed-PreCompact-20270115T080005Z.json")).unwrap();
     assert_eq!(
@@ -74,6 +75,6 @@ fn a_purge_removes_one_conversation_and_leaves_the_others() {
     rig.capture.purge(["settled-one", "pending-one", "odd/one", "never-seen"]).unwrap();
     assert!(!rig.holds("pelican") && !rig.holds("-one"));
     let status = rig.capture.status().unwrap();
-    assert_eq!((status.captures.len(), status.probes.len(), status.log.len()), (1, 1, 1));
+    assert_eq!((status.captures.len(), status.probes.len(), status.log.len()), (1, 1, 4));
     assert_eq!(rig.rows("kept").len(), 1);
 }

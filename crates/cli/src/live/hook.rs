@@ -1,10 +1,11 @@
 //! `eddy hook`. It runs while the user waits, and nothing that goes wrong may reach the editor.
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{env, io, panic};
+use std::{env, panic};
 
 use anyhow::{Context as _, Result};
-use eddy_capture::{Heard, HookContext, Timing};
+use eddy_capture::{Heard, HookContext, MAX_PAYLOAD_BYTES, Timing};
 use eddy_redact::Redactor;
 
 use super::capture;
@@ -17,7 +18,7 @@ pub fn hook() {
             Ok(config) if !config.disabled => handle(&config),
             other => {
                 // The editor would see a broken pipe otherwise.
-                let _ = io::copy(&mut io::stdin(), &mut io::sink());
+                let _ = io::copy(&mut io::stdin().take(MAX_PAYLOAD_BYTES), &mut io::sink());
                 other.map(drop).context("nothing is captured until the settings are mended")
             }
         },
