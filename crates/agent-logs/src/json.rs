@@ -85,7 +85,8 @@ impl<'a> Json<'a> {
 
     /// A number, quoted or not.
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
-        self.0.trim_matches('"').parse().ok()
+        let digits = self.0.trim_matches('"');
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
     pub fn count(self) -> u64 {

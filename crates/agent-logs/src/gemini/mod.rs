@@ -45,7 +45,7 @@ fn read(path: &Utf8Path, options: &Options) -> io::Result<Option<Conversation>> 
     let mut log = Log::new(path, options);
     let visit = |row: &str| serde_json::from_str(row).map(|row| log.row(&row));
     match path.extension() {
-        Some("json") => document::for_each_row(file, visit)?,
+        Some(ending) if ending.eq_ignore_ascii_case("json") => document::for_each_row(file, visit)?,
         _ => json::for_each_row(file, visit)?,
     }
     Ok(log.finish(path))
@@ -109,7 +109,9 @@ impl<'a> Log<'a> {
         head.title = header.summary.string().or(head.title.take());
         head.started = head.started.or(header.start_time.time());
         head.updated = header.last_updated.time().or(head.updated);
-        self.project.hash = header.project_hash.string().or(self.project.hash.take());
+        if let Some(hash) = header.project_hash.string() {
+            self.project.learn_hash(hash);
+        }
         self.is_sub_agent |= header.kind.text() == "subagent";
         for message in header.messages.items() {
             self.message(&message.parse(), is_change);
@@ -201,7 +203,7 @@ impl<'a> Log<'a> {
 
     fn finish(mut self, path: &Utf8Path) -> Option<Conversation> {
         let head = &mut self.draft.head;
-        head.project = self.project.root;
+        head.project.clone_from(&self.project.root);
         if head.id.is_empty() {
             head.id = path.file_stem().unwrap_or_default().to_owned();
         }
@@ -213,7 +215,9 @@ impl<'a> Log<'a> {
         if self.is_sub_agent || session.is_some() {
             self.draft.nest();
         }
-        self.draft.finish(self.options)
+        let mut conversation = self.draft.finish(self.options)?;
+        conversation.steps.iter_mut().for_each(|step| self.project.anchor(&mut step.body));
+        Some(conversation)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use sha2::{Digest, Sha256};
+use trajectory_format::Body;
 
 use super::CHATS;
 use crate::paths::{self, SEPARATORS};
@@ -12,7 +13,9 @@ const MAX_PATH_BYTES: usize = 4096;
 pub struct Project {
     pub root: Option<String>,
     /// The SHA-256 of the root, in hex.
-    pub hash: Option<String>,
+    hash: Option<String>,
+    /// The last path that came before the hash.
+    untried: String,
 }
 
 impl Project {
@@ -23,7 +26,26 @@ impl Project {
         let text = marker.filter(|it| it.is_file()).and_then(|it| std::fs::read_to_string(it).ok());
         let root =
             text.and_then(|text| paths::folder(None, text.trim_start_matches('\u{feff}').trim()));
-        Self { root, hash: None }
+        Self { root, hash: None, untried: String::new() }
+    }
+
+    pub fn learn_hash(&mut self, hash: String) {
+        self.hash = Some(hash);
+        let path = std::mem::take(&mut self.untried);
+        self.learn_from_path(&path);
+    }
+
+    /// Completes the path of a step that was read before the root was known.
+    pub fn anchor(&self, step: &mut Body) {
+        let Some(root) = self.root.as_deref() else { return };
+        let path = match step {
+            Body::Command(command) => command.cwd.get_or_insert_default(),
+            Body::Edit(edit) => &mut edit.path,
+            Body::Read(read) => &mut read.path,
+            Body::Search(search) => &mut search.target,
+            _ => return,
+        };
+        *path = paths::resolve(Some(root), path);
     }
 
     /// Takes the first workspace folder that the model was told of.
@@ -53,7 +75,7 @@ impl Project {
         if self.root.is_some() || !paths::is_absolute(path) || path.len() > MAX_PATH_BYTES {
             return;
         }
-        let Some(hash) = &self.hash else { return };
+        let Some(hash) = &self.hash else { return path.clone_into(&mut self.untried) };
         let ends = path.match_indices(SEPARATORS).map(|(at, _)| at).chain([path.len()]);
         let is_root = |folder: &&str| {
             let digits = Sha256::digest(folder).into_iter().map(|byte| format!("{byte:02x}"));

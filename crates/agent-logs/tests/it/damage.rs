@@ -1,6 +1,6 @@
 //! Logs that are growing, torn, saved another way or changed at random.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use camino::Utf8Path;
 use eddy_agent_logs::Error;
@@ -23,6 +23,15 @@ fn a_byte_order_mark_crlf_and_blank_lines_change_nothing() {
         let saved = format!("\u{feff}{}", log.replace('\n', "\r\n\r\n"));
         assert_eq!(read(agent, name, saved), read(agent, name, log));
     }
+}
+
+#[test]
+fn sorted_keys_and_numbers_with_a_point_change_nothing() {
+    let log = fixture("gemini.json");
+    let sorted: BTreeMap<String, Value> = serde_json::from_str(&log).unwrap();
+    let saved = serde_json::to_string(&sorted).unwrap().replace(":100,", ":100.0,");
+    assert!(saved.contains("100.0"));
+    assert_eq!(read(Agent::Gemini, "a.JSON", saved), read(Agent::Gemini, "a.json", log));
 }
 
 #[test]
