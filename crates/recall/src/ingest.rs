@@ -175,7 +175,10 @@ fn read(
     else {
         return Ok(Reading::Empty);
     };
-    conversation.project = conversation.project.or(source.folder.map(str::to_owned));
+    if let Some(hook) = source.hook {
+        conversation.project = conversation.project.or(hook.folder.map(str::to_owned));
+        conversation.aliases.extend((hook.id != conversation.id).then(|| hook.id.to_owned()));
+    }
     if settings.exclusions.rejects(&conversation)? {
         return Ok(Reading::Excluded);
     }

@@ -61,4 +61,4 @@ pub use crate::ingest::CatchUp;
 pub use crate::memory::{Memory, Progress, Settings, Stage};
 pub use crate::project::{Project, absolute, is_within};
 pub use crate::search::{Correction, Hit, Match, Query, Results};
-pub use crate::sources::{Host, Location};
+pub use crate::sources::{Host, Location, Sighting};

@@ -12,7 +12,7 @@ use crate::archive::{ARCHIVE_FILE, Archive, Rescrub, SourceReport};
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::ingest::{CatchUp, Ingest};
-use crate::sources::{Format, Location, Source, SourceId};
+use crate::sources::{Format, Location, Sighting, Source, SourceId};
 use crate::{Exclusions, private};
 
 /// How long a reader that must not wait gives another process's commit.
@@ -107,11 +107,11 @@ impl Memory {
         self.catch_up_locked(None)
     }
 
-    /// A catch-up that also reads a transcript from anywhere, held in the project `folder`.
+    /// A catch-up that also reads a transcript from anywhere.
     pub fn catch_up_with_transcript(
         &mut self,
         path: &Utf8Path,
-        folder: Option<&str>,
+        hook: Sighting<'_>,
     ) -> Result<CatchUp> {
         let _lock = self.lock()?;
         let parent = path.parent().unwrap_or(path).to_owned();
@@ -123,7 +123,7 @@ impl Memory {
             id,
             location: &location,
             stamp: 0,
-            folder,
+            hook: Some(hook),
         }))
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use camino::Utf8Path;
 use eddy_capture::{Action, Job};
-use eddy_recall::Memory;
+use eddy_recall::{Memory, Sighting};
 
 use super::capture;
 use crate::context::Context;
@@ -57,16 +57,18 @@ fn serialize(context: &Context, job: &Job) -> Result<Option<String>> {
     let mut memory = context.open_memory()?;
     let transcript = existing(job.transcript.as_deref());
     match transcript {
-        Some(path) => memory.catch_up_with_transcript(path, job.project.as_deref())?,
+        Some(path) => memory.catch_up_with_transcript(
+            path,
+            Sighting { id: &job.id, folder: job.project.as_deref() },
+        )?,
         None => memory.catch_up()?,
     };
     for path in transcript.into_iter().chain(existing(job.spool.as_deref())) {
         ensure!(memory.has_read(path)?, "cannot read {path}");
     }
-    let ids = [Some(job.id.as_str()), transcript.and_then(Utf8Path::file_stem)];
-    let Some(_id) = ids.into_iter().flatten().find(|id| memory.resolve(id).is_ok()) else {
+    if memory.resolve(&job.id).is_err() {
         return why_missing(&memory, job).map(Some);
-    };
+    }
     Ok(None)
 }
 

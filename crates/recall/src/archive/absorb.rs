@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eddy_redact::Redacted;
 use rusqlite::{OptionalExtension, params};
-use trajectory_format::{Conversation, Kind};
+use trajectory_format::{Agent, Conversation, Kind};
 
 use super::pages::{self, Packer, Page};
 use super::read::form_name;
 use super::{Archive, Key, micros};
 use crate::admit::Record;
 use crate::error::{Error, Result};
-use crate::merge::{self, Absence, Fidelity};
+use crate::merge::{self, Fidelity, Reading};
 use crate::project;
 
 /// A redacted conversation on its way into the archive.
@@ -24,7 +24,8 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
-    /// `origin` names the file. Only a new reading of the same file can show a step as reverted.
+    /// `origin` names the file, and is empty for a backup.
+    /// Only a new reading of the same file can show a step as reverted.
     pub fn new(
         record: Redacted<Record>,
         fidelity: Fidelity,
@@ -143,7 +144,7 @@ impl Archive {
         Ok(())
     }
 
-    fn keys_of(&self, conversation: &Conversation) -> Result<BTreeSet<Key>> {
+    pub fn keys_of(&self, conversation: &Conversation) -> Result<BTreeSet<Key>> {
         let mut find =
             self.db.prepare_cached("SELECT conversation FROM ids WHERE id = ?1 AND agent = ?2")?;
         let keys = ids(conversation)
@@ -152,12 +153,14 @@ impl Archive {
     }
 
     /// If one id of the conversation has a tombstone, gives one to the others too.
-    fn extend_tombstone(&self, conversation: &Conversation) -> Result<bool> {
+    pub fn extend_tombstone(&self, conversation: &Conversation) -> Result<bool> {
         let agent = conversation.agent.name();
         let mut find = self
             .db
             .prepare_cached("SELECT shown_id FROM forgotten WHERE id = ?1 AND agent = ?2")?;
         let found = ids(conversation)
+            .map(String::as_str)
+            .chain(parent_id(&conversation.id))
             .find_map(|id| find.query_row((id, agent), |row| row.get(0)).optional().transpose());
         let Some(shown_id): Option<String> = found.transpose()? else { return Ok(false) };
         for id in ids(conversation) {
@@ -230,15 +233,25 @@ fn add_copy(copies: &mut Copies, fidelity: Fidelity, new: SourceCopy) {
         copies.insert(fidelity, new);
         return;
     };
-    // A spool starts over once it is archived.
-    let is_whole_rereading = kept.origin == new.origin && fidelity != Fidelity::Spool;
-    let absence = if is_whole_rereading { Absence::Reverted } else { Absence::Meaningless };
-    if new.conversation.updated > kept.conversation.updated {
+    // A spool starts over once it is archived, and other agents spread one conversation over files.
+    let is_whole = fidelity != Fidelity::Spool
+        && matches!(new.conversation.agent, Agent::Cascade | Agent::Devin);
+    let reading = match new.origin == kept.origin && !new.origin.is_empty() {
+        true if is_whole => Reading::Whole,
+        true => Reading::Part,
+        false => Reading::Duplicate,
+    };
+    if new.conversation.updated > kept.conversation.updated && !new.origin.is_empty() {
         kept.origin = new.origin;
     }
-    merge::update(&mut kept.conversation, new.conversation, absence);
+    merge::update(&mut kept.conversation, new.conversation, reading);
 }
 
-fn ids(conversation: &Conversation) -> impl Iterator<Item = &String> {
+/// The id of the conversation that a plan or a sub-agent's run belongs to.
+pub(crate) fn parent_id(id: &str) -> Option<&str> {
+    id.strip_prefix("plan-").or_else(|| Some(id.rsplit_once("-of-")?.1))
+}
+
+pub(crate) fn ids(conversation: &Conversation) -> impl Iterator<Item = &String> {
     [&conversation.id].into_iter().chain(&conversation.aliases).filter(|id| !id.is_empty())
 }

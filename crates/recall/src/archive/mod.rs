@@ -14,7 +14,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
-pub(crate) use self::absorb::{Absorbed, Arrival};
+pub(crate) use self::absorb::{Absorbed, Arrival, Copies, SourceCopy, ids, parent_id};
 pub use self::actions::Action;
 pub use self::extras::Note;
 pub(crate) use self::ledger::{Entry, Outcome};
@@ -76,6 +76,12 @@ impl Archive {
         Self::connect(path, PATIENCE)
     }
 
+    /// Opens a file that must not change, without reading any of it yet.
+    pub fn read_only(path: &Utf8Path) -> Result<Self> {
+        let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        Ok(Self { db, path: path.to_owned() })
+    }
+
     fn connect(path: &Utf8Path, patience: Duration) -> Result<Self> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let db = Connection::open_with_flags(path, flags)?;
@@ -83,7 +89,7 @@ impl Archive {
         Ok(Self { db, path: path.to_owned() })
     }
 
-    fn format(&self) -> Result<i64> {
+    pub fn format(&self) -> Result<i64> {
         match self.db.pragma_query_value(None, "user_version", |row| row.get(0))? {
             found @ ..=FORMAT => Ok(found),
             found => Err(Error::NewerArchive { found, known: FORMAT }),

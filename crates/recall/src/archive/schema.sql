@@ -97,9 +97,25 @@ CREATE TABLE notes (
 ) STRICT;
 
 -- Every id of a forgotten conversation, with the one that it was shown under.
+-- A forgotten note has the agent 'note' and its time as id.
 CREATE TABLE forgotten (
     id TEXT NOT NULL,
     agent TEXT NOT NULL,
     shown_id TEXT NOT NULL,
     PRIMARY KEY (id, agent)
 ) STRICT, WITHOUT ROWID;
+
+-- Forgotten ids that files outside the archive may still hold.
+CREATE TABLE unpurged (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- Ids whose forgetting was undone, so that a backup's tombstone does not forget them again.
+CREATE TABLE unforgotten (
+    id TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    PRIMARY KEY (id, agent)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER on_forgetting AFTER INSERT ON forgotten BEGIN
+    INSERT OR IGNORE INTO unpurged VALUES (new.id);
+    DELETE FROM unforgotten WHERE id = new.id AND agent = new.agent;
+END;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde_json::Value;
 use tantivy::TantivyDocument;
@@ -19,7 +20,9 @@ pub(super) const CONVERSATION: Field = Field::from_field_id(1);
 
 /// The columns, which follow `TEXT` in the schema.
 pub(super) const COLUMNS: [&str; 6] =
-    ["conversation", "step", "kind", "month", "bytes", "total_bytes"];
+    ["conversation", "step", "kind", "day", "bytes", "total_bytes"];
+
+const DAY_SECONDS: i64 = 86_400;
 
 /// The `kind` of a title's document.
 const TITLE: u64 = Kind::ALL.len() as u64;
@@ -45,22 +48,27 @@ pub(crate) struct Facts {
     pub step: u32,
     /// `None` for the title.
     pub kind: Option<Kind>,
-    /// Twelve times the year, plus the month counted from 0.
-    pub month: u32,
+    /// Days since 1970, in UTC.
+    day: u32,
     pub bytes: f32,
     /// Of all documents of the conversation.
     pub total_bytes: f32,
 }
 
 impl Facts {
+    pub fn date(&self) -> Date {
+        let midnight = Timestamp::from_second(i64::from(self.day) * DAY_SECONDS);
+        Offset::UTC.to_datetime(midnight.unwrap_or_default()).date()
+    }
+
     pub(super) fn from_columns(
-        [conversation, step, kind, month, bytes, total_bytes]: [u64; 6],
+        [conversation, step, kind, day, bytes, total_bytes]: [u64; 6],
     ) -> Self {
         Self {
             conversation: Key(conversation.cast_signed()),
             step: step as u32,
             kind: Kind::ALL.get(kind as usize).copied(),
-            month: month as u32,
+            day: day as u32,
             bytes: bytes as f32,
             total_bytes: total_bytes as f32,
         }
@@ -85,8 +93,7 @@ pub(super) fn documents(
     texts.into_iter().map(move |(step, kind, at, text)| {
         let mut document = TantivyDocument::with_capacity(text.len() + 64);
         document.add_text(TEXT, &text);
-        let columns =
-            [key.0.cast_unsigned(), step, kind, month(at), text.len() as u64, total_bytes];
+        let columns = [key.0.cast_unsigned(), step, kind, day(at), text.len() as u64, total_bytes];
         for (field, value) in (CONVERSATION.field_id()..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);
         }
@@ -94,9 +101,8 @@ pub(super) fn documents(
     })
 }
 
-fn month(at: Option<Timestamp>) -> u64 {
-    let date = Offset::UTC.to_datetime(at.unwrap_or_default());
-    u64::try_from(i32::from(date.year()) * 12 + i32::from(date.month()) - 1).unwrap_or(0)
+fn day(at: Option<Timestamp>) -> u64 {
+    u64::try_from(at.unwrap_or_default().as_second() / DAY_SECONDS).unwrap_or(0)
 }
 
 /// The text by which a step is found: all of it but the content of a file that was read.

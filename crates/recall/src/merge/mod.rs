@@ -8,7 +8,7 @@ mod payload;
 mod update;
 
 pub(crate) use self::combine::combine;
-pub(crate) use self::update::{Absence, update};
+pub(crate) use self::update::{Reading, update};
 
 /// How much of a conversation a kind of source holds. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,22 +7,24 @@ use trajectory_format::{Conversation, Kind, ModelCall, Status, Step};
 
 use super::payload::{differ_only_in_redaction, join, same_content, same_subject};
 
-/// What it means that an archived step is missing from a new reading.
+/// How a new reading relates to the archived copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Absence {
-    /// The source had it before, so the user took it back.
-    Reverted,
-    /// Nothing: the reading is of a part, or of a duplicate that may be older.
-    Meaningless,
+pub(crate) enum Reading {
+    /// All of the same file again, so a step that is missing was taken back.
+    Whole,
+    /// The same file, which need not hold every step.
+    Part,
+    /// Another file or a backup, which may be older.
+    Duplicate,
 }
 
 /// Updates matched steps in place and appends the others, so that no step's number changes.
-pub(crate) fn update(kept: &mut Conversation, new: Conversation, absence: Absence) {
+pub(crate) fn update(kept: &mut Conversation, new: Conversation, reading: Reading) {
     let before = kept.steps.clone();
-    let is_older = absence == Absence::Meaningless && new.updated < kept.updated;
+    let is_older = reading == Reading::Duplicate && new.updated < kept.updated;
     let mut matcher = Matcher::new(&before);
     for step in new.steps {
-        let places = matcher.find(&step);
+        let (places, side_branch) = (matcher.find(&step), step.side_branch);
         match places[..] {
             [] if step.is_emptied() => {}
             [] => kept.steps.push(step),
@@ -33,8 +35,12 @@ pub(crate) fn update(kept: &mut Conversation, new: Conversation, absence: Absenc
             [place] => join(&mut kept.steps[place], step),
             _ => places.iter().for_each(|&place| join(&mut kept.steps[place], step.clone())),
         }
+        // A fork does not take back what another fork went on from.
+        for &place in places.iter().filter(|_| reading == Reading::Duplicate) {
+            kept.steps[place].side_branch = before[place].side_branch && side_branch;
+        }
     }
-    if absence == Absence::Reverted {
+    if reading == Reading::Whole {
         // A cleared step may have lost all that it could be known by.
         let missing = kept.steps.iter_mut().zip(&matcher.taken).filter(|(_, taken)| !**taken);
         missing.for_each(|(step, _)| step.reverted = step.status != Status::Cleared);

@@ -1,4 +1,7 @@
-//! Finds the month or year that a question names, as in "what did we do about auth in March".
+//! Finds the time that a question names, as in "what did we do about auth in March".
+
+use jiff::ToSpan;
+use jiff::civil::Date;
 
 use crate::index::words::words;
 
@@ -21,52 +24,59 @@ const MONTHS: [&str; 12] = [
 const LEAD_INS: [&str; 10] =
     ["in", "of", "during", "since", "last", "early", "late", "mid", "from", "on"];
 
-/// A month of any year, a year, or both.
+/// A day or a month, of one year or of any; or a whole year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Period {
-    /// Counted from 0.
-    month: Option<u32>,
-    year: Option<u32>,
+    year: Option<i16>,
+    month: Option<i8>,
+    day: Option<i8>,
 }
 
 impl Period {
-    /// `month` is twelve times the year, plus the month counted from 0.
-    pub fn contains(self, month: u32) -> bool {
-        self.month.is_none_or(|own| own == month % 12)
-            && self.year.is_none_or(|own| own == month / 12)
-    }
-
-    pub fn is_whole_year(self) -> bool {
-        self.month.is_none()
+    /// What the score of a conversation held on `date` is multiplied by. The narrower the period
+    /// that it falls in, the more. Things are also talked about some days after they happened.
+    pub fn favour(self, date: Date) -> f32 {
+        let in_month = |date: Date| {
+            self.year.is_none_or(|year| year == date.year())
+                && self.month.is_none_or(|month| month == date.month())
+        };
+        let lately = |days: i64| date.saturating_sub(days.days());
+        let on_day = |days| in_month(lately(days)) && self.day == Some(lately(days).day());
+        match self.month {
+            None if in_month(date) => p("YB", 1.3),
+            None => 1.0,
+            Some(_) if self.day.is_some() && (-1..=p("DD", 7.0) as i64).any(on_day) => p("DB", 4.0),
+            Some(_) if in_month(date) => p("MB", 2.5),
+            Some(_) if in_month(lately(p("LD", 14.0) as i64)) => p("LB", 1.5),
+            Some(_) => 1.0,
+        }
     }
 }
+use super::rank::p;
 
 pub(super) fn period(text: &str) -> Option<Period> {
     let all: Vec<_> = words(text).map(|word| text[word].to_ascii_lowercase()).collect();
-    let is_number = |place: usize| {
-        all.get(place).is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-    };
     let led_in = |place: usize| place > 0 && LEAD_INS.contains(&all[place - 1].as_str());
     let year_at =
         |place: usize| all.get(place)?.parse().ok().filter(|year| (2000..2100).contains(year));
+    let day_at = |place: usize| {
+        let digits = all.get(place)?.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']);
+        digits.parse().ok().filter(|day| (1..=31).contains(day))
+    };
 
-    let named = all.iter().enumerate().find_map(|(place, word)| {
-        let month = MONTHS.iter().position(|month| {
+    let named_month = all.iter().enumerate().find_map(|(place, word)| {
+        let names = |month: &&str| {
             month == word || (matches!(word.len(), 3 | 4) && month.starts_with(word.as_str()))
-        })?;
+        };
+        let month = (1..).zip(MONTHS).find(|(_, month)| names(month))?.0;
+        let day = day_at(place + 1).or(day_at(place.wrapping_sub(1)));
+        let year = year_at(place + 1).or(year_at(place + 2));
         let could_be_another_word = word.len() <= 4 || word == "march";
-        let dated = led_in(place) || is_number(place + 1) || is_number(place.wrapping_sub(1));
-        (dated || !could_be_another_word).then_some((place, month as u32))
+        let is_date = !could_be_another_word || led_in(place) || day.is_some() || year.is_some();
+        is_date.then_some(Period { year, month: Some(month), day })
     });
-    match named {
-        Some((place, month)) => {
-            Some(Period { month: Some(month), year: year_at(place + 1).or(year_at(place + 2)) })
-        }
-        None => (0..all.len())
-            .filter(|&place| led_in(place))
-            .find_map(year_at)
-            .map(|year| Period { month: None, year: Some(year) }),
-    }
+    let named_year = || (0..all.len()).filter(|&place| led_in(place)).find_map(year_at);
+    named_month.or_else(|| Some(Period { year: Some(named_year()?), month: None, day: None }))
 }
 
 #[cfg(test)]
@@ -74,11 +84,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn months_are_told_from_other_words() {
-        let found = |text| period(text).map(|period| (period.month, period.year));
-        assert_eq!(found("what did we do about auth in March"), Some((Some(2), None)));
-        assert_eq!(found("the outage of May 3, 2026"), Some((Some(4), Some(2026))));
-        assert_eq!(found("migrations in 2025"), Some((None, Some(2025))));
+    fn dates_are_told_from_other_words() {
+        let found = |text| period(text).map(|period| (period.year, period.month, period.day));
+        assert_eq!(found("what did we do about auth in March"), Some((None, Some(3), None)));
+        assert_eq!(found("the outage of May 3rd, 2026"), Some((Some(2026), Some(5), Some(3))));
+        assert_eq!(found("migrations in 2025"), Some((Some(2025), None, None)));
         assert_eq!(found("the build may fail with -march=native on port 2048"), None);
     }
 }

@@ -7,7 +7,7 @@ use super::dates::Period;
 use crate::Key;
 use crate::index::{Facts, Index};
 
-fn p(name: &str, default: f32) -> f32 {
+pub fn p(name: &str, default: f32) -> f32 {
     static ALL: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
         std::sync::LazyLock::new(|| {
             std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()
@@ -116,7 +116,7 @@ impl Scorer {
         let mut weights = [Weight::default(); MAX_CLUES];
         for ((weight, clue), spread) in weights.iter_mut().zip(&clues.found).zip(spread) {
             let words = if clue.role == Role::Verbatim {
-                p("V", 1.0)
+                p("V", 0.5)
             } else {
                 (clue.phrase.len() as f32).sqrt()
             };
@@ -182,13 +182,12 @@ impl Scorer {
         }
         steps.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-        let dated = self
-            .period
-            .filter(|period| matches.iter().any(|found| period.contains(found.facts.month)));
-        let boost = dated
-            .map_or(1.0, |period| if period.is_whole_year() { p("YB", 1.3) } else { p("MB", 2.0) });
+        let boost = self.period.map_or(1.0, |period| {
+            let ends = [&matches[0], &matches[matches.len() - 1]];
+            period.favour(ends[0].facts.date()).max(period.favour(ends[1].facts.date()))
+        });
         // Without this, talk that shares a few common words would beat the very error in an output.
-        let completeness = (best_held / self.known_weight).powf(p("G", 0.5));
+        let completeness = (best_held / self.known_weight).powf(p("G", 0.0));
         Ranked {
             key: matches[0].facts.conversation,
             score: (whole + p("WM", 1.0) * steps[0].0 + p("WW", 1.0) * best_window)

@@ -25,7 +25,15 @@ pub(crate) struct Source<'a> {
     pub location: &'a Location,
     /// Changes with the source and with its reader's version.
     pub stamp: i64,
-    /// The folder that a hook saw the conversation in.
+    pub hook: Option<Sighting<'a>>,
+}
+
+/// What a hook knew of the conversation in a transcript.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting<'a> {
+    /// Its id, which need not be the transcript's name.
+    pub id: &'a str,
+    /// Its project.
     pub folder: Option<&'a str>,
 }
 

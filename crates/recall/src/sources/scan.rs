@@ -27,7 +27,7 @@ pub(crate) fn scan(locations: &[Location], now: SystemTime) -> Vec<Source<'_>> {
                 id: SourceId { path, session: String::new() },
                 location,
                 stamp,
-                folder: None,
+                hook: None,
             });
         };
         match location.format {
@@ -57,7 +57,7 @@ pub(crate) fn sessions<'a>(
             stamp: stamp::digest((&session.revision, store.location.format.version())),
             id: SourceId { path: store.id.path.clone(), session: session.id },
             location: store.location,
-            folder: None,
+            hook: None,
         });
     Ok(sessions.collect())
 }
