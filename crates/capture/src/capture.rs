@@ -42,7 +42,11 @@ impl Capture {
     }
 
     pub(crate) fn spool(&self, id: &str) -> PathBuf {
-        self.data.join("spool").join(format!("{id}.jsonl"))
+        self.spool_folder().join(format!("{id}.jsonl"))
+    }
+
+    pub(crate) fn spool_folder(&self) -> PathBuf {
+        self.data.join("spool")
     }
 
     /// Whether a hook has ever stored anything here.

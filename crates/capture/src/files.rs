@@ -46,23 +46,23 @@ pub(crate) fn remove(path: &Path) -> Result<bool> {
     Ok(fs::remove_file(path).if_found_at(path)?.is_some())
 }
 
-/// The `.json` files of a folder, which may be missing.
-pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The files with this extension in a folder, which may be missing.
+pub(crate) fn list(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder).if_found_at(folder)?.into_iter().flatten() {
         let entry = entry.at(folder)?;
         let path = entry.path();
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if !is_folder && path.extension().is_some_and(|extension| extension == "json") {
+        if !is_folder && path.extension().is_some_and(|found| found == extension) {
             paths.push(path);
         }
     }
     Ok(paths)
 }
 
-/// Removes all but the `count` most recently written of the files that [`list`] finds.
+/// Removes all but the `count` most recently written `.json` files.
 pub(crate) fn keep_newest(folder: &Path, count: usize) -> Result<()> {
-    let mut paths = list(folder)?;
+    let mut paths = list(folder, "json")?;
     if paths.len() > count {
         paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|m| m.modified()).ok()));
         for path in &paths[count..] {

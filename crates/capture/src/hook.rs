@@ -3,7 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use eddy_redact::Redactor;
+use eddy_redact::{Redacted, Redactor};
+use jiff::Timestamp;
 use trajectory_format::Agent;
 
 use crate::error::{Error, Result};
@@ -135,32 +136,40 @@ impl Capture {
                 Record { agent, project, ..record }
             }
         };
-        let signal = match (news, row) {
-            (News::Stored(signal), _) => signal,
+        let (signal, spooled) = match (news, row) {
+            (News::Stored(signal), _) => (signal, Ok(())),
             (News::Transcript(named), _) if record.transcript.as_ref() != Some(&named) => {
                 record.transcript = Some(named);
-                Signal::Reply
+                (Signal::Reply, Ok(()))
             }
-            (News::Turn(turn), Some(row)) => {
-                match record.turns.admit(Turn { text: &row.text, ..turn }, now) {
-                    Some(row_id) => {
-                        spool::append(
-                            &self.spool(id),
-                            &row,
-                            &row_id,
-                            turn.timestamp.unwrap_or(now),
-                        )?;
-                        signal_of(turn.side)
-                    }
-                    None => Signal::Activity,
-                }
-            }
-            _ => Signal::Activity,
+            (News::Turn(turn), Some(row)) => match self.spool_turn(&mut record, turn, &row, now) {
+                Ok(false) => (Signal::Activity, Ok(())),
+                // A turn that found no room still counts: the editor's own copy has it.
+                spooled => (signal_of(turn.side), spooled.map(drop)),
+            },
+            _ => (Signal::Activity, Ok(())),
         };
         record.last_event = now;
         record.schedule.signal(signal, now, context.timing);
-        self.store(&context.redactor.scrub(record), now)?;
-        lock.map(drop)
+        let stored = self.store(&context.redactor.scrub(record), now);
+        spooled.and(stored).and(lock.map(drop))
+    }
+
+    /// Appends a turn unless it is a repeat, and tells whether it did.
+    fn spool_turn(
+        &self,
+        record: &mut Record,
+        turn: Turn,
+        row: &Redacted<Row>,
+        now: Timestamp,
+    ) -> Result<bool> {
+        let mut turns = record.turns.clone();
+        let Some(row_id) = turns.admit(Turn { text: &row.text, ..turn }, now) else {
+            return Ok(false);
+        };
+        spool::append(&self.spool(&record.id), row, &row_id, turn.timestamp.unwrap_or(now))?;
+        record.turns = turns;
+        Ok(true)
     }
 }
 

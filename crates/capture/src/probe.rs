@@ -90,7 +90,7 @@ impl Capture {
             Some((event.to_owned(), path))
         };
         let mut found: Vec<_> =
-            files::list(&self.probe_folder())?.into_iter().filter_map(named).collect();
+            files::list(&self.probe_folder(), "json")?.into_iter().filter_map(named).collect();
         found.sort();
         Ok(found)
     }

@@ -60,11 +60,11 @@ impl Record {
         Self { id: id.to_owned(), ..Self::default() }
     }
 
-    /// A record that a crash left unreadable may have had work, so it is captured at once.
-    fn damaged(now: Timestamp) -> Self {
-        let mut record = Self { last_event: now, ..Self::default() };
-        record.schedule.signal(Signal::End, now, Timing::default());
-        record
+    /// Has it captured at once, because a crash may have lost the note of its last turn.
+    pub(crate) fn in_doubt(mut self, now: Timestamp) -> Self {
+        self.last_event = now;
+        self.schedule.signal(Signal::End, now, Timing::default());
+        self
     }
 
     pub(crate) fn shelf_at(&self, now: Timestamp) -> Shelf {
@@ -103,18 +103,19 @@ impl Capture {
     }
 
     pub(crate) fn records(&self, shelf: Shelf) -> Result<Vec<Record>> {
-        let paths = files::list(&self.shelf(shelf))?;
+        let paths = files::list(&self.shelf(shelf), "json")?;
         paths.iter().filter_map(|path| self.read_record(shelf, path).transpose()).collect()
     }
 
     fn read_record(&self, shelf: Shelf, path: &Path) -> Result<Option<Record>> {
         let Some(id) = path.file_stem().and_then(|stem| stem.to_str()) else { return Ok(None) };
         let Some(bytes) = files::read(path)? else { return Ok(None) };
-        let record = serde_json::from_slice(&bytes).unwrap_or_else(|_| Record::damaged(self.now()));
+        let record = serde_json::from_slice(&bytes)
+            .unwrap_or_else(|_| Record::default().in_doubt(self.now()));
         Ok(Some(Record { id: id.to_owned(), shelf: Some(shelf), ..record }))
     }
 
-    /// Writes a record to the shelf where it belongs. A kill at any point leaves work on `pending/`.
+    /// Writes a record to the shelf where it belongs. It is never on both.
     pub(crate) fn store(&self, record: &Redacted<Record>, now: Timestamp) -> Result<()> {
         let shelf = record.shelf_at(now);
         let path = self.record_path(shelf, &record.id);

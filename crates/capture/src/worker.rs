@@ -63,7 +63,7 @@ impl Capture {
     /// Starts the background process if work is pending and none is running.
     /// With nothing pending this only lists an empty folder.
     pub fn resume(&self) -> Result<()> {
-        if files::list(&self.shelf(Shelf::Pending))?.is_empty()
+        if files::list(&self.shelf(Shelf::Pending), "json")?.is_empty()
             && self.touched(Marker::CatchUp).is_none()
         {
             return Ok(());
@@ -135,7 +135,21 @@ impl Capture {
             record.schedule.recover();
             self.store(&redactor.scrub(record), self.now())?;
         }
+        self.adopt_stray_spools(redactor)?;
         Ok(Some(worker))
+    }
+
+    /// A hook that was killed, or ran out of room, can leave a row that no record knows of.
+    fn adopt_stray_spools(&self, redactor: &Redactor) -> Result<()> {
+        let spools = files::list(&self.spool_folder(), "jsonl")?;
+        for id in spools.iter().filter_map(|path| path.file_stem()?.to_str()) {
+            let record = self.record(id)?.unwrap_or_else(|| Record::new(id));
+            if !record.schedule.is_pending() {
+                let now = self.now();
+                self.store(&redactor.scrub(record.in_doubt(now)), now)?;
+            }
+        }
+        Ok(())
     }
 
     /// Picks the next thing to do, and notes that it has begun.

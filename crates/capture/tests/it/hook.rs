@@ -222,3 +222,17 @@ fn a_data_folder_that_cannot_be_made_shows_in_the_status() {
     assert!(matches!(rig.send(&prompt("c1", "Hi")), Heard::Event(_)));
     assert!(rig.capture.status().unwrap().unwritable.unwrap().starts_with("cannot access"));
 }
+
+#[test]
+fn the_transcript_reader_reads_a_spool() {
+    let rig = Rig::new();
+    rig.send(&prompt("c1", "Hi"));
+    rig.send(&reply("c1", "Done."));
+    let spool = fs::read(rig.spool("c1")).unwrap();
+    let read = trajectory_format::transcript::read(&spool[..], "c1", &Default::default()).unwrap();
+    assert_eq!((read.heading(), read.project.as_deref()), ("Hi".to_owned(), Some(PROJECT)));
+    let marks: Vec<_> = read.steps.iter().map(|step| json!([step.id, step.at])).collect();
+    let rows: Vec<_> =
+        rig.rows("c1").iter().map(|row| json!([row["id"], row["timestamp"]])).collect();
+    assert_eq!(marks, rows);
+}

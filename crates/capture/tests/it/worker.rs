@@ -109,6 +109,28 @@ fn a_record_that_a_crash_emptied_is_captured_at_once() {
 }
 
 #[test]
+fn a_row_that_no_record_knows_of_is_captured_by_the_next_process() {
+    let rig = Rig::new();
+    rig.send(&reply("known", "Done."));
+    rig.serve();
+    for id in ["known", "unknown"] {
+        fs::write(rig.spool(id), "{}\n").unwrap();
+    }
+    assert_eq!(rig.serve().len(), 2);
+    assert!(!rig.spool("known").exists() && !rig.spool("unknown").exists());
+}
+
+#[test]
+fn a_turn_that_cannot_be_spooled_is_still_captured_from_the_editors_copy() {
+    let rig = Rig::new();
+    fs::create_dir_all(rig.spool("c1")).unwrap();
+    rig.send(&reply("c1", "Done."));
+    fs::remove_dir(rig.spool("c1")).unwrap();
+    assert!(rig.log()[0].starts_with("cannot access"));
+    assert_eq!((rig.launches(), rig.serve().len()), (1, 1));
+}
+
+#[test]
 fn a_process_that_never_took_over_is_replaced() {
     let rig = Rig::new();
     rig.send(&prompt("c1", "Hi"));

@@ -97,6 +97,7 @@ fn a_read_only_data_folder_loses_nothing_that_it_held() {
 #[test]
 fn a_full_disk_is_logged_and_capture_goes_on_afterwards() {
     let home = Home::new();
+    home.configure("min_serialize_interval = 0");
     let log = home.data_dir().join("hook.log");
     fs::create_dir_all(home.data_dir().join("spool")).unwrap();
     for path in [spool(&home), log.clone()] {
