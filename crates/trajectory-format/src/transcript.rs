@@ -61,7 +61,7 @@ fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
     }
     // The agent is shown files inside a tag; those that the user opens are bare.
     let opened_by_user = type_name == "view_file"
-        && payload["end_line"].is_number()
+        && whole_number(&payload["end_line"]).is_some()
         && payload["content"].as_str().is_some_and(|content| !listing::is_wrapped(content));
 
     let emptied = status == Status::Cleared && payload.as_object().is_none_or(|it| it.is_empty());

@@ -307,9 +307,7 @@ fn tokens_are_counted_once() {
     {"model":"CLAUDE_4_SONNET","usage":{"input_tokens":100,"output_tokens":20,"cache_read_tokens":4,"cache_write_tokens":3}}
     {"model":"model-9999","usage":{"input_tokens":0,"output_tokens":0}}
     "#);
-    assert_snapshot!(calls(steps()), @r#"
-    {"at":"2026-05-28T20:26:40Z","model":"from-step","usage":{"input_tokens":100,"output_tokens":20,"cache_read_tokens":4,"cache_write_tokens":3}}
-    "#);
+    assert_snapshot!(calls(steps()), @r#"{"at":"2026-05-28T20:26:40Z","model":"from-step","usage":{"input_tokens":100,"output_tokens":20,"cache_read_tokens":4,"cache_write_tokens":3}}"#);
 }
 
 fn everything() -> Vec<u8> {

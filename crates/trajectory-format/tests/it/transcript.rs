@@ -49,6 +49,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         clean.replace('\n', "\r\n\r\n"),
         clean.trim_end().to_owned(),
         clean.replace("{\"status\"", "{\"added\":{\"a\":1},\"status\""),
+        clean.replace("\"end_line\":1", "\"end_line\":\"1\""),
         clean.replace("\"done\"", "\"DONE\""),
         format!("# a note\n[]\n{clean}{{\"status\":\"done\",\"type\":\"user_in"),
     ];
