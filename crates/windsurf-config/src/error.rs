@@ -15,7 +15,7 @@ pub enum Error {
     NotAFile,
     #[error("it is larger than 64 MiB")]
     TooLarge,
-    #[error("line {line}: the text is not UTF-8; save the file as UTF-8")]
+    #[error("line {line}: the text is not UTF-8, or holds a NUL; save the file as UTF-8")]
     NotUtf8 { line: usize },
     #[error("line {line}: {cause}")]
     Malformed { line: usize, cause: String },

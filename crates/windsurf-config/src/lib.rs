@@ -8,14 +8,14 @@
 //!   later plan restore every file exactly.
 //!
 //! ```
-//! use windsurf_config::{Dialect, Piece, Plan, Receipt, Server};
+//! use windsurf_config::{Dialect, Launch, Piece, Plan, Receipt, Server};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = camino::Utf8PathBuf::try_from(folder.path().join("mcp_config.json"))?;
 //! let before = "// mine\r\n{ \"mcpServers\": { \"docs\": { \"url\": \"http://localhost\" } } }";
 //! std::fs::write(&path, before)?;
 //!
-//! let server = Server::stdio("notes", "/opt/notes/bin/notes", ["serve"]);
+//! let server = Server::stdio("notes", Launch::new("/opt/notes/bin/notes", &["serve"]));
 //! let wanted = [Piece::server(&path, Dialect::Cascade, server)];
 //! let mut receipt = Receipt::default();
 //! let plan = Plan::install("notes", &receipt, &wanted);
@@ -54,4 +54,4 @@ pub use model::{
     Dialect, Environment, Flaw, FlawKind, Hook, HookFormat, Parsed, Policy, Rule, Server, Skill,
     Transport, Trigger, Workflow,
 };
-pub use program::{Shell, lasting_path};
+pub use program::{Launch, Shell, lasting_path};

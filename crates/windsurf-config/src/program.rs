@@ -1,6 +1,27 @@
 //! Naming a program in a command line, so that it still starts later and from an editor.
 
+use std::collections::BTreeMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
+
+/// How a program is to be started.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Launch {
+    /// Its absolute path: an editor's `PATH` often lacks what the user's shell has.
+    pub program: String,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Variables to set for it. Their names are letters, digits and underscores.
+    pub env: BTreeMap<String, String>,
+}
+
+impl Launch {
+    /// A launch that sets no variables.
+    pub fn new(program: &str, args: &[&str]) -> Self {
+        let args = args.iter().map(|&arg| arg.to_owned()).collect();
+        Self { program: program.to_owned(), args, env: BTreeMap::new() }
+    }
+}
 
 /// A shell that agents hand hook lines to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,9 +38,11 @@ impl Shell {
     /// Quotes `word` so that the shell passes it on unchanged.
     pub fn quote(self, word: &str) -> String {
         let plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '/';
-        if !word.is_empty() && word.chars().all(plain) {
-            return word.to_owned();
-        }
+        let is_plain = !word.is_empty() && word.chars().all(plain);
+        if is_plain { word.to_owned() } else { self.always_quote(word) }
+    }
+
+    fn always_quote(self, word: &str) -> String {
         let mut quoted = String::from("'");
         for c in word.chars() {
             match (self, c) {
@@ -33,28 +56,33 @@ impl Shell {
     }
 
     /// A line that runs a guard: the agent sees the program's exit code, so 2 blocks the action.
-    pub fn guard_line(self, program: &str, args: &[&str]) -> String {
-        let call = self.call(program, args);
+    pub fn guard_line(self, launch: &Launch) -> String {
+        let call = self.call(launch);
         if self == Self::PowerShell { format!("{call}; exit $LASTEXITCODE") } else { call }
     }
 
     /// A line that runs an observer: it passes on standard output only, and exits 0 whatever
     /// happens, even when the program is gone.
-    pub fn quiet_line(self, program: &str, args: &[&str]) -> String {
-        let call = self.call(program, args);
+    pub fn quiet_line(self, launch: &Launch) -> String {
+        let call = self.call(launch);
         match self {
             Self::PowerShell => format!("try {{ {call} 2>$null }} catch {{}}; exit 0"),
             Self::Posix | Self::GitBash => format!("{call} 2>/dev/null || true"),
         }
     }
 
-    fn call(self, program: &str, args: &[&str]) -> String {
+    fn call(self, launch: &Launch) -> String {
+        let variables = launch.env.iter().map(|(name, value)| match self {
+            Self::PowerShell => format!("$env:{name} = {};", self.always_quote(value)),
+            Self::Posix | Self::GitBash => format!("{name}={}", self.quote(value)),
+        });
         let program = match self {
-            Self::Posix => self.quote(program),
-            Self::GitBash => self.quote(&program.replace('\\', "/")),
-            Self::PowerShell => format!("& {}", self.quote(program)),
+            Self::Posix => self.quote(&launch.program),
+            Self::GitBash => self.quote(&launch.program.replace('\\', "/")),
+            Self::PowerShell => format!("& {}", self.quote(&launch.program)),
         };
-        args.iter().fold(program, |line, arg| format!("{line} {}", self.quote(arg)))
+        let args = launch.args.iter().map(|arg| self.quote(arg));
+        variables.chain([program]).chain(args).collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -84,11 +112,14 @@ pub(crate) fn name_of(program: &str) -> &str {
     name.strip_suffix(".exe").unwrap_or(name)
 }
 
-/// Whether two POSIX lines differ at most in the folder of the program that they start.
-pub(crate) fn same_but_for_folder(a: &str, b: &str) -> bool {
-    let (Some(a), Some(b)) = (shlex::split(a), shlex::split(b)) else { return a == b };
-    match (a.split_first(), b.split_first()) {
-        (Some((a, a_args)), Some((b, b_args))) => name_of(a) == name_of(b) && a_args == b_args,
-        _ => false,
-    }
+/// Whether two POSIX lines differ at most in their variables and in the folder of their program.
+pub(crate) fn same_call(a: &str, b: &str) -> bool {
+    let call = |line| {
+        let is_variable = |word: &String| {
+            word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '\\']))
+        };
+        let mut words = shlex::split(line)?.into_iter().skip_while(is_variable);
+        Some((name_of(&words.next()?).to_owned(), words.collect::<Vec<_>>()))
+    };
+    a == b || call(a).is_some_and(|a| Some(a) == call(b))
 }

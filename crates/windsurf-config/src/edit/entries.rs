@@ -6,7 +6,7 @@ use super::draft::Claim;
 use super::piece::Content;
 use crate::json::{Editor, Key};
 use crate::model::{Fields, SERVERS_KEY};
-use crate::program::{name_of, same_but_for_folder};
+use crate::program::{name_of, same_call};
 use crate::{Dialect, Error, Hook, HookFormat, Server, Transport};
 
 pub fn put_server(
@@ -113,7 +113,7 @@ fn our_hooks<'a>(
     let versions: Vec<_> = recorded.chain([hook]).collect();
     let is_ours = |entry: &Value| {
         versions.iter().any(|ours| match (&ours.command, entry["command"].as_str()) {
-            (Some(ours), Some(line)) => same_but_for_folder(ours, line),
+            (Some(ours), Some(line)) => same_call(ours, line),
             _ => ours.powershell.as_deref().is_some_and(|line| entry["powershell"] == line),
         })
     };
@@ -148,17 +148,31 @@ fn set_fields(
     fields: &Fields,
     claim: &Claim,
 ) -> Result<(), Error> {
-    for (name, value) in fields {
-        editor.set(&child(entry, name), value)?;
+    let wanted = leaves(entry, fields);
+    for (path, value) in &wanted {
+        editor.set(path, value)?;
     }
     let earlier = claim.recorded.iter().flat_map(|content| match content {
         Content::Server { dialect, server } => server.fields(*dialect),
         Content::Hook { format, hook } => hook.fields(*format),
         Content::Block { .. } | Content::File { .. } => Fields::new(),
     });
-    earlier
-        .filter(|(name, _)| fields.iter().all(|(wanted, _)| wanted != name))
-        .try_for_each(|(name, _)| editor.remove(&child(entry, name)))
+    leaves(entry, &earlier.collect())
+        .iter()
+        .filter(|(path, _)| wanted.iter().all(|(kept, _)| kept != path))
+        .try_for_each(|(path, _)| editor.remove(path))
+}
+
+/// Each field by its path. The members of `env` and `headers` count singly: users add their own.
+fn leaves<'a>(entry: &[Key<'a>], fields: &'a Fields) -> Vec<(Vec<Key<'a>>, &'a Value)> {
+    let of_field = |(name, value): &'a (&str, Value)| {
+        let path = child(entry, name);
+        match value {
+            Value::Object(members) => members.iter().map(|(k, v)| (child(&path, k), v)).collect(),
+            _ => vec![(path, value)],
+        }
+    };
+    fields.iter().flat_map(of_field).collect()
 }
 
 fn child<'a>(path: &[Key<'a>], name: &'a str) -> Vec<Key<'a>> {

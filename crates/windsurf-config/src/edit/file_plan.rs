@@ -10,7 +10,7 @@ use super::receipt::Record;
 use super::{Action, Step};
 use crate::disk::{self, Staged};
 use crate::json::Document;
-use crate::model::{MCP_BOM_WARNING, holds_secret};
+use crate::model::{MCP_BOM_WARNING, masked_string};
 use crate::text::{BOM, without_bom};
 use crate::{Dialect, Error};
 
@@ -141,7 +141,12 @@ impl FilePlan {
         self.shows_unrecorded_install |=
             was_there && !is_recorded && !matches!(content, Content::Server { .. });
 
-        let is_stuck = is_recorded && matches!(action, Action::Skip(_));
+        let is_stuck = match action {
+            // These arise only once the piece has been found.
+            Action::Skip(Error::ReadOnly | Error::HardLinked | Error::Edited) => true,
+            Action::Skip(_) => is_recorded,
+            _ => false,
+        };
         if is_wanted || was_there || is_stuck {
             let goes_in = is_wanted && !matches!(action, Action::Skip(_));
             let warning = goes_in.then(|| self.warning(content)).flatten();
@@ -174,7 +179,7 @@ impl FilePlan {
         let shown = |text: &Option<String>| {
             let body = without_bom(text.as_deref().unwrap_or_default());
             let name = if text.is_some() { self.path.as_str() } else { "/dev/null" };
-            let masked = Document::parse(body).map(|document| document.masked(holds_secret));
+            let masked = Document::parse(body).map(|document| document.masked(masked_string));
             (name, masked.unwrap_or_else(|_| body.to_owned()))
         };
         let ((old_name, old), (new_name, new)) = (shown(&self.before), shown(&self.after));

@@ -31,7 +31,8 @@ impl Plan {
         Self::new(owner, receipt, &[], strays)
     }
 
-    fn new(owner: &str, receipt: &Receipt, wanted: &[Piece], strays: &[Piece]) -> Self {
+    /// Installs `wanted`, and uninstalls whatever else the receipt or `strays` list.
+    pub fn new(owner: &str, receipt: &Receipt, wanted: &[Piece], strays: &[Piece]) -> Self {
         let mut requests = Vec::new();
         for piece in wanted {
             request_for(&mut requests, &piece.path).wanted.push(&piece.content);
@@ -65,7 +66,7 @@ impl Plan {
         self.files.iter().flat_map(|file| &file.steps)
     }
 
-    /// The edits as a unified diff. Values of `env`, `headers` and OAuth secrets are masked.
+    /// The edits as a unified diff. Secrets are masked as by [`Server::masked`](crate::Server::masked).
     pub fn diff(&self) -> String {
         self.files.iter().map(FilePlan::diff).collect()
     }

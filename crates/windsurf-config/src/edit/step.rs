@@ -1,5 +1,4 @@
 use camino::Utf8PathBuf;
-use serde::Serialize;
 
 use crate::Error;
 
@@ -32,8 +31,7 @@ pub enum Action {
 }
 
 /// How a piece stands before its plan is applied.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
     /// As wanted.
     Current,
@@ -43,6 +41,18 @@ pub enum State {
     Missing,
     /// Something that the user must mend stands in the way.
     Blocked,
+}
+
+impl State {
+    /// The state's name in lower case.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Current => "current",
+            Self::Stale => "stale",
+            Self::Missing => "missing",
+            Self::Blocked => "blocked",
+        }
+    }
 }
 
 impl Step {

@@ -13,7 +13,7 @@ pub use editor::{Editor, Origins};
 use crate::Error;
 
 /// One step of a path from the root. Keys are never split, since names hold dots and slashes.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Key<'a> {
     Name(&'a str),
     Index(usize),
@@ -53,7 +53,11 @@ impl<'a> Document<'a> {
         };
         let parsed = parse_to_ast(text, &collect, &options).map_err(|error| Error::Malformed {
             line: error.line_display(),
-            cause: format!("not valid JSON at column {}: {}", error.column_display(), error.kind()),
+            cause: if text.trim_start().starts_with("```") {
+                "not valid JSON: remove the Markdown code fence".into()
+            } else {
+                format!("not valid JSON at column {}: {}", error.column_display(), error.kind())
+            },
         })?;
         let document = Self {
             text,
@@ -146,27 +150,45 @@ impl<'a> Document<'a> {
         found.map(|(_, token)| self.line(token.start()))
     }
 
-    /// The text with each string that is the value of a member blanked by `mask`, which is given
-    /// the names of the enclosing member and of the member itself.
-    pub fn masked(&self, mask: impl Fn(&str, &str) -> bool) -> String {
+    /// The text with each string value replaced by what `mask` makes of it.
+    pub fn masked(&self, mask: impl Fn(Place, &str) -> String) -> String {
         let (mut out, mut copied) = (String::new(), 0);
-        let mut parents = Vec::new();
-        let (mut name, mut previous) = ("", &Token::Null);
-        for token in self.tokens.iter().filter(|token| !is_comment(token)) {
-            match (&token.token, previous) {
-                (Token::OpenBrace, _) => parents.push(name),
-                (Token::CloseBrace, _) => name = parents.pop().unwrap_or_default(),
-                (Token::Colon, Token::String(key)) => name = key,
-                (Token::String(_), Token::Colon) if mask(parents.last().unwrap_or(&""), name) => {
-                    out.extend([&self.text[copied..token.start()], "\"***\""]);
-                    copied = token.end();
+        let (mut place, mut outer) = (Place::default(), Vec::new());
+        let mut tokens = self.tokens.iter().filter(|token| !is_comment(token)).peekable();
+        while let Some(token) = tokens.next() {
+            let is_name = tokens.peek().is_some_and(|next| next.token == Token::Colon);
+            match &token.token {
+                Token::OpenBrace => {
+                    outer.push(place);
+                    place.parent = place.name;
+                }
+                Token::CloseBrace => place = outer.pop().unwrap_or_default(),
+                Token::String(name) if is_name => place = Place { name, previous: "", ..place },
+                Token::String(value) => {
+                    let masked = mask(place, value);
+                    if masked != *value {
+                        out += &self.text[copied..token.start()];
+                        out += &serde_json::Value::from(masked).to_string();
+                        copied = token.end();
+                    }
+                    place.previous = value;
                 }
                 _ => {}
             }
-            previous = &token.token;
         }
         out + &self.text[copied..]
     }
+}
+
+/// Where a string stands.
+#[derive(Clone, Copy, Default)]
+pub struct Place<'a> {
+    /// The name of the object around its member.
+    pub parent: &'a str,
+    /// The name of its member.
+    pub name: &'a str,
+    /// In a list, the string before it.
+    pub previous: &'a str,
 }
 
 fn is_comment(token: &TokenAndRange) -> bool {

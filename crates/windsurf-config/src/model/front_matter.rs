@@ -22,8 +22,9 @@ impl<'a> FrontMatter<'a> {
     pub fn parse(text: &'a str) -> Self {
         let text = without_bom(text);
         let without_header = |flaws| Self { body: text, flaws, ..Self::default() };
+        let ending = if text.contains('\n') { '\n' } else { '\r' };
         let mut offset = 0;
-        let lines = text.split_inclusive('\n').inspect(|line| offset += line.len());
+        let lines = text.split_inclusive(ending).inspect(|line| offset += line.len());
         let mut lines = lines.map(str::trim_end).zip(1..).filter(|(line, _)| !line.is_empty());
         let Some(("---", first)) = lines.next() else { return without_header(Vec::new()) };
 

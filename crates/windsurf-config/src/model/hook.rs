@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Fields, Flaw, FlawKind, Parsed, field, present};
 use crate::json::{Document, Key, plain};
 use crate::text::without_bom;
-use crate::{Error, Os, Shell};
+use crate::{Error, Launch, Os, Shell};
 
 const CASCADE_EVENTS: &[&str] = &[
     "pre_read_code",
@@ -86,14 +86,14 @@ pub struct Hook {
 }
 
 impl Hook {
-    /// A hook that runs `program` by a [quiet line](Shell::quiet_line) for each shell on `os`.
-    pub fn quiet(os: Os, event: &str, program: &str, args: &[&str]) -> Self {
+    /// A hook that runs a program by a [quiet line](Shell::quiet_line) for each shell on `os`.
+    pub fn quiet(os: Os, event: &str, launch: &Launch) -> Self {
         let windows = os == Os::Windows;
         let shell = if windows { Shell::GitBash } else { Shell::Posix };
         Self {
             event: event.to_owned(),
-            command: Some(shell.quiet_line(program, args)),
-            powershell: windows.then(|| Shell::PowerShell.quiet_line(program, args)),
+            command: Some(shell.quiet_line(launch)),
+            powershell: windows.then(|| Shell::PowerShell.quiet_line(launch)),
             ..Self::default()
         }
     }
@@ -173,7 +173,8 @@ impl Hook {
             prompt: field(entry, "prompt", "text")?,
             timeout: field(entry, "timeout", "a number")?,
         };
-        let runs = hook.command.is_some() || hook.powershell.is_some() || hook.prompt.is_some();
+        let lines = [&hook.command, &hook.powershell, &hook.prompt];
+        let runs = lines.into_iter().flatten().any(|line| !line.trim().is_empty());
         if runs { Ok(hook) } else { Err("`command` is missing".into()) }
     }
 

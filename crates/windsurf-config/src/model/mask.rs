@@ -1,7 +1,8 @@
 //! Hiding the places in which configuration keeps secrets. This goes by place alone: pass the
 //! result through a secret scanner to catch a key that stands somewhere else.
 
-use super::{Server, Transport};
+use super::{Hook, Server, Transport};
+use crate::json::Place;
 
 const MASK: &str = "***";
 const SECRET_WORDS: [&str; 7] = ["key", "token", "secret", "pass", "auth", "credential", "header"];
@@ -13,13 +14,7 @@ impl Server {
         let mut server = self.clone();
         let values = match &mut server.transport {
             Transport::Stdio { args, env, .. } => {
-                let mut follows_secret_option = false;
-                for arg in args {
-                    let is_value = follows_secret_option && !arg.starts_with('-');
-                    follows_secret_option =
-                        arg.starts_with('-') && !arg.contains('=') && is_secret_name(arg);
-                    *arg = if is_value { masked_value(arg) } else { masked_argument(arg) };
-                }
+                *args = masked_words(args.iter().map(String::as_str));
                 env
             }
             Transport::Remote { url, headers } => {
@@ -34,9 +29,26 @@ impl Server {
     }
 }
 
-/// Whether the JSON member `name` of the object `parent` is a place for secrets.
-pub fn holds_secret(parent: &str, name: &str) -> bool {
-    matches!(parent, "env" | "headers" | "oauth") || is_secret_name(name)
+impl Hook {
+    /// A copy fit to show, with the words of its lines masked like the arguments of a [`Server`].
+    pub fn masked(&self) -> Self {
+        let mut hook = self.clone();
+        for line in hook.command.iter_mut().chain(&mut hook.powershell) {
+            *line = masked_words(line.split(' ')).join(" ");
+        }
+        hook
+    }
+}
+
+/// The same for any string of a JSON file.
+pub fn masked_string(place: Place, value: &str) -> String {
+    if matches!(place.parent, "env" | "headers" | "oauth") || is_secret_name(place.name) {
+        masked_value(value)
+    } else if place.name == "args" {
+        masked_argument(place.previous, value)
+    } else {
+        masked_words(value.split(' ')).join(" ")
+    }
 }
 
 fn is_secret_name(name: &str) -> bool {
@@ -52,8 +64,15 @@ fn masked_value(value: &str) -> String {
     if value.is_empty() || is_reference { value } else { MASK }.to_owned()
 }
 
-fn masked_argument(arg: &str) -> String {
+fn masked_words<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut previous = "";
+    words.map(|word| masked_argument(std::mem::replace(&mut previous, word), word)).collect()
+}
+
+fn masked_argument(previous: &str, arg: &str) -> String {
+    let is_option = previous.starts_with('-') && !previous.contains('=');
     match arg.split_once('=') {
+        _ if is_option && is_secret_name(previous) && !arg.starts_with('-') => masked_value(arg),
         Some((name, value)) if !name.contains("://") && is_secret_name(name) => {
             format!("{name}={}", masked_value(value))
         }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use hook::{Hook, HookFormat};
-pub(crate) use mask::holds_secret;
+pub(crate) use mask::masked_string;
 pub use policy::Policy;
 pub use rule::{Rule, Trigger};
 pub(crate) use server::{MCP_BOM_WARNING, SERVERS_KEY};

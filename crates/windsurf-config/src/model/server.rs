@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Dialect, Fields, Flaw, FlawKind, Parsed, field, present};
-use crate::Error;
 use crate::json::{Document, Key, plain};
 use crate::text::{BOM, without_bom};
+use crate::{Error, Launch};
 
 pub const SERVERS_KEY: &str = "mcpServers";
 pub const MCP_BOM_WARNING: &str =
@@ -40,9 +40,8 @@ pub enum Transport {
 
 impl Server {
     /// A server that is a program. No shell is involved, so nothing is quoted.
-    pub fn stdio<'a>(name: &str, command: &str, args: impl IntoIterator<Item = &'a str>) -> Self {
-        let args = args.into_iter().map(Into::into).collect();
-        Self::new(name, Transport::Stdio { command: command.into(), args, env: BTreeMap::new() })
+    pub fn stdio(name: &str, Launch { program, args, env }: Launch) -> Self {
+        Self::new(name, Transport::Stdio { command: program, args, env })
     }
 
     /// A server with everything turned on.

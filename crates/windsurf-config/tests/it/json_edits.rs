@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use windsurf_config::{Dialect, Hook, HookFormat, Piece, Plan, Server, Transport};
+use windsurf_config::{Dialect, Hook, HookFormat, Launch, Piece, Plan, Server, Transport};
 
 use crate::scratch::{OWNER, PROGRAM, Scratch, installed, outcomes, refused};
 
@@ -72,6 +72,7 @@ fn a_file_that_does_not_parse_is_left_alone_with_its_line_and_cause() {
         ("{\n'a': 1}", 2, "quoted"),
         ("{\n\u{a0}\"a\": 1}", 2, "U+00A0"),
         ("{\"a\": \"x\ty\"}", 1, "control character"),
+        ("```json\n{}\n```", 1, "code fence"),
         ("[]", 1, "must hold an object"),
         ("{\n\"mcpServers\": []}", 2, "`mcpServers` must hold an object"),
         ("{\"mcpServers\": {},\n\"mcpServers\": {}}", 2, "appears twice"),
@@ -174,8 +175,22 @@ fn an_update_keeps_the_users_keys_and_drops_the_tools_old_ones() {
 }
 
 #[test]
+fn the_users_variables_stay_beside_the_tools() {
+    let mut scratch = Scratch::with("file", r#"{"mcpServers": {}}"#);
+    let launch =
+        Launch { env: [("OURS".into(), "1".into())].into(), ..Launch::new(PROGRAM, &["mcp"]) };
+    let pieces =
+        [Piece::server(&scratch.path("file"), Dialect::Cascade, Server::stdio(OWNER, launch))];
+    scratch.install(&pieces);
+    scratch.replace("file", r#""1""#, r#""1", "MINE": "2""#);
+    assert_eq!(outcomes(&scratch.install(&pieces)), ["Keep"]);
+    scratch.install(&[scratch.server("file")]);
+    assert!(scratch.read("file").contains(r#""env": {"MINE": "2"}"#));
+}
+
+#[test]
 fn neither_diff_nor_receipt_holds_the_users_secrets() {
-    let before = r#"{"mcpServers": {"a": {"command": "a", "env": {"PIN": "open sesame"}}}}"#;
+    let before = r#"{"mcpServers": {"a": {"args": ["--key", "sesame", "x://me:sesame@h"], "env": {"PIN": "open sesame"}}}}"#;
     let mut scratch = Scratch::with("file", before);
     let plan = Plan::install(OWNER, &scratch.receipt, &[scratch.server("file")]);
     let diff = plan.diff();

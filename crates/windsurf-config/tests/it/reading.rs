@@ -3,8 +3,8 @@
 use camino::Utf8Path;
 use serde_json::json;
 use windsurf_config::{
-    Dialect, Environment, Flaw, FlawKind, Hook, HookFormat, Policy, Rule, Server, Skill, Trigger,
-    Workflow,
+    Dialect, Environment, Flaw, FlawKind, Hook, HookFormat, Launch, Policy, Rule, Server, Skill,
+    Trigger, Workflow,
 };
 
 use crate::scratch::Scratch;
@@ -84,8 +84,11 @@ fn variables_expand_as_in_cascade() {
     let variables = [("A".into(), "${env:A}!".into())].into();
     let environment = Environment { home: scratch.root.clone(), variables };
     let args = ["${env:A}${env:B}", "${file:~/pin}", "${file:~/none}", "${other} ${"];
-    let expanded = Server::stdio("s", "c", args).expanded(&environment);
-    assert_eq!(expanded.value, Server::stdio("s", "c", ["${env:A}!", "1234", args[2], args[3]]));
+    let expanded = Server::stdio("s", Launch::new("c", &args)).expanded(&environment);
+    assert_eq!(
+        expanded.value,
+        Server::stdio("s", Launch::new("c", &["${env:A}!", "1234", args[2], args[3]]))
+    );
     assert_eq!(kinds(&expanded.flaws), [(FlawKind::UnsetVariable, None); 2]);
 }
 
@@ -115,7 +118,9 @@ fn globs_are_read_in_every_spelling() {
         "\n- '*.{js,ts}'\n- src/*.py",
     ] {
         let text = format!("---\ntrigger: glob\ndescription:\nglobs: {globs}\n---\nbody");
-        for text in [format!("\u{feff}{}", text.replace('\n', " \r\n")), text] {
+        for text in
+            [format!("\u{feff}{}", text.replace('\n', " \r\n")), text.replace('\n', "\r"), text]
+        {
             let parsed = Rule::parse("r", &text, Dialect::Cascade);
             assert_eq!(parsed.value.globs, ["*.{js,ts}", "src/*.py"], "{text}");
             assert_eq!((parsed.value.body.as_str(), parsed.flaws), ("body", Vec::new()));

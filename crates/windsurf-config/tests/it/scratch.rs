@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use windsurf_config::{
-    Action, Cap, Dialect, Hook, HookFormat, Os, Piece, Plan, Receipt, Server, Skill, Step,
+    Action, Cap, Dialect, Hook, HookFormat, Launch, Os, Piece, Plan, Receipt, Server, Skill, Step,
 };
 
 pub const OWNER: &str = "tool";
@@ -85,11 +85,19 @@ impl Scratch {
     }
 
     pub fn server_at(&self, name: &str, program: &str) -> Piece {
-        Piece::server(&self.path(name), Dialect::Cascade, Server::stdio(OWNER, program, ["mcp"]))
+        Piece::server(
+            &self.path(name),
+            Dialect::Cascade,
+            Server::stdio(OWNER, Launch::new(program, &["mcp"])),
+        )
     }
 
     pub fn hook(&self, name: &str, format: HookFormat, event: &str, program: &str) -> Piece {
-        Piece::hook(&self.path(name), format, Hook::quiet(Os::Linux, event, program, &["hook"]))
+        Piece::hook(
+            &self.path(name),
+            format,
+            Hook::quiet(Os::Linux, event, &Launch::new(program, &["hook"])),
+        )
     }
 
     pub fn block(&self, name: &str, body: &str) -> Piece {

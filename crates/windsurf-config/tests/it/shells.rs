@@ -1,6 +1,6 @@
 //! Hook lines, and the program's path in them.
 
-use windsurf_config::{Hook, HookFormat, Os, Piece, Shell};
+use windsurf_config::{Hook, HookFormat, Launch, Os, Piece, Shell};
 
 use crate::scratch::installed;
 
@@ -8,7 +8,7 @@ const WINDOWS: &str = r"C:\Users\Jo O'Neil\tool.exe";
 
 #[test]
 fn a_windows_hook_has_a_line_for_each_shell_escaped_once() {
-    let hook = Hook::quiet(Os::Windows, "pre_user_prompt", WINDOWS, &["hook"]);
+    let hook = Hook::quiet(Os::Windows, "pre_user_prompt", &Launch::new(WINDOWS, &["hook"]));
     let after =
         installed("", |s, name| Piece::hook(&s.path(name), HookFormat::Cascade, hook.clone()));
     let read = Hook::parse_all(&after, HookFormat::Cascade).unwrap().value.remove(0);
@@ -21,9 +21,11 @@ fn a_windows_hook_has_a_line_for_each_shell_escaped_once() {
 
 #[test]
 fn a_powershell_guard_passes_its_exit_code_on() {
+    let mut launch = Launch::new(r"C:\Jo’s\tool.exe", &["--check"]);
+    launch.env.insert("MODE".into(), "strict".into());
     assert_eq!(
-        Shell::PowerShell.guard_line(r"C:\Jo’s\tool.exe", &["--check"]),
-        r"& 'C:\Jo’’s\tool.exe' '--check'; exit $LASTEXITCODE"
+        Shell::PowerShell.guard_line(&launch),
+        r"$env:MODE = 'strict'; & 'C:\Jo’’s\tool.exe' '--check'; exit $LASTEXITCODE"
     );
 }
 
@@ -32,7 +34,7 @@ mod unix {
     use std::os::unix::fs::symlink;
     use std::process::Command;
 
-    use windsurf_config::{Shell, lasting_path};
+    use windsurf_config::{Launch, Shell, lasting_path};
 
     use crate::scratch::Scratch;
 
@@ -48,11 +50,12 @@ mod unix {
         let scratch = Scratch::new();
         let program = scratch.path("a b (x86) 'q' \"d\" $HOME `id` \\ é\n;&");
         symlink("/bin/sh", &program).unwrap();
-        let args = ["-c", "echo out; echo err >&2; exit 2"];
-        let [guard, quiet] = [Shell::guard_line, Shell::quiet_line]
-            .map(|line| line(Shell::Posix, program.as_str(), &args));
-        assert_eq!(run(&guard), (2, "out\nerr\n".into()));
-        assert_eq!(run(&quiet), (0, "out\n".into()));
+        let mut launch = Launch::new(program.as_str(), &["-c", "echo $SAY; echo err >&2; exit 2"]);
+        launch.env.insert("SAY".into(), "it's out".into());
+        let [guard, quiet] =
+            [Shell::guard_line, Shell::quiet_line].map(|line| line(Shell::Posix, &launch));
+        assert_eq!(run(&guard), (2, "it's out\nerr\n".into()));
+        assert_eq!(run(&quiet), (0, "it's out\n".into()));
         std::fs::remove_file(program).unwrap();
         assert_eq!(run(&quiet), (0, String::new()));
     }
