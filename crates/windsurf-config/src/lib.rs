@@ -30,8 +30,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Files are UTF-8 and at most 64 MiB, and JSON nests at most 512 deep. Nothing here has been
-//! tried against the real editor.
+//! Files are UTF-8 and at most 64 MiB, JSON nests at most 512 deep, and a rule has at most 16 KiB
+//! of globs. Nothing here has been tried against the real editor.
 
 mod cap;
 mod config;

@@ -7,6 +7,8 @@ use super::{Dialect, Flaw, FlawKind, Parsed};
 use crate::Cap;
 use crate::text::without_bom;
 
+const MAX_GLOB_BYTES: usize = 16_384;
+
 /// When a [`Rule`] reaches the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -119,7 +121,13 @@ impl Rule {
 
     fn without_trigger<'a>(name: &str, text: &'a str) -> (Self, FrontMatter<'a>) {
         let mut header = FrontMatter::parse(text);
-        let (description, globs) = (header.text("description"), header.list("globs"));
+        let (description, mut globs) = (header.text("description"), header.list("globs"));
+        if globs.iter().map(String::len).sum::<usize>() > MAX_GLOB_BYTES {
+            let message =
+                format!("`globs` is longer than {MAX_GLOB_BYTES} bytes, and was not read");
+            header.flaws.push(Flaw::new(FlawKind::BadTrigger, header.line("globs"), message));
+            globs.clear();
+        }
         (Self { description, globs, ..Self::always_on(name, header.body) }, header)
     }
 

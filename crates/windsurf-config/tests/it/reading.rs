@@ -138,6 +138,7 @@ fn a_rule_that_will_not_apply_says_why() {
         ("---\nalwaysApply: true\n---", "Cursor's key"),
         ("---\ntrigger: glob\nglobs: \n---", "needs `globs`"),
         ("---\ntrigger: glob\nglobs: a[\n---", "unclosed character class"),
+        (&format!("---\ntrigger: glob\nglobs: {}\n---", "*,".repeat(20_000)), "longer than"),
         ("---\ntrigger: model_decision\n---", "needs a `description`"),
         ("---\ntrigger: always_on\nbody", "no closing"),
     ] {
