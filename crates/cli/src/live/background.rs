@@ -9,6 +9,7 @@ use eddy_capture::{Action, Job};
 use eddy_recall::{Memory, Sighting};
 
 use super::capture;
+use crate::carry;
 use crate::context::Context;
 
 pub fn run(context: &Context) -> Result<()> {
@@ -69,7 +70,7 @@ fn serialize(context: &Context, job: &Job) -> Result<Option<String>> {
     if memory.resolve(&job.id).is_err() {
         return why_missing(&memory, job).map(Some);
     }
-    Ok(None)
+    Ok(carry::after_capture(context, &memory, &job.id))
 }
 
 /// The editor drops old transcripts, and `forget` removes spools.

@@ -9,6 +9,7 @@ use eddy_capture::{Heard, HookContext, MAX_PAYLOAD_BYTES, Timing};
 use eddy_redact::Redactor;
 
 use super::capture;
+use crate::carry;
 use crate::config::Config;
 
 /// Handles one event from standard input, and never fails.
@@ -67,6 +68,7 @@ fn handle(config: &Config) -> Result<()> {
             .exclusions
             .mark(&id, &folder.to_string_lossy())
             .context("cannot note that a conversation is excluded"),
+        (Heard::Event(event), folder) => carry::push(config, &event, folder),
         _ => Ok(()),
     }
 }

@@ -18,7 +18,8 @@ const BOILERPLATE: &str = "error: could not compile*|error: test failed*|error: 
     error: failed to push some*|error command failed*|error: script *|npm err! code*|npm error code*|\
     npm error lifecycle*|npm error command*|npm error path*|npm error a complete*|npm error workspace*|\
     npm error location*|elifecycle*|make: *|make[*|traceback*|failure: build failed*|build fail*|\
-    [info] build failure*|failed to compile*|test result:*|failures:*|failed tests*|=*|⎯*|fail";
+    [info] build failure*|[error] tests run*|[error] failures:|[error] errors:|\
+    [error] compilation error*|failed to compile*|test result:*|failures:*|failed tests*|=*|⎯*|fail";
 
 /// How tools begin a line that says that all went well.
 const SUCCESS: &str = "test result: ok*|ok|ok *|pass|pass *|passed!*|build success*|[info] build success*|\
@@ -145,7 +146,9 @@ fn names_failed_test(line: &str) -> bool {
 /// `KeyError: 'x'`, `java.io.IOException: …`, also behind pytest's `E`.
 fn names_exception(line: &str) -> bool {
     line.split(' ').take(3).filter_map(|word| word.strip_suffix(':')).any(|name| {
-        ["Error", "Exception"].iter().any(|end| name.len() > end.len() && name.ends_with(end))
+        ["Error", "Exception"]
+            .iter()
+            .any(|end| name.len() > end.len() && !name.contains('/') && name.ends_with(end))
     })
 }
 

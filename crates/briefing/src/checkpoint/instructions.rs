@@ -1,0 +1,316 @@
+//! The user's standing instructions, and what withdraws them.
+
+use super::Quote;
+use super::turns::Turn;
+use crate::text::{Sentence, Topics, Words};
+
+/// Words that may stand before an instruction.
+const LEAD_INS: &str = "please|pls|and|but|also|oh|ok|okay|so|just|btw|by the way|note|nb|remember|remember to|\
+    important|rule|one more thing|again|actually|no|wait|hey|fyi|seriously|yes|yeah|then|make sure|make sure to|\
+    make sure you|make sure we|be sure to|i want you to|id like you to|i need you to|i told you|i said|you|we|\
+    lets|keep in mind|that|whatever you do|from now on|going forward|in future|in the future|as a rule|\
+    in this repo|in this project|in this codebase|for this project|here|can you|could you";
+
+/// Words that make an instruction outlast its task.
+const LASTING: &str = "never|always|ever|from now on|going forward|in future|in the future|as a rule|\
+    in this repo*|in this project|in this codebase|for this project|every time|whenever|convention|policy|\
+    house rule*|we dont|we do not|we use|we only|i prefer|we prefer|before every|after every|anywhere|\
+    under no circumstances|id rather|i would rather";
+
+/// Words that end an instruction with its turn.
+const PASSING: &str =
+    "yet|right now|this time|this once|just once|today|for this one|just this|this one";
+
+const BANS: &str = "never|dont|do not|dont ever|do not ever|avoid|must not|mustnt|must never|should never|\
+    shouldnt|should not|cant use|cannot use|no more|i dont want|i do not want|i never want|not to|never to|\
+    under no circumstances|id rather you didnt|id prefer not to|refrain from|stay away from";
+
+const DEMANDS: &str = "always|must|must always|should always|only use|only ever|prefer|i prefer|i always want|\
+    stick to|stick with|id rather you|i would rather you|id prefer|only ever use";
+
+/// After a ban or a demand, these make a manner of speaking or a report, not an order.
+const NO_ORDERS: &str = "mind|worry|know|think|understand|see|care|get|bother|remember|like|believe|really|even|\
+    have|need|seen|been|had|got|heard|saw|thought|knew|did|was|is|are|the same|sure|recall|follow|panic|\
+    apologi*|ask me why|be sorry|be afraid|hesitate|to be|ran|wrote|made|said|told|gave|forget|forgot";
+
+/// Where the point of an instruction ends, and its reasons or conditions begin.
+const ASIDES: &str =
+    ",|because|since|unless|without|until|before|after|when|whenever|if|so|as|you|which";
+
+/// Words that make a permission more than a single go-ahead.
+const FOR_GOOD: &str =
+    "now|anymore|any more|no longer|after all|feel free|allowed|changed my mind|whenever";
+
+const RETRACTIONS: &str = "forget what i said|forget about|forget the|forget my|forget that|ignore what i said|\
+    ignore my|ignore that|disregard|never mind|nevermind|scratch that|scratch the|scrap that|i take back|\
+    i take that back|changed my mind|drop the rule|drop that rule|no longer need|no longer have to|\
+    dont need to|dont have to|no need to";
+
+const RETRACTIONS_AFTER: &str =
+    "no longer appl*|doesnt apply|does not apply|is lifted|rule is gone|is over";
+
+const GRANTS: &str = "you can|you may|we can|go ahead and|feel free to|its fine to|its ok to|its okay to|\
+    it is fine to|youre allowed to|you are allowed to|youre free to|lets";
+
+const GRANTS_AFTER: &str = "is fine|are fine|is ok|are ok|is okay|are okay|is allowed|are allowed|is now|\
+    are now|is approved|is fair game|are fair game";
+
+/// The instructions that still stand, and the sentences that may withdraw older ones.
+pub(super) fn of(turns: &[Turn<'_>]) -> (Vec<Quote>, Vec<Quote>) {
+    let mut standing: Vec<(Quote, Stance, usize)> = Vec::new();
+    let mut permissions = Vec::new();
+    for (index, turn) in turns.iter().enumerate() {
+        for (prompt, sentence) in turn.said() {
+            let Some(stance) = Stance::of_sentence(sentence) else { continue };
+            if stance.points_back {
+                standing.pop_if(|(.., given)| *given + 1 >= index);
+            }
+            standing.retain(|(_, earlier, _)| !stance.replaces(earlier));
+            if stance.is_order {
+                standing.push((prompt.quote(sentence), stance, index));
+                standing.drain(..standing.len().saturating_sub(super::MAX_ITEMS));
+            } else if !stance.wants.is_empty() || !stance.retracts.is_empty() {
+                permissions.push(prompt.quote(sentence));
+            }
+        }
+    }
+    (standing.into_iter().map(|(quote, ..)| quote).collect(), permissions)
+}
+
+/// What a sentence of the user's demands, forbids, allows or takes back.
+#[derive(Debug, Default)]
+pub(crate) struct Stance {
+    /// It tells the agent how to work, as opposed to allowing something.
+    is_order: bool,
+    /// It is meant for more than the task at hand.
+    pub(crate) is_lasting: bool,
+    /// It holds until the user says so each time, so that one go-ahead does not end it.
+    needs_leave: bool,
+    /// It allows something from now on.
+    is_for_good: bool,
+    /// It takes back whatever was said last.
+    points_back: bool,
+    wants: Vec<Matter>,
+    bans: Vec<Matter>,
+    retracts: Topics,
+    topics: Topics,
+}
+
+impl Stance {
+    /// The stance of a sentence that is known to be an instruction or a permission.
+    pub(crate) fn of(text: &str) -> Self {
+        Self::read(&Words::of(text))
+    }
+
+    /// Whether `earlier` no longer holds, or is said again, after this.
+    pub(crate) fn replaces(&self, earlier: &Self) -> bool {
+        let meet = |these: &[Matter], those: &[Matter]| {
+            these.iter().any(|this| those.iter().any(|that| this.is(that)))
+        };
+        let is_repeat = self.is_order
+            && earlier.topics.mostly_in(&self.topics)
+            && self.topics.mostly_in(&earlier.topics);
+        // "Go ahead and push" lifts "never push" once; "go ahead and add Redis" cannot be undone.
+        let is_deed = earlier.is_lasting && earlier.bans.iter().all(|ban| ban.core > 1);
+        is_repeat
+            || (!self.retracts.is_empty()
+                && self.retracts.shared(&earlier.topics) * 2
+                    >= self.retracts.len().min(earlier.topics.len()).max(1))
+            || meet(&self.bans, &earlier.wants)
+            || (meet(&self.wants, &earlier.bans)
+                && (self.is_order || self.is_for_good || !earlier.needs_leave && !is_deed))
+    }
+
+    fn of_sentence(sentence: &Sentence) -> Option<Self> {
+        let words = &sentence.words;
+        let is_polite = words.skip("and|also|please").starts("can you|could you")
+            && words.has("always|never|stop");
+        if (sentence.is_question() && !is_polite) || sentence.is_lead_in() {
+            return None;
+        }
+        let mut stance = Self::read(words);
+        let is_listed_rule = sentence
+            .under
+            .as_ref()
+            .is_some_and(|heading| heading.has("rules|conventions|from now on"));
+        stance.is_order |= is_listed_rule && words.count() > 2;
+        Some(stance)
+    }
+
+    fn read(words: &Words) -> Self {
+        let mut stance = Self {
+            is_lasting: words.has(LASTING),
+            needs_leave: words.has("without|unless|before|first"),
+            is_for_good: words.has(FOR_GOOD) && !words.has("go ahead|lets"),
+            topics: words.topics(),
+            ..Self::default()
+        };
+        if words.has(PASSING) && !stance.is_lasting {
+            return stance;
+        }
+        let clauses = words.split(",|but");
+        for (index, clause) in clauses.iter().enumerate() {
+            stance.read_retraction(clause, words);
+            stance.read_clause(clause, index.checked_sub(1).map(|before| &clauses[before]));
+            // "… and never …" begins a clause even without a comma.
+            let joined = clause.split("and|so");
+            for part in
+                joined[1..].iter().filter(|part| part.starts(BANS) || part.starts("always|keep"))
+            {
+                stance.read_clause(part, None);
+            }
+        }
+        let is_declared =
+            words.has("from now on|going forward|as a rule|house rule*|our convention|our policy");
+        stance.is_order |= is_declared && stance.topics.len() > 2;
+        stance
+    }
+
+    fn read_retraction(&mut self, clause: &Words, sentence: &Words) {
+        if let Some((about, _)) = clause.around(RETRACTIONS_AFTER) {
+            self.retracts = about.topics();
+        } else if let Some((before, about)) = clause.around(RETRACTIONS) {
+            // "No need to run the tests" is for this once.
+            if clause.has("need to|have to") && !sentence.has(FOR_GOOD)
+                || before.has("dont|not|never")
+            {
+                return;
+            }
+            self.retracts = about.until("and|just").topics();
+            self.points_back =
+                self.retracts.is_empty() && clause.has("rule|what i said|scratch that");
+        }
+    }
+
+    fn read_clause(&mut self, clause: &Words, previous: Option<&Words>) {
+        if let Some(granted) =
+            clause.skip("ok|okay|so|actually|yes|yeah|and|now|then").after(GRANTS)
+            && !granted.starts("not|never|always|only")
+        {
+            self.wants.extend(Matter::of(&granted.skip("now|just|also")));
+            return;
+        }
+        if let Some((granted, rest)) =
+            clause.around(GRANTS_AFTER).filter(|(_, rest)| !rest.starts("not"))
+        {
+            if !clause.has("is now|are now") || rest.starts("allowed|fine|ok|okay|approved") {
+                self.wants.extend(Matter::of(&granted.skip(LEAD_INS)));
+            }
+            return;
+        }
+        let order = clause.skip(LEAD_INS);
+        let is_about_us = clause.skip("and|but|also|so").starts("we")
+            && !clause.has("use|want|allow|commit|push|must|should");
+        let banned = order
+            .after(BANS)
+            .or_else(|| order.after("stop").filter(|rest| rest.first().ends_with("ing")));
+        if let Some(banned) = banned {
+            match banned.after("forget to|forget") {
+                Some(wanted) if self.is_lasting => self.demand(&wanted),
+                None if is_order(&banned) && (!is_about_us || order.starts("never")) => {
+                    self.forbid(&banned)
+                }
+                _ => {}
+            }
+        } else if let Some(wanted) = order.after(DEMANDS).filter(is_order) {
+            self.demand(&wanted);
+        } else if let Some(banned) = clause
+            .skip("and|also|please|but")
+            .after("no")
+            .filter(|rest| is_bare_ban(rest, self.is_lasting))
+        {
+            self.forbid(&banned);
+        } else if let Some(rival) = clause.after("not").filter(|_| previous.is_some_and(is_choice))
+        {
+            self.wants.extend(previous.and_then(|chosen| Matter::of(&chosen.skip(LEAD_INS))));
+            self.forbid(&rival);
+            self.is_lasting = true;
+        } else if is_choice(clause) && (self.is_lasting || order.has("instead of|rather than|not"))
+        {
+            self.demand(&order);
+            self.is_lasting |= order.has("not");
+        } else if let Some((subject, rest)) = order
+            .around("must|should always|should never|has to always|is off limits|are off limits")
+        {
+            let is_general =
+                subject.starts("all|every|any|each|new") || order.has("always|never|off limits");
+            if is_general && !subject.starts("it|this|that|i|there") && !rest.starts("have") {
+                self.is_order = true;
+                self.bans.extend(Matter::of(&subject).filter(|_| order.has("off limits")));
+            }
+        } else if order.starts("keep|leave")
+            && (self.is_lasting
+                || order.has("alone|untouched|compatible|under|below|short|in sync"))
+        {
+            self.is_order |= !order.topics().is_empty();
+        } else {
+            let is_habit = clause.has("before every|after every|before each|before you commit|before committing|whenever you");
+            let is_manner = order.starts("answer in|reply in|respond in|answer me in|talk to me in|explain things|be concise|be brief|ask me before|ask before");
+            self.is_order |=
+                is_manner || is_habit && order.starts("run|use|update|check|format|add");
+        }
+    }
+
+    fn forbid(&mut self, what: &Words) {
+        let matter = Matter::of(what);
+        // In "the folder is read-only, so never write there" an earlier clause names the matter.
+        self.is_order |= matter.is_some() || (self.is_lasting && self.topics.len() > 2);
+        self.bans.extend(matter);
+    }
+
+    fn demand(&mut self, what: &Words) {
+        let (wanted, rival) = what.around("instead of|rather than|over|not|never").unzip();
+        let matter = Matter::of(wanted.as_ref().unwrap_or(what));
+        self.is_order |= matter.is_some();
+        self.wants.extend(matter);
+        self.bans.extend(rival.as_ref().and_then(Matter::of));
+    }
+}
+
+/// Whether what follows "never" or "always" is a command that makes sense by itself.
+fn is_order(rest: &Words) -> bool {
+    let verb = rest.first();
+    let is_report = verb.ends_with("ed") && !verb.ends_with("eed") && verb != "embed";
+    let describes = rest.starts("fails|returns|works|crashes|happens|shows|gets|throws|times|hangs|ends|takes|loads|finishes|fires");
+    let is_vague = rest.until(ASIDES).count() <= 3
+        && rest
+            .iter()
+            .nth(1)
+            .is_some_and(|object| matches!(object, "it" | "that" | "this" | "them"));
+    !rest.starts(NO_ORDERS) && !is_report && !describes && !is_vague
+}
+
+/// "No new dependencies", but not "no luck" or "no rows come back".
+fn is_bare_ban(rest: &Words, is_lasting: bool) -> bool {
+    let is_named = rest.has("dependenc*|deps|libraries|packages|crates|gems|emoji*|comments|mocks|mocking|\
+        frameworks|unsafe|unwrap*|semicolons|globals|breaking|inline|hardcod*|default exports|force*|orm|orms");
+    rest.count() <= 6
+        && (is_named || is_lasting || rest.has("please|pls|allowed"))
+        && !rest.has("were|was|is|found|got|show*|idea|luck|one|matter|problem|worries|thanks")
+}
+
+fn is_choice(clause: &Words) -> bool {
+    clause.skip(LEAD_INS).starts("use")
+}
+
+/// The thing or deed that a clause is about.
+#[derive(Debug)]
+struct Matter {
+    topics: Topics,
+    /// How many of the first topics name it: a verb needs its object.
+    core: usize,
+}
+
+impl Matter {
+    fn of(clause: &Words) -> Option<Self> {
+        let topics = clause.until(ASIDES).topics();
+        let core = if clause.opens_with_topic() { 2 } else { 1 };
+        (!topics.is_empty()).then_some(Self { topics, core })
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        let within = |this: &Self, that: &Self| this.topics.lead_is_in(this.core, &that.topics);
+        (within(self, other) && other.topics.lead_is_in(1, &self.topics) && other.core == 1)
+            || (within(other, self) && self.topics.lead_is_in(1, &other.topics))
+    }
+}

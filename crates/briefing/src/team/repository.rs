@@ -1,0 +1,107 @@
+//! A short-lived clone of the team's repository: `checkpoints/PERSON/ID.json`.
+
+use std::{fs, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use eddy_recall::private;
+use tempfile::TempDir;
+
+use super::{Shared, git};
+use crate::{Error, Result};
+
+const CHECKPOINTS: &str = "checkpoints";
+
+/// Larger files are no checkpoints.
+const MAX_FILE: u64 = 1_000_000;
+
+/// Removed when it is dropped, so that no git object outlives a conversation that is forgotten.
+pub(super) struct Repository {
+    top: Utf8PathBuf,
+    _scratch: TempDir,
+}
+
+impl Repository {
+    pub(super) fn clone(url: &str, parent: &Utf8Path) -> Result<Self> {
+        let scratch = tempfile::tempdir_in(parent).map_err(Error::at(parent))?;
+        let top = parent.join(&*scratch.path().file_name().unwrap_or_default().to_string_lossy());
+        // A link in the repository would have files read and written outside it.
+        let settings =
+            ["--config=core.symlinks=false", "--config=core.autocrlf=false", "--config=gc.auto=0"];
+        git::run(
+            &top,
+            &[&["clone", "--quiet", "--depth=1"], &settings[..], &["--", url, "."]].concat(),
+        )?;
+        Ok(Self { top, _scratch: scratch })
+    }
+
+    /// Writes `person`'s checkpoints, and removes those with the `withdrawn` ids.
+    pub(super) fn write(
+        &self,
+        person: &str,
+        shared: &[Shared],
+        withdrawn: &[String],
+    ) -> Result<()> {
+        let folder = self.top.join(CHECKPOINTS).join(file_name(person));
+        let file = |folder: &Utf8Path, id: &str| folder.join(file_name(id) + ".json");
+        // They may have been shared under an earlier name.
+        for folder in entries(&self.top.join(CHECKPOINTS)).filter(|folder| folder.is_dir()) {
+            for path in withdrawn
+                .iter()
+                .chain(shared.iter().map(|one| &one.checkpoint.id))
+                .map(|id| file(&folder, id))
+            {
+                match fs::remove_file(&path) {
+                    Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                        return Err(Error::at(&path)(error));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        private::create_dir(&folder).map_err(Error::at(&folder))?;
+        for one in shared {
+            let path = file(&folder, &one.checkpoint.id);
+            fs::write(&path, format!("{:#}\n", serde_json::json!(one)))
+                .map_err(Error::at(&path))?;
+        }
+        Ok(())
+    }
+
+    /// Commits and pushes what has changed, if anything has.
+    pub(super) fn publish(&self, person: &str) -> Result<()> {
+        let git = |args: &[&str]| git::run(&self.top, args);
+        // The user's own ignore rules may cover JSON files.
+        git(&["add", "--all", "--force"])?;
+        if git(&["status", "--porcelain"])?.is_empty() {
+            return Ok(());
+        }
+        git(&["config", "user.name", person])?;
+        if git::setting(&self.top, "user.email").is_none() {
+            git(&["config", "user.email", "eddy@localhost"])?;
+        }
+        git(&["commit", "--quiet", "--message", "Update checkpoints"])?;
+        git(&["push", "--quiet", "origin", "HEAD"]).map(drop)
+    }
+
+    /// Everyone's checkpoints, and how many files could not be read as one.
+    pub(super) fn read(&self) -> (Vec<Shared>, usize) {
+        let files = entries(&self.top.join(CHECKPOINTS)).flat_map(|folder| entries(&folder));
+        let read = |path: Utf8PathBuf| {
+            path.metadata().ok().filter(|file| file.len() <= MAX_FILE)?;
+            serde_json::from_str(fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}')).ok()
+        };
+        let all: Vec<_> = files.filter(|path| path.extension() == Some("json")).map(read).collect();
+        let unreadable = all.iter().filter(|one| one.is_none()).count();
+        (all.into_iter().flatten().collect(), unreadable)
+    }
+}
+
+fn entries(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+    folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path())
+}
+
+/// A name that is safe on every system, and cannot leave its folder.
+fn file_name(text: &str) -> String {
+    let safe = text.to_lowercase().replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    safe[..safe.floor_char_boundary(120)].to_owned()
+}

@@ -1,0 +1,62 @@
+//! Telling a writer's own lines from logs, code and other people's text without a fence.
+
+use super::{Words, is_one_of};
+
+/// How programs begin a line.
+const OUTPUT_STARTS: &str = "$ *|% *|>*|at *|File \"*|Traceback*|npm ERR*|npm WARN*|npm error*|npm warn*|\
+    E  *|---*|+++*|@@*|==*|//*|/\\*|#!*|PS *|Caused by:*|remote:*|thread '*|diff --git*";
+
+/// Labels that programs put before a message.
+const LEVELS: &str =
+    "error|err|warning|warn|fatal|info|debug|trace|hint|help|panic|fail|failed|deprecated";
+
+/// Words that announce someone else's text when their line ends in a colon.
+const ANNOUNCERS: &str = "say|says|said|wrote|writes|sent|error|errors|output|log|logs|trace|traceback|\
+    message|got|getting|prints|printed|shows|email|ticket|readme|warning|comment|reply|response|paste*|\
+    translate|proofread|reword|rewrite|summari*|text|copy|prompt";
+
+/// Whether `line` looks like program output or code.
+pub(super) fn is_machine_line(line: &str) -> bool {
+    let is_prose_at = line.starts_with("at ") && !line.contains([':', '(']);
+    (is_one_of(line, OUTPUT_STARTS) && !is_prose_at)
+        || has_machine_label(line)
+        || line.ends_with(['{', '}'])
+        || line.ends_with(");")
+        || is_mostly_symbols(line)
+}
+
+/// Whether the paragraph after `line` is someone else's text.
+pub(super) fn announces_paste(line: &str) -> bool {
+    line.ends_with(':') && {
+        let last = Words::of(line.rsplit(". ").next().unwrap_or(line));
+        last.has(ANNOUNCERS) && !last.has("rule*|convention*|constraint*|follow|remember")
+    }
+}
+
+fn has_machine_label(line: &str) -> bool {
+    let first = line.split(' ').next().unwrap_or_default();
+    let label = first.trim_end_matches(':');
+    let name = label.split('[').next().unwrap_or_default();
+    let is_marked = first.ends_with(':') || !name.contains(char::is_lowercase);
+    let is_level = is_marked && is_one_of(&name.to_lowercase(), LEVELS);
+    let is_exception = first.ends_with(':')
+        && ["Error", "Exception", "Warning"].iter().any(|ending| name.ends_with(ending));
+    let digits = label.matches(|c: char| c.is_ascii_digit()).count();
+    let is_time = label.starts_with(|c: char| c.is_ascii_digit()) && digits >= 6;
+    let is_place =
+        digits > 0 && label.contains(':') && !label.contains("://") && first.ends_with(':');
+    let is_tag = first.starts_with('[') && !first.contains("](") && !first.starts_with("[redacted");
+    is_level || is_exception || is_time || is_place || is_tag
+}
+
+/// Code in backticks, paths and addresses are part of ordinary sentences, and do not count.
+fn is_mostly_symbols(line: &str) -> bool {
+    let (mut odd, mut all) = (0, 0);
+    for word in line.split('`').step_by(2).flat_map(str::split_whitespace) {
+        all += 1;
+        let is_code =
+            word.contains(['=', '{', '}', '|', '<', '>', '^', '│']) && !word.contains("://");
+        odd += usize::from(is_code);
+    }
+    odd > 0 && odd * 3 >= all
+}

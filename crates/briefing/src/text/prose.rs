@@ -1,0 +1,210 @@
+//! The sentences that the writer of a Markdown message wrote.
+
+use super::pasted::{announces_paste, is_machine_line};
+use super::{Words, is_one_of, one_line};
+
+/// The longest sentence that is quoted, in bytes. Longer ones are passed over, never cut.
+pub(crate) const MAX_SENTENCE: usize = 500;
+
+/// A line at least this long that stops in mid-sentence was wrapped.
+const WRAPPED_LINE: usize = 55;
+
+const ABBREVIATIONS: &str = "e.g.|i.e.|vs.|cf.|approx.|incl.|mr.|dr.";
+
+/// One whole sentence or list item.
+#[derive(Clone, Debug)]
+pub(crate) struct Sentence {
+    /// As written, without list marks, bold marks and runs of white space.
+    pub(crate) text: String,
+    pub(crate) words: Words,
+    /// The heading or lead-in above, if the sentence opens its section or one of its list items.
+    pub(crate) under: Option<Words>,
+}
+
+impl Sentence {
+    pub(crate) fn is_question(&self) -> bool {
+        self.text.trim_end_matches([')', '"', '*', '_', '!']).ends_with(['?', '？'])
+    }
+
+    /// Whether it only leads in to a list or a block of code.
+    pub(crate) fn is_lead_in(&self) -> bool {
+        self.text.ends_with(':')
+    }
+}
+
+/// The sentences of `message`, without code, tables, headings and pasted text.
+pub(crate) fn sentences(message: &str) -> Vec<Sentence> {
+    let mut found = Vec::new();
+    let mut heading = None;
+    let mut opens_section = false;
+    for block in blocks(message) {
+        let text = one_line(&block.text.replace("**", ""));
+        if block.form == Form::Heading {
+            (heading, opens_section) = (Some(Words::of(&text)), true);
+            continue;
+        }
+        if block.form == Form::Text && !opens_section {
+            heading = None;
+        }
+        let mut under = heading.clone();
+        opens_section = false;
+        for text in split(&text).into_iter().filter(|text| text.len() <= MAX_SENTENCE) {
+            let sentence =
+                Sentence { text: text.to_owned(), words: Words::of(text), under: under.take() };
+            if sentence.is_lead_in() && block.form == Form::Text {
+                (heading, opens_section) = (Some(sentence.words.clone()), true);
+            }
+            if sentence.words.count() > 0 {
+                found.push(sentence);
+            }
+        }
+    }
+    found
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Heading,
+    Item,
+    Text,
+}
+
+struct Block {
+    form: Form,
+    text: String,
+}
+
+fn blocks(message: &str) -> Vec<Block> {
+    let mut blocks: Vec<Block> = Vec::new();
+    let mut in_paste = false;
+    let mut announced = false;
+    let mut wrapped = false;
+    let lines = unfenced(message);
+    for (index, raw) in lines.iter().enumerate() {
+        let line = raw.trim();
+        let continues = std::mem::take(&mut wrapped);
+        if line.is_empty() {
+            in_paste = false;
+            announced &= *raw != FENCED;
+            continue;
+        }
+        let (form, text) = unmarked(line);
+        let is_code = form != Form::Item && !continues && is_one_of(raw, "    *|\t*");
+        if std::mem::take(&mut announced)
+            || is_code
+            || line.starts_with('|')
+            || is_machine_line(text)
+        {
+            // A bad list item spoils only itself.
+            in_paste |= form != Form::Item;
+            continue;
+        }
+        // People often put their request right below what they pasted.
+        if in_paste && (index + 1 < lines.len() || raw.starts_with(' ')) {
+            continue;
+        }
+        match blocks.last_mut() {
+            Some(block) if continues && form == Form::Text => block.text.extend([" ", text]),
+            _ => blocks.push(Block { form, text: text.to_owned() }),
+        }
+        announced = announces_paste(text);
+        wrapped = form != Form::Heading
+            && line.len() >= WRAPPED_LINE
+            && !line.ends_with(['.', '!', '?', ':'])
+            && lines.get(index + 1).is_some_and(|next| carries_on(line, next.trim()));
+    }
+    blocks
+}
+
+/// People who write without capitals or full stops begin a new thought with a new line.
+fn carries_on(line: &str, next: &str) -> bool {
+    let dangles =
+        is_one_of(line.rsplit(' ').next().unwrap_or_default(), "the|a|to|of|and|or|in|with");
+    dangles
+        || line.ends_with(',')
+        || (!next.starts_with(char::is_uppercase) && next.contains(['.', '?', '!']))
+}
+
+/// Stands for a fenced or tagged block.
+const FENCED: &str = "\u{c}";
+
+/// The lines of `message`, with [`FENCED`] for each block between fences or tags.
+fn unfenced(message: &str) -> Vec<&str> {
+    let mut kept = Vec::new();
+    let mut lines = message.trim_start_matches('\u{feff}').trim_end().lines();
+    while let Some(line) = lines.next() {
+        let Some((before, closer)) = opener(line) else {
+            kept.push(line);
+            continue;
+        };
+        kept.extend([before, FENCED]);
+        lines.by_ref().find(|line| line.trim_end().ends_with(&closer));
+    }
+    kept
+}
+
+/// If `line` opens a block: what stands before that, and how the block ends.
+fn opener(line: &str) -> Option<(&str, String)> {
+    for mark in ["```", "~~~", "\"\"\""] {
+        if let Some(at) = line.find(mark) {
+            let info = line[at..].trim_start_matches(&mark[..1]);
+            let fence = &line[at..line.len() - info.len()];
+            return (!info.contains(mark)).then(|| (&line[..at], fence.to_owned()));
+        }
+    }
+    let tag = line.trim().strip_prefix('<')?.strip_suffix('>')?;
+    let name = tag.split(' ').next()?;
+    let opens =
+        name.starts_with(char::is_alphabetic) && !tag.contains(['<', '>']) && !tag.ends_with('/');
+    opens.then(|| ("", format!("</{name}>")))
+}
+
+/// The form of a line, and its text without the marks of that form.
+fn unmarked(line: &str) -> (Form, &str) {
+    let Some((mark, rest)) = line.split_once(' ') else {
+        return (if is_bold(line) { Form::Heading } else { Form::Text }, line);
+    };
+    let is_number = mark
+        .strip_suffix(['.', ')'])
+        .is_some_and(|digits| digits.len() <= 2 && digits.parse::<u8>().is_ok());
+    if mark.bytes().all(|byte| byte == b'#') {
+        (Form::Heading, rest)
+    } else if is_number || matches!(mark, "-" | "*" | "+" | "•") {
+        (Form::Item, rest.trim_start().trim_start_matches("[ ] "))
+    } else if is_bold(line) {
+        (Form::Heading, line)
+    } else {
+        (Form::Text, line)
+    }
+}
+
+/// A short bold line serves as a heading.
+fn is_bold(line: &str) -> bool {
+    let inner =
+        line.trim_end_matches(':').strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+    inner.is_some_and(|inner| inner.split(' ').count() <= 3 && !inner.ends_with(['.', '!']))
+}
+
+/// Splits a paragraph after full stops, but not inside code or quotations.
+fn split(paragraph: &str) -> Vec<&str> {
+    let is_paired = |mark| paragraph.matches(mark).count() % 2 == 0;
+    let (has_code, has_quotes) = (is_paired('`'), is_paired('"'));
+    let (mut in_code, mut in_quote) = (false, false);
+    let mut parts = Vec::new();
+    let (mut start, mut end) = (0, 0);
+    for word in paragraph.split_inclusive([' ', '。', '！', '？']) {
+        end += word.len();
+        in_code ^= has_code && word.matches('`').count() % 2 == 1;
+        in_quote ^= has_quotes && word.matches('"').count() % 2 == 1;
+        let bare = word.trim_end().trim_end_matches([')', '"', '”', '*', '_']);
+        let stops = bare.ends_with(['.', '!', '?', '。', '！', '？'])
+            && !bare.ends_with("..")
+            && bare != "."
+            && !is_one_of(&bare.trim_start_matches('(').to_lowercase(), ABBREVIATIONS);
+        if (stops && !in_code && !in_quote) || end == paragraph.len() {
+            parts.push(paragraph[start..end].trim());
+            start = end;
+        }
+    }
+    parts
+}

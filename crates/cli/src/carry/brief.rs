@@ -1,0 +1,37 @@
+//! `eddy brief`.
+
+use anyhow::Result;
+use eddy_briefing::{BRIEF_BYTES, Team};
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{WhichProject, shelf};
+use crate::context::Context;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    project: WhichProject,
+    /// Add the teammates' items from the last `eddy team sync`
+    #[arg(long)]
+    team: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let memory = context.memory()?;
+    let project = args.project.find(context, &memory)?;
+    let mut brief = shelf(context, &memory).brief(&project, Timestamp::now())?;
+    if args.team {
+        let team = Team::of(&context.config.data_dir, &project)?;
+        brief.sources.extend(team.iter().flat_map(Team::teammates));
+    }
+    let text = brief.text(BRIEF_BYTES);
+    if context.json {
+        let sections = brief.sections();
+        return output::json(
+            &json!({"project": project.root(), "text": text, "sections": sections}),
+        );
+    }
+    output::raw(format!("{text}\n").as_bytes())
+}

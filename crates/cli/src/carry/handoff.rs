@@ -1,0 +1,24 @@
+//! `eddy handoff`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::shelf;
+use crate::context::Context;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The conversation's id, or any unique start of it
+    id: String,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let memory = context.memory()?;
+    let summary = memory.resolve(&args.id)?;
+    let (text, checkpoint) = shelf(context, &memory).handoff(&summary)?;
+    if context.json {
+        return output::json(&json!({"id": summary.id, "text": text, "checkpoint": checkpoint}));
+    }
+    output::raw(format!("{text}\n").as_bytes())
+}

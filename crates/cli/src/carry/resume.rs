@@ -1,0 +1,59 @@
+//! `eddy resume`.
+
+use anyhow::Result;
+use eddy_briefing::resume_command;
+use eddy_recall::quote;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::failure::failure;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The conversation's id, or any unique start of it
+    id: String,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let memory = context.memory()?;
+    let summary = memory.resolve(&args.id)?;
+    let Some(words) = resume_command(summary.agent, &summary.id) else {
+        let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
+        return Err(failure(
+            "Cascade has no command that resumes a conversation",
+            format!(
+                "Look for it with `devin-desktop --sessions`, or carry it to any agent with `{handoff}`."
+            ),
+        ));
+    };
+    if context.json {
+        let (id, agent, project) = (&summary.id, summary.agent, &summary.project);
+        return output::json(
+            &json!({"id": id, "agent": agent, "project": project, "command": words}),
+        );
+    }
+    let mut line = words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
+    // The agents look for a conversation among those of the current folder.
+    let here = context.current_dir()?;
+    if let Some(folder) =
+        summary.project.filter(|folder| here != *folder && std::path::Path::new(folder).is_dir())
+    {
+        line = format!("cd {}{} {line}", quoted(&folder), if cfg!(windows) { ";" } else { " &&" });
+    }
+    output::raw(format!("{line}\n").as_bytes())
+}
+
+/// One word for a POSIX shell or, on Windows, for PowerShell.
+fn quoted(word: &str) -> String {
+    let word = quote::plain(word);
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c)) {
+        return word.into_owned();
+    }
+    let escaped = word.chars().map(|c| match c {
+        '\'' | '‘' | '’' | '‚' | '‛' if cfg!(windows) => format!("{c}{c}"),
+        '\'' => r"'\''".to_owned(),
+        _ => c.to_string(),
+    });
+    format!("'{}'", escaped.collect::<String>())
+}
