@@ -1,1 +1,157 @@
+//! `export` and `stats`.
 
+use std::fs;
+
+use camino::Utf8PathBuf;
+use serde_json::{Value, json};
+use trajectory_format::{Agent, Conversation};
+
+use crate::support::{Home, chat, column, command, edit, fake_token, files_below, prompt, reply};
+
+fn titled(id: &str, title: &str) -> Conversation {
+    let conversation = chat(Agent::Cascade, id, "/work/app", 1, [prompt("Hello"), reply("Hi")]);
+    Conversation { title: Some(title.to_owned()), ..conversation }
+}
+
+fn export(home: &Home, format: &str) -> (Vec<Utf8PathBuf>, Value) {
+    let report = home.json(&["export", "--all", "--format", format, "--out", "out"]);
+    let files = report["files"].as_array().unwrap().iter();
+    (files.map(|file| home.path.join(file.as_str().unwrap())).collect(), report)
+}
+
+#[test]
+fn the_demo_reads_well_as_markdown_and_as_stats() {
+    let home = Home::new();
+    let pages = [&["--demo", "export", "amber-heron"][..], &["--demo", "stats"]];
+    insta::assert_snapshot!(pages.map(|args| home.text(args)).join("\n"));
+}
+
+#[test]
+fn json_holds_what_show_shows_and_no_format_holds_a_secret() {
+    let home = Home::new();
+    let bodies = [prompt("Deploy"), command("env", &fake_token(), 0), edit("/a.rs", "a\n", "b\n")];
+    home.save(&chat(Agent::Devin, "calm-fox", "/work/app", 1, bodies));
+    let (files, _) = export(&home, "json");
+    let exported: Conversation = serde_json::from_slice(&fs::read(&files[0]).unwrap()).unwrap();
+    let shown: Conversation = serde_json::from_value(home.json(&["show", "calm-fox"])).unwrap();
+    assert_eq!((exported.title, exported.steps), (shown.title, shown.steps));
+    for format in ["md", "json", "html"] {
+        let text = fs::read_to_string(&export(&home, format).0[0]).unwrap();
+        assert!(text.contains("[redacted:") && !text.contains(&fake_token()));
+    }
+}
+
+#[test]
+fn no_title_overwrites_or_escapes_and_a_second_export_replaces_the_first() {
+    let home = Home::new();
+    let long = "長".repeat(300);
+    let titles = ["../../README", "index", "CON", "Same", "same", "/", &long];
+    for (number, title) in titles.into_iter().enumerate() {
+        home.save(&titled(&format!("00000000-0000-4000-8000-00000000000{number}"), title));
+    }
+    let mine =
+        ["out/index.html", "out/2026-03-01-same-00000000.html"].map(|name| home.put(name, "mine"));
+    let (files, report) = export(&home, "html");
+    assert_eq!(export(&home, "html").1, report);
+    assert_eq!(files_below(&home.path.join("out")).len(), titles.len() + mine.len() + 1);
+    assert!(files.iter().all(|file| file.parent() == mine[0].parent()));
+    assert!(mine.iter().all(|file| fs::read(file).unwrap() == b"mine"));
+
+    let index = fs::read_to_string(home.path.join("out/index-2.html")).unwrap();
+    for file in files {
+        assert!(index.contains(&format!("href=\"{}\"", file.file_name().unwrap())));
+        assert!(fs::read_to_string(file).unwrap().contains("href=\"index-2.html\""));
+    }
+}
+
+#[test]
+fn history_adds_nothing_to_a_page() {
+    let home = Home::new();
+    let markup = "\"'></title></code></pre><script>alert(1)</script><img src=x onerror=alert(1)>";
+    let links = "[a](javascript:alert(1)) [b](JaVa&#115;cript:x) <javascript:x> [c](data:text/html,x) \
+                 [d](//example.com) ![e](https://example.com/e.png) **bold**";
+    let bodies = [
+        prompt(markup),
+        reply(&format!("{markup}\n\n<div>\n{markup}\n\n{links}\n\n```{markup}\nx\n```")),
+        command(markup, markup, 1),
+        edit(&format!("/{markup}"), "old\n", markup),
+    ];
+    let conversation = chat(Agent::Devin, "calm-fox", &format!("/{markup}"), 1, bodies);
+    home.save(&Conversation { title: Some(markup.to_owned()), ..conversation });
+    let page = fs::read_to_string(&export(&home, "html").0[0]).unwrap();
+    let index = fs::read_to_string(home.path.join("out/index.html")).unwrap();
+
+    assert_eq!([&page, &index].map(|html| html.matches("<script").count()), [0, 1]);
+    assert!(
+        [&page, &index]
+            .iter()
+            .all(|html| !html.contains("<img") && html.contains("default-src 'none'"))
+    );
+    let addresses: Vec<_> =
+        page.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    assert_eq!(addresses, ["index.html", "https://example.com/e.png"]);
+    assert!(page.contains("<strong>bold</strong>") && page.contains("class=\"removed\">-old"));
+}
+
+#[test]
+fn export_says_what_it_needs() {
+    let home = Home::new();
+    assert!(home.error(&["export"], 2).contains("--all"));
+    assert!(home.error(&["export", "--all"], 2).contains("--out"));
+    assert!(home.text(&["export", "--all", "--out", "out"]).contains("nothing was written"));
+}
+
+#[test]
+fn stats_follow_each_prompts_month_and_know_what_only_eddy_has() {
+    let home = Home::new();
+    let mut long = chat(Agent::Cascade, "long", "/work/app", 31, [prompt("One"), prompt("Two")]);
+    long.updated = Some("2026-04-02T00:00:00Z".parse().unwrap());
+    long.steps[1].at = long.updated;
+    home.save(&long);
+    for id in ["calm-fox", "wild-owl"] {
+        home.save(&chat(Agent::Devin, id, "/work/site", 2, [prompt("Three")]));
+    }
+    let stats = home.json(&["stats"]);
+    assert_eq!([&stats["conversations"], &stats["prompts"], &stats["only_in_eddy"]], [3, 4, 0]);
+    assert_eq!(column(&stats["months"], "name"), ["2026-03", "2026-04"]);
+    assert_eq!([&stats["months"][0]["prompts"], &stats["months"][1]["prompts"]], [3, 1]);
+    assert_eq!(home.json(&["stats", "--since", "2026-04"])["prompts"], 1);
+
+    fs::remove_file(home.sealed_file("long")).unwrap();
+    let store = rusqlite::Connection::open(home.devin_store()).unwrap();
+    store
+        .execute_batch("PRAGMA foreign_keys = OFF; DELETE FROM sessions WHERE id = 'wild-owl'")
+        .unwrap();
+    drop(store);
+    assert_eq!(home.json(&["stats"])["only_in_eddy"], 2);
+}
+
+#[test]
+fn stats_count_a_shared_call_once() {
+    let home = Home::new();
+    for session in ["first", "fork"] {
+        let row = |role: &str, message: Value| {
+            let (uuid, time) = (format!("{session}-{role}"), "2026-03-01T09:00:00Z");
+            json!({"type": role, "uuid": uuid, "sessionId": session, "timestamp": time, "message": message})
+        };
+        let answer = json!({
+            "id": "msg_0123456789012345678901234",
+            "role": "assistant",
+            "model": "some-model",
+            "content": [{"type": "text", "text": "Hi"}],
+            "usage": {"input_tokens": 100, "output_tokens": 7},
+        });
+        let rows =
+            [row("user", json!({"role": "user", "content": session})), row("assistant", answer)];
+        home.put(
+            format!(".claude/projects/app/{session}.jsonl"),
+            format!("{}\n{}\n", rows[0], rows[1]),
+        );
+    }
+    let stats = home.json(&["stats"]);
+    assert_eq!(
+        [&stats["conversations"], &stats["calls"], &stats["usage"]["input_tokens"]],
+        [2, 1, 100]
+    );
+    assert_eq!(column(&stats["models"], "name"), ["some-model"]);
+}

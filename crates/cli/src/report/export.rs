@@ -1,0 +1,104 @@
+//! `eddy export`.
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use eddy_recall::{Memory, Summary, quote};
+use jiff::tz::TimeZone;
+
+use crate::context::Context;
+use crate::failure::bad_usage;
+use crate::filters::Filters;
+use crate::output::{self, BOLD, Page, count, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Ids, or the starts of ids
+    #[arg(value_name = "ID", conflicts_with_all = ["all", "project", "agent", "since", "until"])]
+    ids: Vec<String>,
+    /// Every conversation, memory and plan
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    filters: Filters,
+    /// What to write
+    #[arg(long, short, value_enum, ignore_case = true, default_value_t = Format::Md)]
+    format: Format,
+    /// The folder to write into; without it, one conversation is printed
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<Utf8PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "markdown")]
+    Md,
+    Json,
+    Html,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    if args.ids.is_empty() && !args.all && args.filters.is_empty() {
+        return Err(bad_usage(
+            "nothing was named to export",
+            "Give ids, --all, or a filter such as --project.",
+        ));
+    }
+    let Some(folder) = &args.out else { return print(args, context) };
+    let memory = context.memory()?;
+    let conversations = selected(&memory, args, context)?;
+    let format = match args.format {
+        Format::Md => eddy_export::Format::Markdown,
+        Format::Json => eddy_export::Format::Json,
+        Format::Html => eddy_export::Format::Html,
+    };
+    let exported = match conversations.is_empty() {
+        true => eddy_export::Exported::default(),
+        false => eddy_export::export(&memory, &conversations, format, folder, &TimeZone::system())?,
+    };
+    if context.json {
+        return output::json(&exported);
+    }
+    let mut page = Page::default();
+    let number = count(exported.files.len(), "conversation");
+    match (&exported.index, &exported.files[..]) {
+        (_, []) => say!(page, "No conversation matches, so nothing was written."),
+        (Some(index), _) => {
+            say!(page, "Exported {number}. Open {BOLD}{}{BOLD:#}", quote::plain(index.as_str()));
+        }
+        (None, files) => {
+            let place = if let [only] = files { only } else { folder };
+            say!(page, "Exported {number} to {BOLD}{}{BOLD:#}", quote::plain(place.as_str()));
+        }
+    }
+    page.print()
+}
+
+fn print(args: &Args, context: &Context) -> Result<()> {
+    let ([id], Format::Md | Format::Json) = (&args.ids[..], args.format) else {
+        return Err(bad_usage(
+            "only one conversation, as Markdown or JSON, can be printed",
+            "Add --out DIR.",
+        ));
+    };
+    let memory = context.memory()?;
+    let conversation = memory.load(&memory.resolve(id)?)?;
+    if args.format == Format::Json || context.json {
+        let document: serde_json::Value = serde_json::from_str(&eddy_export::json(&conversation))?;
+        return output::json(&document);
+    }
+    output::raw(eddy_export::markdown(&conversation, &TimeZone::system()).as_bytes())
+}
+
+fn selected(memory: &Memory, args: &Args, context: &Context) -> Result<Vec<Summary>> {
+    if args.ids.is_empty() {
+        return Ok(memory.list(&args.filters.to_filter(context)?, usize::MAX)?);
+    }
+    let mut found = Vec::new();
+    for id in &args.ids {
+        let summary = memory.resolve(id)?;
+        if !found.contains(&summary) {
+            found.push(summary);
+        }
+    }
+    Ok(found)
+}

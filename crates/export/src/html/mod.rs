@@ -1,0 +1,151 @@
+//! Conversations as pages that need nothing but a browser, and the page that lists them.
+
+mod chart;
+mod content;
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use eddy_recall::quote;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use sha2::{Digest, Sha256};
+use trajectory_format::{Body, Conversation, Form, Kind, TodoState};
+
+use self::chart::Chart;
+use crate::folder::{INDEX_SIGNATURE, signature};
+use crate::outline::{self, Outline, Part};
+
+const STYLE: &str = include_str!("../../templates/style.css");
+const SCRIPT: &str = include_str!("../../templates/search.js");
+
+/// Allows this style and this script, and nothing else.
+static POLICY: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "default-src 'none'; base-uri 'none'; form-action 'none'; \
+         style-src 'sha256-{}'; script-src 'sha256-{}'",
+        digest(STYLE),
+        digest(SCRIPT)
+    )
+});
+
+/// Longer words, such as encoded data, are left out of the search.
+const WORD_BYTES: usize = 120;
+
+/// The SHA-256 hash, in Base64.
+pub(crate) fn digest(text: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(text))
+}
+
+/// The list of an export, which grows as its pages are made.
+pub(crate) struct List<'a> {
+    name: String,
+    zone: &'a TimeZone,
+    rows: Vec<Row>,
+    prompt_days: Vec<Date>,
+}
+
+struct Row {
+    file: String,
+    title: String,
+    agent: &'static str,
+    project: String,
+    extent: String,
+    date: Option<Date>,
+    words: String,
+}
+
+#[derive(Template)]
+#[template(path = "index.html")]
+struct IndexPage<'a> {
+    signature: &'a str,
+    rows: &'a [Row],
+    prompts: usize,
+    chart: Option<Chart>,
+}
+
+#[derive(Template)]
+#[template(path = "conversation.html")]
+struct ConversationPage<'a> {
+    signature: String,
+    index: &'a str,
+    outline: Outline<'a>,
+}
+
+impl<'a> List<'a> {
+    pub fn new(name: String, zone: &'a TimeZone) -> Self {
+        Self { name, zone, rows: Vec::new(), prompt_days: Vec::new() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Lists a conversation under `file`, and gives that file's content.
+    pub fn add(&mut self, conversation: &Conversation, file: &str) -> String {
+        let day = |time| self.zone.to_datetime(time).date();
+        let prompts =
+            conversation.steps.iter().filter(|step| step.stands() && step.kind() == Kind::Prompt);
+        let project = conversation.project.as_deref().unwrap_or_default();
+        let project = project.rsplit(['/', '\\']).find(|name| !name.is_empty());
+        self.rows.push(Row {
+            file: file.to_owned(),
+            title: outline::title(conversation),
+            agent: outline::agent_name(conversation.agent),
+            project: quote::line(project.unwrap_or_default(), 40),
+            extent: match conversation.form {
+                Form::Memory => "memory".to_owned(),
+                Form::Plan => "plan".to_owned(),
+                _ => count(prompts.clone().count(), "prompt"),
+            },
+            date: conversation.updated.map(day),
+            words: words(conversation),
+        });
+        self.prompt_days
+            .extend(prompts.filter_map(|step| step.at.or(conversation.started)).map(day));
+        render(&ConversationPage {
+            signature: signature(conversation),
+            index: &self.name,
+            outline: Outline::of(conversation, self.zone),
+        })
+    }
+
+    pub fn page(&self) -> String {
+        render(&IndexPage {
+            signature: INDEX_SIGNATURE,
+            rows: &self.rows,
+            prompts: self.prompt_days.len(),
+            chart: Chart::of(&self.prompt_days),
+        })
+    }
+}
+
+fn render(page: &impl Template) -> String {
+    page.render().expect("a string takes any text")
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// What the search box looks through: each word once, in lower case.
+fn words(conversation: &Conversation) -> String {
+    let said = conversation.steps.iter().filter_map(|step| match &step.body {
+        Body::Prompt { text }
+        | Body::Reply { text }
+        | Body::Memory { text }
+        | Body::Plan { text, .. } => Some(text),
+        Body::Command(run) => Some(&run.command),
+        Body::Edit(edit) => Some(&edit.path),
+        _ => None,
+    });
+    let about = conversation.project.iter().chain(&conversation.branch).chain([&conversation.id]);
+    let texts: Vec<_> = said.chain(about).map(|text| quote::plain(text).to_lowercase()).collect();
+    let words = texts.iter().flat_map(|text| text.split_whitespace());
+    // Chinese and Japanese put no spaces between words.
+    let words: BTreeSet<_> =
+        words.filter(|word| word.len() <= WORD_BYTES || !word.is_ascii()).collect();
+    Vec::from_iter(words).join(" ")
+}
