@@ -42,6 +42,7 @@ fn backslashes(raw: &[u8], start: usize) -> (usize, Option<Escape>) {
     let at = raw.run(start, usize::MAX, |byte| byte == b'\\');
     let run = at - start;
     let spelling = Spelling::Escaped(run.trailing_zeros() as u8 + 1);
+    let start = at - (1 << run.trailing_zeros());
     let found = |end, meaning| (end, Some(Escape { start, meaning, spelling }));
     let code_after =
         |skip| terminal_code(raw, at + skip).map_or((at, None), |end| found(end, None));
@@ -51,10 +52,7 @@ fn backslashes(raw: &[u8], start: usize) -> (usize, Option<Escape>) {
             let (start, spelling) = (at + 1 - (1 << depth), Spelling::Escaped(depth as u8));
             (at + 1, Some(Escape { start, meaning: Some(quote.into()), spelling }))
         }
-        // A line that a backslash continues is one line.
-        Some(b'\n') => found(at + 1, Some(' ')),
-        Some(b'\r') if raw.has(at, "\r\n") => found(at + 2, Some(' ')),
-        Some(b'n') => found(at + 1, Some(if run.is_multiple_of(3) { ' ' } else { '\n' })),
+        Some(b'n') => found(at + 1, Some('\n')),
         Some(b'r') => found(at + 1, Some('\r')),
         Some(b't') => found(at + 1, Some('\t')),
         Some(b'/') => found(at + 1, Some('/')),

@@ -1,10 +1,12 @@
 //! Redaction of JSON values, where keys and neighbours say what a string is.
 
+use std::collections::HashMap;
 use std::mem;
 
 use serde_json::{Map, Value};
 
 use crate::judge::{self, Class, Name, Place};
+use crate::redactor::ROUNDS;
 use crate::text::WordSet;
 use crate::{Finding, Redactor, marker, rules};
 
@@ -22,7 +24,7 @@ enum Context {
 
 impl Context {
     fn of(name: &str) -> Self {
-        Name::read(name.as_bytes()).map_or(Self::None, Self::Named)
+        named(name).map_or(Self::None, Self::Named)
     }
 
     fn secrets_in(self, text: &str) -> Vec<Finding> {
@@ -58,16 +60,16 @@ impl Redactor {
                     }
                 }
                 Value::Array(items) => {
-                    total += self.redact_together(items);
-                    pending.extend(items.iter_mut().map(|item| (item, context)));
+                    if items.iter().all(Value::is_string) {
+                        total += self.redact_strings(items, context);
+                    } else {
+                        pending.extend(items.iter_mut().map(|item| (item, context)));
+                    }
                 }
                 Value::Object(map) => {
-                    let contexts = contexts(map, context);
-                    if map.keys().any(|key| !self.find(key).is_empty()) {
-                        total += self.redact_keys(map, contexts, &mut pending);
-                    } else {
-                        pending.extend(map.values_mut().zip(contexts));
-                    }
+                    let mut contexts = contexts(map, context);
+                    total += self.redact_keys(map, &mut contexts);
+                    pending.extend(map.values_mut().zip(contexts));
                 }
                 _ => {}
             }
@@ -75,40 +77,47 @@ impl Redactor {
         total
     }
 
-    /// Renames the keys that hold secrets, and queues the values under their new keys.
-    fn redact_keys<'v>(
-        &self,
-        map: &'v mut Map<String, Value>,
-        contexts: Vec<Context>,
-        pending: &mut Vec<(&'v mut Value, Context)>,
-    ) -> usize {
-        let mut total = 0;
-        let mut by_key = std::collections::HashMap::new();
-        for (place, ((mut key, value), context)) in
-            mem::take(map).into_iter().zip(contexts).enumerate()
+    /// Renames the keys that hold secrets, and keeps `contexts` in the order of the map.
+    fn redact_keys(&self, map: &mut Map<String, Value>, contexts: &mut Vec<Context>) -> usize {
+        if map.keys().all(|key| self.find(key).is_empty()) {
+            return 0;
+        }
+        let (mut total, mut by_key) = (0, HashMap::new());
+        for (((mut key, value), context), place) in
+            mem::take(map).into_iter().zip(&*contexts).zip(1..)
         {
             total += self.redact_in_place(&mut key);
             while map.contains_key(&key) {
-                key = format!("{key} ({})", place + 1);
+                key = format!("{key} ({place})");
             }
-            by_key.insert(key.clone(), context);
+            by_key.insert(key.clone(), *context);
             map.insert(key, value);
         }
-        pending.extend(map.iter_mut().map(|(key, value)| (value, by_key[key])));
+        *contexts = map.keys().map(|key| by_key[key]).collect();
         total
+    }
+
+    /// Redacts strings together and each alone, until neither finds more.
+    fn redact_strings(&self, items: &mut [Value], context: Context) -> usize {
+        let round = |_| {
+            let mut found = self.redact_together(items);
+            for item in &mut *items {
+                if let Value::String(text) = item {
+                    found += self.redact_beside(text, context.secrets_in(text));
+                }
+            }
+            (found > 0).then_some(found)
+        };
+        (0..ROUNDS).map_while(round).sum()
     }
 
     /// Reads an array of strings as the one text it was split from: a command, a pair or lines.
     fn redact_together(&self, items: &mut [Value]) -> usize {
-        let Some(parts) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() else {
-            return 0;
-        };
+        let parts: Vec<_> = items.iter().filter_map(Value::as_str).collect();
         let (separator, quote) = match parts[..] {
             [] | [_] => return 0,
             _ if parts.iter().any(|part| part.contains("PRIVATE KEY")) => ("\n", ""),
-            [name, _] if !name.starts_with('-') && Name::read(name.as_bytes()).is_some() => {
-                (", ", "\"")
-            }
+            [name, _] if !name.starts_with('-') && named(name).is_some() => (", ", "\""),
             _ => (" ", ""),
         };
         let (mut joined, mut spans) = (String::new(), Vec::new());
@@ -141,7 +150,7 @@ impl Redactor {
 /// The context of each value of `map`, in the map's order.
 fn contexts(map: &Map<String, Value>, outer: Context) -> Vec<Context> {
     let names = map.iter().filter(|(key, _)| NAME_KEYS.has(key.as_bytes()));
-    let mut names = names.filter_map(|(_, name)| Name::read(name.as_str()?.as_bytes()));
+    let mut names = names.filter_map(|(_, name)| named(name.as_str()?));
     let paired = names.next().map_or(outer, Context::Named);
     let is_kubernetes_secret = map.get("kind").is_some_and(|kind| kind == "Secret");
     let is_jwk = map.contains_key("kty");
@@ -153,4 +162,9 @@ fn contexts(map: &Map<String, Value>, outer: Context) -> Vec<Context> {
         _ => Context::of(key),
     };
     map.keys().map(context).collect()
+}
+
+/// The kind in a marker names no secret.
+fn named(name: &str) -> Option<Name> {
+    Name::read(name.as_bytes()).filter(|_| !name.contains(marker::OPENING))
 }

@@ -11,7 +11,7 @@ use crate::{marker, rules};
 
 /// A marker can lay bare a secret that was glued to the one it replaces, so a text with findings
 /// is searched again. Only a chain of secrets built for the purpose needs more rounds than this.
-const ROUNDS: usize = 8;
+pub(crate) const ROUNDS: usize = 8;
 
 /// Finds and removes secrets. Without patterns it holds nothing, and costs nothing to make.
 #[derive(Debug, Clone, Default)]

@@ -38,7 +38,7 @@ pub(crate) fn is_masked(value: &[u8]) -> bool {
     // Three stars or dots turn up in generated passwords, though seldom.
     let is_rich = || value.len() >= 16 && count(value, |byte| b"!#$%^&".contains(byte)) >= 2;
     (masks.iter().any(|mask| value.contains_str(mask)) && !is_rich())
-        || filler == value.len()
+        || (filler > 0 && filler + count(value, |&byte| byte == b'-') == value.len())
         || (has_crosses && filler * 3 >= value.len())
         || (value.is_ascii() && !value.iter().any(u8::is_ascii_alphanumeric))
 }
@@ -61,33 +61,47 @@ fn is_reference(value: &[u8]) -> bool {
         name.iter().all(|&byte| is_name(byte) || b":/[]'\"->".contains(&byte))
             && (is_constant || name.len() <= 4 || (!is_random(name) && !ends_in_number(name)))
     };
-    let scheme = value.run(0, 16, is_name);
+
     match value {
         [b'$' | b'#' | b'%', b'{', ..] | [b'{', b'{' | b'%', ..] | [b'<', b'%' | b'?', ..] => true,
         [b'$' | b'%', b'(', inner @ ..] => !is_random(inner) || inner.len() < 12,
         [b'<', .., b'>'] | [b'{', .., b'}'] | [b'[', .., b']'] | [b'%', .., b'%']
-            if !is_random(value) =>
+            if value.len() <= 8 || !is_random(value) =>
         {
             true
         }
-        [b'<', .., b'>'] | [b'{', _, b'}'] | [b'{', b':', .., b'}'] | [b'%', _] | [b'\\', _] => {
-            true
-        }
+        [b'<', .., b'>'] | [b'{', b':', .., b'}'] | [b'%', _] | [b'\\', _] => true,
         [b'_', b'_', .., b'_', b'_'] => true,
         [b'$' | b'@' | b':' | b'<' | b'{' | b'[' | b'&' | b'*' | b'!', name @ ..]
             if is_variable(name) =>
         {
             true
         }
-        _ if value.starts_with(b"ENC[")
-            || value.starts_with(b"ENC(")
-            || is_password_hash(value) =>
-        {
-            true
-        }
-        _ if matches!(value.at(scheme), b':' | b'$') && SCHEMES.has(&value[..scheme]) => true,
-        _ => has_interpolation(value),
+        _ => is_sealed(value) || has_interpolation(value),
     }
+}
+
+/// Whether `value` is encrypted, hashed, or the address of a secret in some store.
+fn is_sealed(value: &[u8]) -> bool {
+    let scheme = value.run(0, 16, is_name);
+    let is_joined = value.at(scheme) == b':' || (value.at(scheme) == b'$' && value.len() >= 24);
+    value.has(0, "ENC[")
+        || value.has(0, "ENC(")
+        || is_password_hash(value)
+        || (is_joined && SCHEMES.has(&value[..scheme]))
+}
+
+/// Whether `value` has a form that chance does not give a generated password.
+pub(super) fn is_formal(value: &[u8]) -> bool {
+    let is_path = count(value, |&byte| byte == b'/') >= 2 && is_location(value);
+    is_path
+        || is_sealed(value)
+        || is_masked(value)
+        || is_placeholder(value)
+        || is_pattern(value)
+        || value.starts_with(b"${")
+        || value.ends_with(b"()")
+        || is_quantity(value)
 }
 
 fn has_interpolation(value: &[u8]) -> bool {
@@ -163,18 +177,24 @@ pub(super) fn is_code(value: &[u8]) -> bool {
         return matches!(value.at(start), b'(' | b'[' | b'{' | b'|' | b'<' | b'/' | b'\\' | b'.')
             && !is_generated(value);
     }
+    let is_constant =
+        || head.contains(&b'_') && !is_mixed_case(head) && head[0].is_ascii_uppercase();
     let continues = match rest {
-        [b'(' | b'[' | b'<' | b'{', ..] | [b':', b':', ..] | [b'-' | b'=', b'>', ..] => true,
+        [] => is_constant() && head.split_str("_").count() > 2,
+        [b'(' | b')' | b'[' | b'<' | b'{', ..] | [b':', b':', ..] | [b'-' | b'=', b'>', ..] => true,
         [b'!', b'(' | b'[' | b'{' | b'.', ..] | [b'?', b'.', ..] | [b'?'] => true,
-        [b'.', next, ..] => {
-            is_word(*next)
-                && !(ends_in_number(value)
-                    && value[0].is_ascii_uppercase()
-                    && rest[1].is_ascii_uppercase())
+        [b'.', field @ ..] => {
+            is_word(field.at(0)) && !ends_in_number(field.ahead(0, 2)) && !is_numbered_title(value)
         }
         _ => false,
     };
     continues && !head[0].is_ascii_digit() && !is_generated(value)
+}
+
+/// `Summer.Rain24`, which no constant looks like.
+fn is_numbered_title(value: &[u8]) -> bool {
+    ends_in_number(value)
+        && value.split_str(".").all(|part| part.at(0).is_ascii_uppercase() && is_mixed_case(part))
 }
 
 /// Stricter than [`is_random`], for values that have the punctuation of code.
@@ -186,4 +206,23 @@ fn is_generated(value: &[u8]) -> bool {
     };
     let is_rich = value.len() >= 12 && count(value, |byte| b"!#$%^@".contains(byte)) >= 1;
     is_random(value) && value.iter().any(u8::is_ascii_digit) && (is_rich || has_long_run())
+}
+
+/// Whether `value` is a regular expression or a format string.
+pub(super) fn is_pattern(value: &[u8]) -> bool {
+    let is_format = value.len() < 16 && (value.starts_with(b"%s") || value.ends_with(b"%s"));
+    is_format
+        || ["(?:", "(?=", "[a-z", "[A-Z", "[0-9", "[^\\", "\\d+", "\\w+"]
+            .iter()
+            .any(|sign| value.contains_str(sign))
+}
+
+/// Whether `value` opens as a public key, a certificate or an alphabet does.
+pub(super) fn is_public(value: &[u8]) -> bool {
+    let openings = "pk_ pk. phc_ age1 MII MIG MFkw MCow AAAAB3Nza AAAAC3Nza AAAAE2Vj LS0tLS1CRUdJTi ABCDEFGH abcdefgh 01234567";
+    openings.split(' ').any(|opening| value.starts_with_str(opening))
+}
+
+pub(super) fn is_uuid(value: &[u8]) -> bool {
+    value.split_str("-").map(<[u8]>::len).eq([8, 4, 4, 4, 12])
 }

@@ -44,16 +44,15 @@ pub(crate) struct Name {
 }
 
 /// Endings of a word, which may be glued to others as in `PGPASSWORD`.
-const PASSWORD_ENDINGS: &str =
-    "password passwd passwort passcode kennwort wachtwoord storepass keypass";
+const PASSWORD_ENDINGS: [&str; 4] = ["password", "passwd", "storepass", "keypass"];
 static PASSWORDS: WordSet = WordSet::new(
     "pass pwd pw psw pswd pword psk passkey requirepass masterauth sshpass dbpass dbpwd rootpw \
-     bindpw adminpass userpass smtppass senha passe",
+     bindpw adminpass userpass smtppass senha passe passwort passcode kennwort wachtwoord",
 );
 static SECRETS: WordSet = WordSet::new("credential credentials creds secrets passwords");
 static TOKENS: WordSet = WordSet::new(
-    "auth bearer jwt pat apikey apikeys appkey accesskey secretkey privatekey privkey authkey \
-     masterkey licensekey sessionid jsessionid phpsessid sessid",
+    "auth bearer jwt apikey apikeys appkey accesskey secretkey privatekey privkey authkey \
+     masterkey licensekey sessionid jsessionid phpsessid sessid fernet",
 );
 static SECRET_KEYS: WordSet = WordSet::new(
     "api secret private priv access auth encryption encrypt decryption crypt signing sign master \
@@ -65,8 +64,9 @@ static OPEN_KEYS: WordSet = WordSet::new(
     "public pub publishable site cache idempotency idempotence primary foreign sort partition row \
      object bucket dedup dedupe lookup map hash index range group query storage lock routing \
      message msg record item entity resource host verify verifying verification gpg pgp kms \
-     websocket translation unique restore issue project file image asset node shard state event \
-     ssh fingerprint build job task commit content blob tree search trace request doc parent",
+     socket translation unique restore issue project file image asset node shard state event \
+     ssh fingerprint build job task commit content blob tree search trace request doc parent \
+     recv send list receive",
 );
 static OPEN_TOKENS: WordSet = WordSet::new(
     "page next continuation pagination cursor sync resume cancel cancellation idempotency key \
@@ -95,6 +95,11 @@ static PROPERTIES: WordSet = WordSet::new(
 );
 
 impl Name {
+    /// Whether `word` makes what follows it a fact about a secret, as `id` and `fingerprint` do.
+    pub(crate) fn describes(word: &[u8]) -> bool {
+        words(word).last().is_some_and(|last| PROPERTIES.has(last))
+    }
+
     pub(crate) fn read(name: &[u8]) -> Option<Self> {
         // The last word that names a secret decides, with the word before it and those after it.
         let (mut previous, mut class, mut is_qualified) = (&[][..], None, false);
@@ -105,7 +110,7 @@ impl Name {
             } else if PROPERTIES.has(word) {
                 class = None;
             } else if !SUFFIXES.has(word) {
-                class = class.filter(|_| !is_secret_word_vague(class, is_qualified)).map(weakened);
+                class = class.and_then(|class| weakened(class, is_qualified));
             }
             previous = word;
         }
@@ -115,13 +120,15 @@ impl Name {
     }
 }
 
-fn is_secret_word_vague(class: Option<Class>, is_qualified: bool) -> bool {
-    class == Some(Class::Cookie) || (class == Some(Class::Key) && !is_qualified)
-}
-
-/// `PASSWORD_ADMIN` may hold a password, but `PASSWORD_PROMPT` is as likely.
-fn weakened(class: Class) -> Class {
-    if class == Class::Password { Class::Token } else { Class::Key }
+/// The class of a name that goes on after the secret's word: `PASSWORD_ADMIN` may hold a password,
+/// but `PASSWORD_PROMPT` is as likely.
+fn weakened(class: Class, is_qualified: bool) -> Option<Class> {
+    match class {
+        Class::Password => Some(Class::Token),
+        Class::Cookie => None,
+        Class::Key if !is_qualified => None,
+        _ => Some(Class::Key),
+    }
 }
 
 /// `None` for an ordinary word, and `Some(None)` for a secret's word that `previous` disarms.
@@ -130,8 +137,7 @@ fn class_of(word: &[u8], previous: &[u8]) -> Option<Option<Class>> {
     let follows = |text: &str| previous.eq_ignore_ascii_case(text.as_bytes());
     let ends = |text: &str| word.len() >= text.len() && word.has(word.len() - text.len(), text);
     let unless = |open: &WordSet, class| Some((!open.has(previous)).then_some(class));
-    let is_password =
-        PASSWORDS.has(word) || (word.len() >= 6 && PASSWORD_ENDINGS.split(' ').any(ends));
+    let is_password = PASSWORDS.has(word) || PASSWORD_ENDINGS.into_iter().any(ends);
     let class = match () {
         _ if is_password || (is("word") && follows("pass")) => {
             return unless(&OPEN_PASSWORDS, Class::Password);
@@ -148,9 +154,12 @@ fn class_of(word: &[u8], previous: &[u8]) -> Option<Option<Class>> {
         _ if is("phrase") && ["pass", "seed", "recovery", "secret"].into_iter().any(follows) => {
             Class::Phrase
         }
-        _ if is("salt") || is("pepper") => Class::Key,
+        _ if is("salt") || is("pepper") || is("pat") || is("appid") => Class::Key,
         _ if is("authorization") => Class::Authorization,
-        _ if is("cookie") || is("cookies") => Class::Cookie,
+        _ if is("seed") && ["totp", "otp", "mfa", "wallet"].into_iter().any(follows) => {
+            Class::Token
+        }
+        _ if is("cookie") || is("cookies") || is("session") => Class::Cookie,
         _ => return None,
     };
     Some(Some(class))

@@ -47,17 +47,40 @@ fn oddness(text: &[u8]) -> usize {
 
 /// Whether `text` looks generated.
 pub(crate) fn is_random(text: &[u8]) -> bool {
-    oddness(text) >= if text.len() < 20 { 40 } else { 34 }
+    is_hex(text) || oddness(text) >= if text.len() < 20 { 40 } else { 34 }
+}
+
+/// Whether `text`, however short and whatever its punctuation, is too jumbled to be code.
+pub(super) fn is_scrambled(text: &[u8]) -> bool {
+    let is_word = |word: &&[u8]| word.len() >= 3 && oddness(word) <= 25;
+    let in_words = || words(text).filter(is_word).map(<[u8]>::len).sum::<usize>();
+    text.len() >= 8
+        && text.iter().all(u8::is_ascii_graphic)
+        && count(text, u8::is_ascii_uppercase) >= 2
+        && count(text, u8::is_ascii_lowercase) >= 1
+        && in_words() * 2 < count(text, u8::is_ascii_alphanumeric)
+        && is_random(text)
+}
+
+/// Whether `text` is letters that no language would string together.
+pub(super) fn is_unpronounceable(text: &[u8]) -> bool {
+    text.len() >= 16 && text.iter().all(u8::is_ascii_alphabetic) && oddness(text) >= 40
 }
 
 /// Whether `text` is plainly made of words.
 pub(crate) fn is_wordy(text: &[u8]) -> bool {
     let in_words = || words(text).filter(|word| word.len() >= 3).map(<[u8]>::len).sum::<usize>();
     match oddness(text) {
+        _ if is_hex(text) => false,
         0..20 => true,
         20..34 => {
             in_words() * 10 >= count(text, u8::is_ascii_alphanumeric) * 8 && words(text).count() > 2
         }
         _ => false,
     }
+}
+
+/// The letters of hex pair up as well as those of any word.
+fn is_hex(text: &[u8]) -> bool {
+    text.len() >= 8 && text.iter().all(u8::is_ascii_hexdigit) && text.iter().any(u8::is_ascii_digit)
 }

@@ -1,13 +1,11 @@
-//! Passwords that a command or a call takes by a short flag or by position.
-
-use std::ops::Range;
+//! Passwords that a command takes by a short flag or by position.
 
 use bstr::ByteSlice;
 
+use super::Scan;
 use super::values::Value;
-use super::{Scan, urls};
 use crate::judge::{Class, Place};
-use crate::text::{Text, WordSet, is_blank, is_quote, is_url_safe, is_word};
+use crate::text::{Text, WordSet, is_blank, is_url_safe};
 
 static MYSQL: WordSet = WordSet::new(
     "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlsh mysqlpump mariadb \
@@ -26,23 +24,15 @@ static SMALL_W: WordSet = WordSet::new(
      add-internet-password",
 );
 static USER_PAIRS: WordSet = WordSet::new("curl http https xh smbclient rpcclient lftp ab");
-/// Calls and arguments that take a user and then a password.
-static LOGINS: WordSet = WordSet::new(
-    "auth basicauth basic_auth httpbasicauth httpdigestauth setbasicauth networkcredential \
-     usernamepasswordcredentials plaincredentials authenticate passwordauthentication",
-);
 
 /// The flag that starts at `at`.
 pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let letter = text.at(at + 1);
     if letter == b'-' {
-        let end = text.run(at, 16, is_url_safe);
-        if matches!(&text[at..end], b"--user" | b"--proxy-user" | b"--auth" | b"--creds") {
-            user_pair(scan, at, end + 1);
-        } else if &text[at..end] == b"--body" && text.line_before(at).contains_str("secret set") {
-            password_at(scan, end + 1);
-        }
+        return long_flag(scan, at);
+    }
+    if !letter.is_ascii_alphabetic() {
         return;
     }
     let cluster = text.run(at + 1, 6, |byte| byte.is_ascii_alphabetic());
@@ -55,6 +45,7 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
         // What follows `sshpass -p …` is another command, whose `-p` is a port.
         b'p' => runs(&SMALL_P) && !is("ssh") && !is("run"),
         b'P' => runs(&CAPITAL_P),
+        b'K' => is_apart && is("openssl"),
         b'a' if is_apart && runs(&SMALL_A) => true,
         b'w' => is_apart && runs(&SMALL_W),
         b'N' => is("ssh-keygen"),
@@ -79,9 +70,33 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
     }
 }
 
+/// A long flag whose name does not say that it takes a secret.
+fn long_flag(scan: &mut Scan<'_>, at: usize) {
+    let text = scan.text;
+    let end = text.run(at, 16, is_url_safe);
+    let sets_secret = || command(text, at).any(|word| word == b"secret");
+    match &text[at..end] {
+        b"--user" | b"--proxy-user" | b"--auth" | b"--creds" => user_pair(scan, at, end + 1),
+        b"--body" if sets_secret() => password_at(scan, end + 1),
+        b"--from-literal" if sets_secret() => {
+            let equals = text.run(end + 1, 80, |byte| byte != b'=' && byte > b' ');
+            if let Some(value) = scan.value(equals + 1) {
+                scan.offer_value(Class::Secret, Place::Near, &value);
+            }
+        }
+        _ => {}
+    }
+}
+
 /// The words of the command that leads up to `at`, the nearest first.
 fn command(text: &[u8], at: usize) -> impl Iterator<Item = &[u8]> {
-    let words = text.line_before(at).rsplit(|byte| b" \t`\"'(/".contains(byte));
+    let near = text.behind(at, 400);
+    let is_continued =
+        |end: usize| matches!(near[..end].trim_ascii_end(), [.., b'\\' | b'^'] | [.., b' ', b'`']);
+    let start = near.rfind_iter("\n").find(|&end| !is_continued(end)).unwrap_or(0);
+    let words = near[start..]
+        .rsplit(|byte| b" \t\r\n`\"'(/".contains(byte))
+        .filter(|word| !word.is_empty());
     let words =
         words.take_while(|word| !matches!(*word, b"|" | b"&&" | b"||" | [.., b';'])).take(40);
     words.map(|word| {
@@ -169,66 +184,11 @@ pub(super) fn pipe(scan: &mut Scan<'_>, at: usize) {
     scan.offer_value(Class::Password, Place::Certain, &value);
 }
 
-/// A command that takes its password by position.
-pub(super) fn positional(scan: &mut Scan<'_>, at: usize) {
+/// A command at `at..end` whose next operand is a password, or a user and then a password.
+pub(super) fn positional(scan: &mut Scan<'_>, end: usize, users: usize) {
     let text = scan.text;
-    let skip = match text[at].to_ascii_lowercase() {
-        b'a' => 2,
-        b'n' => 3,
-        _ => 1,
-    };
     let is_operand = |value: &Value| value.is_quoted || text[value.span.start] != b'-';
-    let Some(value) = arguments(scan, at).skip(skip).find(is_operand) else { return };
-    if text.has(at, "sqlplus") {
-        urls::slashed_login(scan, value.span.start);
-    } else {
-        scan.offer_value(
-            Class::Password,
-            if value.is_quoted { Place::Literal } else { Place::Near },
-            &value,
-        );
-    }
-}
-
-/// `login("user", "password")`, `login: user / password` and `vault login token`.
-pub(super) fn login(scan: &mut Scan<'_>, at: usize, end: usize) {
-    let text = scan.text;
-    if text.before(end) == b'(' || text.at(end) == b'(' {
-        last_of_call(scan, text.run(end, 1, |byte| byte == b'('));
-    } else if is_word(text.at(end)) {
-    } else if matches!(&text[text.word_before(at)], b"vault" | b"cargo" | b"wandb") {
-        if let Some(value) = scan.value(text.skip_blanks(end)) {
-            scan.offer_value(Class::Token, Place::Near, &value);
-        }
-    } else {
-        super::prose::login_pair(scan, end);
-    }
-}
-
-/// `auth=("user", "password")` and `BasicAuth("user", "password")`.
-pub(super) fn user_and_password(scan: &mut Scan<'_>, name: Range<usize>) -> bool {
-    let text = scan.text;
-    let open = text.run(name.end, 4, |byte| b" =:".contains(&byte));
-    let last = &text[text.run_back(name.end, name.len(), is_word)..name.end];
-    matches!(text.at(open), b'(' | b'[') && LOGINS.has(last) && last_of_call(scan, open + 1)
-}
-
-/// The last of two or three arguments, if it is a string.
-fn last_of_call(scan: &mut Scan<'_>, mut at: usize) -> bool {
-    let text = scan.text;
-    for place in 0..3 {
-        let start = text.skip_blanks(at);
-        let end = match is_quote(text.at(start)).then(|| scan.value(start)).flatten() {
-            Some(value) if place > 0 && text.at(value.after()) != b',' => {
-                return scan.offer_value(Class::Password, Place::Near, &value);
-            }
-            Some(value) => value.after(),
-            None => text.run(start, 40, crate::text::is_name),
-        };
-        if text.at(end) != b',' {
-            break;
-        }
-        at = end + 1;
-    }
-    false
+    let Some(value) = arguments(scan, end).filter(is_operand).nth(users) else { return };
+    let place = if value.is_quoted { Place::Literal } else { Place::Near };
+    scan.offer_value(Class::Password, place, &value);
 }

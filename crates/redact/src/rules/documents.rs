@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{Scan, assignments, headers};
+use super::{Scan, headers};
 use crate::judge::{Class, Name, Place};
 use crate::text::{Text, WordSet, is_base64, is_name, is_quote, is_word};
 
-static NAME_LABELS: WordSet = WordSet::new("name key parameterkey variable output header id");
+static NAME_LABELS: WordSet = WordSet::new("name key parameterkey variable output header id type");
 
 /// `name: DB_PASSWORD` with a `value:` after it, in YAML, JSON, XML, HCL or on a command line.
 pub(super) fn paired(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
@@ -40,7 +40,7 @@ pub(super) fn paired(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> boo
                 start + usize::from(is_quote(text.at(start))),
             ) || scan.value(start).is_some_and(|value| {
                 let place = if value.is_quoted { Place::Literal } else { Place::Setting };
-                assignments::offer(scan, name, &value, place)
+                scan.offer_named(name, &value, place)
             });
         }
         at = end + usize::from(word.is_empty());
@@ -58,18 +58,14 @@ pub(super) fn is_netrc(text: &[u8], span: Range<usize>) -> bool {
 pub(super) fn kubernetes_data(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let start = text.run_back(at, 7, is_word);
-    let opens_block = text.run(at + 4, 6, |byte| b"\": {\r".contains(&byte));
-    let is_json = text.before(opens_block) == b'{' || text.behind(opens_block, 2) == b"{\r";
-    if at < scan.data_read_to
-        || !matches!(&text[start..at + 4], b"data" | b"stringData")
-        || !(is_json || text.at(opens_block) == b'\n')
-    {
+    if at < scan.data_read_to || !matches!(&text[start..at + 4], b"data" | b"stringData") {
         return;
     }
-    let entries = if is_json {
-        json_entries(scan, opens_block)
-    } else {
-        yaml_entries(scan, start, opens_block + 1)
+    let block = text.run(at + 4, 5, |byte| b"\": \r".contains(&byte));
+    let entries = match text.at(block) {
+        b'{' => json_entries(scan, block + 1),
+        b'\n' => yaml_entries(scan, start, block + 1),
+        _ => return,
     };
     let Some(end) = entries.last().map(|last| last.end) else { return };
     scan.data_read_to = end;

@@ -1,6 +1,6 @@
 //! The pass that finds keywords, and hands each to its rule.
 
-use super::{Scan, assignments, commands, documents, private_keys, prose, urls};
+use super::{Scan, commands, documents, logins, mentions, private_keys, prose, urls};
 use crate::marker;
 use crate::text::Text;
 
@@ -14,11 +14,14 @@ enum Rule {
     DataSource,
     Flag,
     Pipe,
+    Sqlplus,
     Command,
+    UserCommand,
     Login,
     Sql,
     Armour,
     KeyBody,
+    StaticKey,
     Putty,
     KubernetesData,
     WebKey,
@@ -26,23 +29,26 @@ enum Rule {
 }
 
 /// Each rule with its keywords, in lower case and separated by commas.
-const RULES: [(Rule, &str); 17] = [
+const RULES: [(Rule, &str); 20] = [
     (
         Rule::Name,
-        "pass,pwd,_pw,psw,psk,tpw,dpw,secret,token,key,auth,cred,cookie,bearer,jwt,_pat,sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord",
+        "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,cookie,bearer,jwt,_pat,sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord",
     ),
     (Rule::ForeignName, "密码,密碼,口令,密钥,秘钥,令牌,パスワード,비밀번호,ароль,contraseña"),
     (Rule::Marker, marker::OPENING),
     (Rule::Url, "://"),
-    (Rule::UrlParameter, "sig=,signature=,code="),
+    (Rule::UrlParameter, "sig=,signature=,code=,response="),
     (Rule::DataSource, "@tcp(,:thin:"),
     (Rule::Flag, " -"),
     (Rule::Pipe, "echo ,printf "),
-    (Rule::Command, "sqlplus ,-securestring ,add_user ,net user "),
-    (Rule::Login, "login,getconnection("),
+    (Rule::Sqlplus, "sqlplus "),
+    (Rule::Command, "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key ="),
+    (Rule::UserCommand, "add_user ,change_password ,net user ,/user:"),
+    (Rule::Login, "login,getconnection"),
     (Rule::Sql, "identified "),
     (Rule::Armour, "private key"),
     (Rule::KeyBody, "mii,mhccaqee,migh,mc4caqaw,b3blbnnzac1rzxkt"),
+    (Rule::StaticKey, "-begin openvpn "),
     (Rule::Putty, "private-lines:"),
     (Rule::KubernetesData, "data:,data\""),
     (Rule::WebKey, "\"kty\""),
@@ -50,14 +56,15 @@ const RULES: [(Rule, &str); 17] = [
 ];
 
 /// The keywords, and for each of their first four bytes the set of keywords that allow it there.
+/// Two keywords share each bit of a set.
 struct Table {
     allowed: [[u64; 256]; 4],
     /// The index into [`RULES`], and the keyword's start and end in that rule's list.
-    keywords: [[u8; 3]; 64],
+    keywords: [[u8; 3]; 128],
 }
 
 static TABLE: Table = {
-    let mut table = Table { allowed: [[0; 256]; 4], keywords: [[0; 3]; 64] };
+    let mut table = Table { allowed: [[0; 256]; 4], keywords: [[0; 3]; 128] };
     let (mut rule, mut id) = (0, 0);
     while rule < RULES.len() {
         let list = RULES[rule].1.as_bytes();
@@ -74,7 +81,7 @@ static TABLE: Table = {
                 let (place, byte) = (cell / 256, cell % 256);
                 if start + place >= end || list[start + place] == (byte as u8).to_ascii_lowercase()
                 {
-                    table.allowed[place][byte] |= 1 << id;
+                    table.allowed[place][byte] |= 1 << (id % 64);
                 }
                 cell += 1;
             }
@@ -102,14 +109,15 @@ pub(super) fn scan(scan: &mut Scan<'_>) {
 #[inline(never)]
 fn confirm(scan: &mut Scan<'_>, at: usize, mut candidates: u64) {
     while candidates != 0 {
-        let [rule, start, end] =
-            TABLE.keywords[candidates.trailing_zeros() as usize].map(usize::from);
+        let bit = candidates.trailing_zeros() as usize;
         candidates &= candidates - 1;
-        let (rule, list) = RULES[rule];
-        let is_found =
-            |scan: &Scan<'_>| scan.found.last().is_some_and(|last| last.span.contains(&at));
-        if scan.text.has(at, &list[start..end]) && !is_found(scan) {
-            run(scan, rule, at, at + end - start);
+        for keyword in [TABLE.keywords[bit], TABLE.keywords[bit + 64]] {
+            let [rule, start, end] = keyword.map(usize::from);
+            let (rule, list) = RULES[rule];
+            let is_in_secret = scan.found.last().is_some_and(|last| last.span.contains(&at));
+            if start < end && scan.text.has(at, &list[start..end]) && !is_in_secret {
+                run(scan, rule, at, at + end - start);
+            }
         }
     }
 }
@@ -117,19 +125,22 @@ fn confirm(scan: &mut Scan<'_>, at: usize, mut candidates: u64) {
 fn run(scan: &mut Scan<'_>, rule: Rule, at: usize, end: usize) {
     match rule {
         Rule::Name if at < scan.resume => {}
-        Rule::Name => assignments::name(scan, at),
+        Rule::Name => mentions::name(scan, at),
         Rule::ForeignName => prose::foreign(scan, at..end),
-        Rule::Marker => scan.resume = marker::end(scan.text, at).unwrap_or(scan.resume),
+        Rule::Marker => scan.resume = scan.resume.max(marker::end(scan.text, at).unwrap_or(0)),
         Rule::Url => urls::user_info(scan, end),
         Rule::UrlParameter => urls::signature(scan, at, end),
         Rule::DataSource => urls::data_source(scan, at, end),
         Rule::Flag => commands::flag(scan, at + 1),
         Rule::Pipe => commands::pipe(scan, end),
-        Rule::Command => commands::positional(scan, at),
-        Rule::Login => commands::login(scan, at, end),
+        Rule::Sqlplus => urls::slashed_login(scan, end),
+        Rule::Command => commands::positional(scan, end, 0),
+        Rule::UserCommand => commands::positional(scan, end, 1),
+        Rule::Login => logins::login(scan, at..end),
         Rule::Sql => prose::sql(scan, end),
         Rule::Armour => private_keys::armour(scan, at, end),
         Rule::KeyBody => private_keys::bare(scan, at),
+        Rule::StaticKey => private_keys::static_key(scan, end),
         Rule::Putty => private_keys::putty(scan, end),
         Rule::KubernetesData => documents::kubernetes_data(scan, at),
         Rule::WebKey => documents::web_key(scan, at),

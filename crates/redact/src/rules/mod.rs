@@ -1,10 +1,14 @@
 //! The built-in rules. One pass finds provider tokens; another runs a rule where its keyword is.
 
 mod assignments;
+mod blocks;
+mod columns;
 mod commands;
 mod documents;
 mod headers;
 mod keywords;
+mod logins;
+mod mentions;
 mod private_keys;
 mod prose;
 mod providers;
@@ -34,7 +38,7 @@ pub(crate) fn find_in_field(name: Name, value: &str) -> Vec<Finding> {
     let mut scan = Scan::new(&view);
     if !headers::header(&mut scan, name.class, 0) {
         let whole = values::Value { span: 0..scan.text.trim_ascii_end().len(), is_quoted: true };
-        assignments::offer(&mut scan, name, &whole, Place::Literal);
+        scan.offer_named(name, &whole, Place::Literal);
     }
     let mapped = |Finding { span, kind }| Finding { span: view.raw_span(span), kind };
     scan.found.into_iter().map(mapped).collect()
@@ -47,8 +51,9 @@ struct Scan<'v> {
     found: Vec<Finding>,
     /// Keywords before this position are dealt with.
     resume: usize,
-    /// The same for the rules that read many lines, which must not read them twice.
+    /// The same for private keys, whose many lines must not be read twice.
     key_read_to: usize,
+    /// The same for tables and blocks of data.
     data_read_to: usize,
 }
 

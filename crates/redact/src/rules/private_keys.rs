@@ -69,6 +69,22 @@ pub(super) fn putty(scan: &mut Scan<'_>, at: usize) {
     }
 }
 
+/// OpenVPN's static key, whose lines are hex, from the middle of its `BEGIN` line on.
+pub(super) fn static_key(scan: &mut Scan<'_>, at: usize) {
+    let text = scan.text;
+    let digits = |line: Range<usize>| {
+        let start = text.run_back(line.end, 64, |byte| byte.is_ascii_hexdigit());
+        (line.end - start >= 32).then_some(start..line.end)
+    };
+    let below = at + text.line_after(at).len() + 1;
+    if text.at(below - 1) == b'\n'
+        && let Some(key) =
+            text.line_spans(below).map_while(digits).reduce(|key, line| key.start..line.end)
+    {
+        scan.report(key, KIND);
+    }
+}
+
 /// Reports the key whose first line starts within `reach` of `at`.
 fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
     let text = scan.text;
@@ -82,10 +98,10 @@ fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
     // The last line is short, and PGP adds a checksum line.
     let near = text.ahead(end, 2 * GAP);
     match near.find("-----END").or_else(|| near.find("---- END")) {
-        Some(armour) if count(&near[..armour], |&byte| byte == b'\n') <= 3 => {
+        Some(armour) if count(&near[..armour], |&byte| byte == b'\n') <= 6 => {
             let line = near[..armour].rfind_byte(b'\n').unwrap_or(armour);
-            end +=
-                near[..line].iter().rposition(|&byte| is_base64(byte)).map_or(0, |last| last + 1);
+            let last = near[..line].iter().rposition(u8::is_ascii_alphanumeric);
+            end = last.map_or(end, |last| text.run(end + last, line - last, is_base64));
         }
         _ => end = stump(text, end).map_or(end, |stump| stump.end),
     }

@@ -4,18 +4,17 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::values::Value;
-use super::{Scan, assignments};
-use crate::judge::{Class, Name, Place};
-use crate::text::{Text, WordSet, is_alnum, is_blank, is_name, is_quote};
+use super::{Scan, blocks, logins};
+use crate::judge::{Class, Name, Place, is_random};
+use crate::text::{Text, WordSet, is_alnum, is_base64, is_blank, is_mixed_case, is_name, is_quote};
 
 /// Words that the secret follows.
-static LINKS: WordSet = WordSet::new("is was to be as are = - -> => ist lautet es est é");
+static LINKS: WordSet = WordSet::new("is was to be are = - -> => ist lautet es est é");
 static ADVERBS: WordSet = WordSet::new("now still just currently actually simply always set");
 /// Words that may start the way from the name to the link.
 static BRIDGES: WordSet = WordSet::new(
     "for of on in at to from i we you that which has had should will must would got changed \
-     updated reset set rotated used here there again",
+     updated reset set rotated used here there again generated created",
 );
 
 /// `the password for staging is …` and `use … as the password`.
@@ -24,12 +23,15 @@ pub(super) fn told(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool 
         return false;
     }
     after_link(scan, name, span.end)
+        || (scan.text.has(span.end, "'s ") && told_value(scan, name, span.end + 3))
         || before_name(scan, name, span.start)
-        || (scan.text.has(span.start, "cred") && login_pair(scan, span.end))
+        || (scan.text.has(span.start, "cred") && logins::told_pair(scan, span.end))
 }
 
 fn after_link(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
     let text = scan.text;
+    // Only after a word such as `for` may any words come before the link.
+    let mut is_open = false;
     for place in 0..9 {
         if !is_blank(text.at(at)) {
             break;
@@ -38,21 +40,32 @@ fn after_link(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
         at = text.run(start, 60, |byte| byte > b' ');
         let whole = text.ahead(start, at - start);
         let word = whole.strip_suffix(b":").unwrap_or(whole);
+        // Numbered keys, and the `secret 0` of a router's configuration.
+        let is_number = place == 0 && matches!(word, [b'0'..=b'9']);
         let is_link =
-            LINKS.has(word) || (place > 0 && (word.len() < whole.len() || ADVERBS.has(word)));
-        if is_link && told_value(scan, name, text.skip_blanks(at)) {
+            is_number || LINKS.has(word) || (place > 0 && (word == b"as" || ADVERBS.has(word)));
+        let is_bridge = BRIDGES.has(word) || word.starts_with(b"(");
+        let has_colon = word.len() < whole.len() && (is_open || is_bridge);
+        if (is_link || has_colon) && told_value(scan, name, text.skip_blanks(at)) {
             return true;
         }
-        let is_bridge = place > 0 || is_link || BRIDGES.has(word) || word.starts_with(b"(");
-        if !is_bridge || matches!(word, [] | [.., b'.' | b',' | b';']) {
+        let ends_clause = matches!(word, [] | [.., b'.' | b',' | b';'] | b"and" | b"but" | b"or");
+        if ends_clause || !(is_open || is_link || is_bridge) {
             break;
         }
+        is_open = !is_link && (is_open || is_bridge);
     }
     false
 }
 
 fn told_value(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     let text = scan.text;
+    if text.behind(at, 2).contains(&b':') && blocks::next_line(scan, name, at) {
+        return true;
+    }
+    if name.class == Class::Phrase && blocks::phrase(scan, at) {
+        return true;
+    }
     let bold = text.has(at, "**");
     let Some(mut value) = scan.value(at + if bold { 2 } else { 0 }) else { return false };
     if bold {
@@ -65,54 +78,57 @@ fn told_value(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     // Backticks hold code, and other quotes hold the very word.
     let is_cited = value.is_quoted && text.before(value.span.start) != b'`';
     let place = if is_password && (is_number || is_cited) { Place::Literal } else { Place::Near };
-    assignments::offer(scan, name, &value, place)
+    scan.offer_named(name, &value, place)
 }
 
+/// `use … as the password` and `… is my API key`.
 fn before_name(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
     let text = scan.text;
-    for _ in 0..3 {
+    let mut is_owned = false;
+    for _ in 0..4 {
         let word = text.word_before(at);
-        if word.is_empty() {
-            break;
-        }
-        if matches!(&text[word.clone()], b"as" | b"is")
-            && text.before(word.start) == b' '
-            && at < scan.resume
-            && matches!(
-                &text[text.run(word.end, 1, is_blank)..],
-                [b't', b'h', b'e', b' ', ..]
-                    | [b'm', b'y', b' ', ..]
-                    | [b'y', b'o', b'u', b'r', ..]
-                    | [b'p', ..]
-            )
-        {
-            let start = text.run_back(word.start - 1, 100, |byte| byte.is_ascii_graphic());
-            return scan
-                .value(start)
-                .is_some_and(|value| assignments::offer(scan, name, &value, Place::Near));
+        match &text[word.clone()] {
+            [] => break,
+            b"the" | b"my" | b"your" | b"our" => is_owned = true,
+            b"as" | b"is" if is_owned && text.before(word.start) == b' ' => {
+                let start = text.run_back(word.start - 1, 100, |byte| byte.is_ascii_graphic());
+                return scan
+                    .value(start)
+                    .is_some_and(|value| scan.offer_named(name, &value, Place::Near));
+            }
+            _ => is_owned = false,
         }
         at = word.start;
     }
     false
 }
 
-/// `login with admin / password` and `credentials: admin:password`, from after the first word.
-pub(super) fn login_pair(scan: &mut Scan<'_>, at: usize) -> bool {
+/// A long generated word soon after the name, which no other name claims: an argument or operand.
+pub(super) fn nearby(scan: &mut Scan<'_>, name: Name, mut at: usize) {
     let text = scan.text;
-    let Some(link) =
-        [": ", " with ", " as ", " is ", " are "].into_iter().find(|link| text.has(at, link))
-    else {
-        return false;
-    };
-    let user = text.skip_blanks(at + link.len());
-    let joint = text
-        .skip_blanks(text.run(user, 60, |byte| is_name(byte) || byte == b'@' || is_quote(byte)));
-    joint > user
-        && matches!(text.at(joint), b'/' | b':')
-        && (text.at(joint) == b'/' || !is_blank(text.at(joint + 1)))
-        && scan
-            .value(text.skip_blanks(joint + 1))
-            .is_some_and(|value| scan.offer_value(Class::Password, Place::Near, &value))
+    let limit = at + text.line_after(at).len().min(60);
+    while at < limit && !matches!(name.class, Class::Key | Class::Cookie) {
+        let end = text.run(at, 200, |byte| is_base64(byte) || is_name(byte));
+        let word = &text[at..text.run_back(end, (end - at).min(1), |byte| byte == b'.')];
+        if word.len() >= 24 && is_mixed_case(word) && is_random(word) {
+            let lead = text.run_back(at, 4, |byte| is_blank(byte) || is_quote(byte));
+            let is_claimed = matches!(text.before(lead), b':' | b'=')
+                || Name::describes(&text[text.word_before(lead)]);
+            let is_id = word
+                .ahead(0, 10)
+                .find_byteset("_-")
+                .is_some_and(|joint| word[..joint].iter().all(u8::is_ascii_lowercase));
+            if lead < at
+                && !is_claimed
+                && !is_id
+                && let Some(value) = scan.value(at)
+            {
+                scan.offer_value(Class::Key, Place::Near, &value);
+            }
+            return;
+        }
+        at = end + 1;
+    }
 }
 
 /// The word for a password or a key in a language whose sentences we do not follow.
@@ -132,7 +148,7 @@ pub(super) fn foreign(scan: &mut Scan<'_>, word: Range<usize>) {
         return;
     }
     let start = if text.ahead(start, 2) == b"\":" { text.skip_blanks(start + 2) } else { start };
-    let Some(value @ Value { .. }) = scan.value(start) else { return };
+    let Some(value) = scan.value(start) else { return };
     let is_number =
         value.span.len() >= 6 && text[value.span.clone()].iter().all(u8::is_ascii_digit);
     scan.offer_value(class, if is_number { Place::Setting } else { Place::Near }, &value);

@@ -11,17 +11,8 @@ use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_u
 
 const TABLE: &str = include_str!("providers.txt");
 
-/// Every token holds a run of this many bytes of [`CORE`].
+/// Every token holds a run of this many bytes that are [`is_core`].
 const RUN: usize = 16;
-
-static CORE: [bool; 256] = {
-    let (mut core, mut byte) = ([false; 256], 0);
-    while byte < 128u8 {
-        core[byte as usize] = is_url_safe(byte) || matches!(byte, b'+' | b'/' | b'.' | b'~');
-        byte += 1;
-    }
-    core
-};
 
 /// The first byte of each shape, and where in [`TABLE`] its line starts.
 static SHAPES: ([u8; 320], [u16; 320]) = {
@@ -49,29 +40,59 @@ static OPEN_PREFIXES: WordSet = WordSet::new(
 
 pub(super) fn scan(scan: &mut Scan<'_>) {
     let text = scan.text;
-    let is_core = |byte: u8| CORE[usize::from(byte)];
-    let (mut at, mut done) = (0, 0);
-    // Reading each window from its end skips most of ordinary text.
-    while let Some(window) = text.get(at..at + RUN) {
-        if let Some(gap) = window.iter().rposition(|&byte| !is_core(byte)) {
-            at += gap + 1;
-            continue;
-        }
+    let mut done = 0;
+    let mut from = 0;
+    while let Some(at) = next_run(text, from) {
         let end = text.run(at + RUN, usize::MAX, is_core);
         if may_be_generated(&text[at..end]) {
             let is_joined = |byte| is_core(byte) || matches!(byte, b':' | b'$' | b'!' | b'|');
-            let start = text.run_back(at, at.saturating_sub(done).min(64), is_joined);
-            done = word(scan, start.max(done)..end);
+            done = word(scan, text.run_back(at, (at - done).min(64), is_joined)..end);
         }
-        at = end.max(done);
+        from = end.max(done);
     }
+}
+
+/// Letters, digits and `+-./_~`, written without branches so that it compiles to vector code.
+fn is_core(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26)
+        | (byte.wrapping_sub(b'-') < 13)
+        | (byte == b'+')
+        | (byte == b'_')
+        | (byte == b'~')
+}
+
+/// The start of the first run of [`RUN`] core bytes from `at` on, found 64 bytes at a time.
+fn next_run(text: &[u8], mut at: usize) -> Option<usize> {
+    while at + RUN <= text.len() {
+        let mut block = [0; 64];
+        match text[at..].first_chunk() {
+            Some(whole) => block = *whole,
+            None => block[..text.len() - at].copy_from_slice(&text[at..]),
+        }
+        for byte in &mut block {
+            *byte = is_core(*byte).into();
+        }
+        // The product gathers the low bits of eight bytes in its top byte.
+        let gather =
+            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let bits =
+            block.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight));
+        let starts = [1, 2, 4, 8].iter().fold(bits, |bits, shift| bits & bits >> shift);
+        if starts != 0 {
+            return Some(at + starts.trailing_zeros() as usize);
+        }
+        at += block.len() - RUN + 1;
+    }
+    None
 }
 
 /// A quick way past long identifiers and paths.
 fn may_be_generated(run: &[u8]) -> bool {
-    let digits = count(run, u8::is_ascii_digit);
-    let mut pieces = run.split(|&byte| !is_alnum(byte));
-    digits >= 4 || pieces.any(|piece| piece.len() >= 7 && !is_wordy(piece))
+    let (digits, capitals) = (count(run, u8::is_ascii_digit), count(run, u8::is_ascii_uppercase));
+    let least = if digits > 0 || (capitals >= 4 && is_mixed_case(run)) { 6 } else { 16 };
+    let is_capitals = |piece: &[u8]| piece.len() >= 20 && !is_mixed_case(piece);
+    let mut pieces = run.split(|&byte| !is_alnum(byte)).filter(|piece| piece.len() >= least);
+    pieces.any(|piece| is_capitals(piece) || !is_wordy(piece))
 }
 
 /// Tries the shapes wherever a token could start in `span`, and returns how far it read.
@@ -132,11 +153,17 @@ fn unlisted(text: &[u8], at: usize) -> Option<usize> {
                 32
             }
         }
-        _ if is_mixed_case(body) && (2..=12).contains(&prefix.len()) => 32,
+        _ if is_mixed_case(body)
+            && (2..=12).contains(&prefix.len())
+            && !b"/-".contains(&text.before(at))
+            && !b"-_".contains(&text.at(end)) =>
+        {
+            32
+        }
         _ => return None,
     };
     let is_file = text.at(end) == b'.' && is_alnum(text.at(end + 1));
-    let is_token = body.len() >= least && count(body, u8::is_ascii_digit) > 0 && is_random(body);
+    let is_token = body.len() >= least && is_random(body);
     (is_token && !is_file && !is_masked(body)).then(|| text.run(end, usize::MAX, is_alnum))
 }
 

@@ -49,8 +49,11 @@ pub(super) fn matches(shape: &[u8], text: &[u8], at: usize) -> Option<Range<usiz
     }
     let body = &text[body];
     let is_distinctive = fixed >= 4 && (open_ended.is_some() || text[at].is_ascii_uppercase());
-    let is_generated =
-        if is_distinctive { !is_wordy(body) || is_short_base32(body) } else { is_random(body) };
+    let is_generated = match (is_distinctive, open_ended) {
+        (true, None) if body.len() <= STUMP => true, // Too short to tell from words.
+        (true, _) => !is_wordy(body),
+        (false, _) => is_random(body),
+    };
     if !is_generated || is_masked(body) || body.contains_str("EXAMPLE") {
         return None;
     }
@@ -67,13 +70,6 @@ pub(super) fn matches(shape: &[u8], text: &[u8], at: usize) -> Option<Range<usiz
         None => {}
     }
     Some(start..text.run_back(end, end - start, |byte| byte == b'.'))
-}
-
-/// Sixteen capitals are too few to tell from words with certainty.
-fn is_short_base32(body: &[u8]) -> bool {
-    body.len() == 16
-        && body.iter().any(u8::is_ascii_digit)
-        && !body.iter().any(u8::is_ascii_lowercase)
 }
 
 type Accept = fn(u8) -> bool;

@@ -64,16 +64,14 @@ fn host_sign(text: &[u8], from: usize, to: usize) -> Option<usize> {
     last
 }
 
-/// `?sig=…`, `&X-Amz-Signature=…` and `?code=…`, which grant access by themselves.
+/// `?sig=…`, `&X-Amz-Signature=…`, `?code=…` and a digest's `response=…`, which grant access alone.
 pub(super) fn signature(scan: &mut Scan<'_>, at: usize, end: usize) {
     let text = scan.text;
     let start = text.run_back(at, 20, is_url_safe);
-    let is_parameter = matches!(text.before(start), b'?' | b'&' | b';')
-        || text.has(at, "Signature=") && text[at] == b'S';
-    if is_parameter
-        && (start == at || !text.has(at, "code"))
-        && let Some(value) = scan.value(end)
-    {
+    let is_parameter = matches!(text.before(start), b'?' | b'&' | b';');
+    let is_in_header = || text.line_before(at).contains_str("uthorization");
+    let grants = (start == at || text.has(at, "sig")) && (is_parameter || is_in_header());
+    if grants && let Some(value) = scan.value(end) {
         scan.offer_value(Class::Token, Place::Near, &value);
     }
 }

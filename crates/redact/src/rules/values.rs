@@ -6,7 +6,8 @@ use bstr::ByteSlice;
 
 use super::Scan;
 use crate::escapes::Spelling;
-use crate::text::{Text, count, is_alnum, is_blank, is_line_end, is_name, is_quote};
+use crate::judge::{Class, Name, Place, is_random};
+use crate::text::{Text, count, is_alnum, is_blank, is_line_end, is_mixed_case, is_name, is_quote};
 
 /// An unquoted value is judged by this many bytes, and read to its end only if it is a secret.
 const SAMPLE: usize = 160;
@@ -45,12 +46,7 @@ impl Scan<'_> {
     }
 
     /// Like [`Scan::offer`], for a value that may be longer than the part that was read.
-    pub(super) fn offer_value(
-        &mut self,
-        class: super::Class,
-        place: super::Place,
-        value: &Value,
-    ) -> bool {
+    pub(super) fn offer_value(&mut self, class: Class, place: Place, value: &Value) -> bool {
         let Range { start, end } = value.span;
         let is_secret = self.offer(class, place, start..end);
         if is_secret && !value.is_quoted && end - start > SAMPLE - 8 {
@@ -59,10 +55,37 @@ impl Scan<'_> {
         is_secret
     }
 
+    /// Offers `value` as what `name` holds.
+    pub(super) fn offer_named(&mut self, name: Name, value: &Value, place: Place) -> bool {
+        let bytes = &self.text[value.span.clone()];
+        // Maps are keyed by hashes and ids, so a plain `key` needs more than that.
+        if name.is_plain_key
+            && place != Place::Setting
+            && !(bytes.len() >= 32 && is_mixed_case(bytes))
+        {
+            return false;
+        }
+        // `JWT_SECRET="my-own-secret"` is set like an environment variable, with quotes or without.
+        let is_set = self.text.before(value.span.start.saturating_sub(1)) == b'='
+            || bytes.iter().any(u8::is_ascii_digit);
+        let is_variable = name.is_capitals
+            && name.class == Class::Secret
+            && place == Place::Literal
+            && bytes.len() >= 12;
+        self.offer_value(name.class, place, value)
+            || (is_variable && is_set && self.offer_value(name.class, Place::Setting, value))
+    }
+
     /// The inside of the string that opens at `open`.
     fn quoted(&self, open: usize) -> Option<Range<usize>> {
         let text = self.text;
         let quote = text.at(open);
+        if quote == b'{' && text.before(open) == b'=' {
+            // ODBC puts an awkward password in braces, where a template puts a name.
+            let end = text.run(open, 100, |byte| byte != b'}' && byte > b' ');
+            return (text.at(end) == b'}' && is_random(&text[open..end]) && end - open > 8)
+                .then_some(open + 1..end);
+        }
         if !is_quote(quote) {
             return [("“", "”"), ("‘", "’"), ("「", "」"), ("«", "»")].iter().find_map(
                 |(left, right)| {
@@ -90,7 +113,9 @@ impl Scan<'_> {
 
     fn bare_end(&self, start: usize, most: usize) -> usize {
         let text = self.text;
-        let is_encoded = self.view.spelling(start.saturating_sub(1)) == Spelling::Percent;
+        // After a plain separator, an encoded space or `&` is part of the value.
+        let separator = text.run_back(start, 40, is_name).saturating_sub(1);
+        let is_encoded = self.view.spelling(separator) == Spelling::Percent;
         let limit = start + text.ahead(start, most).len();
         let mut end = start;
         while end < limit {
@@ -112,13 +137,17 @@ fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
     let next = text.at(at + 1);
     let field_follows = || {
         let name = text.run(at + 1, 40, |byte| is_name(byte) || (byte == b' ' && text[at] == b';'));
-        name > at + 1 && text.at(name) == b'=' && text.at(name + 1) != b'='
+        let is_field = name > at + 1 && text.at(name) == b'=' && text.at(name + 1) != b'=';
+        is_field
+            && (name - at <= 5 || !is_mixed_case(&text[at..name]) || !is_random(&text[at..name]))
     };
     match text[at] {
         b'"' | b'`' => true,
         b'\'' => !is_alnum(next) || !is_alnum(text.before(at)),
         b'&' => (next == b'&' && is_blank(text.at(at + 2))) || field_follows(),
-        b';' | b',' => !is_alnum(next) || field_follows(),
+        b';' | b',' => {
+            !next.is_ascii_graphic() || is_quote(next) || b")}\\".contains(&next) || field_follows()
+        }
         b'<' => next == b'/' || text.has(at, "<br"),
         // Chinese and Japanese put no space after a word; their punctuation starts with these bytes.
         0xe2 | 0xe3 | 0xef => true,

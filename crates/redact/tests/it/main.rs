@@ -1,0 +1,9 @@
+//! The redactor, through its public interface. Every fake secret is drawn at run time.
+
+mod api;
+mod carriers;
+mod fake;
+mod json;
+mod properties;
+mod providers;
+mod surroundings;
