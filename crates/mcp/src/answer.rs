@@ -65,11 +65,20 @@ pub(crate) fn heading(memory: &Memory, summary: &Summary) -> Result<String, Refu
     let project = summary.project.as_deref().map_or("no project".into(), |path| line(path, 160));
     Ok(format!(
         "id={} | {} | {} | {} | {project}",
-        line(&memory.short_id(summary)?, 160),
+        id(memory, summary)?,
         line(&summary.title, 120),
         summary.agent,
         date(summary.updated),
     ))
+}
+
+pub(crate) fn id(memory: &Memory, summary: &Summary) -> Result<String, Refusal> {
+    Ok(line(&memory.short_id(summary)?, 160))
+}
+
+/// A diff without the header that repeats its path.
+pub(crate) fn hunks(diff: &str) -> &str {
+    diff.find("\n@@").filter(|_| diff.starts_with("--- ")).map_or(diff, |at| &diff[at + 1..])
 }
 
 pub(crate) fn date(time: Option<Timestamp>) -> String {

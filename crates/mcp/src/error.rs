@@ -1,6 +1,5 @@
 //! What ends the server, and what ends only one call.
 
-use std::error::Error as _;
 use std::io;
 
 use rmcp::service::ServerInitializeError;
@@ -21,13 +20,25 @@ pub enum Error {
 #[derive(Debug)]
 pub(crate) struct Refusal(pub String);
 
+impl Refusal {
+    fn explained(error: &dyn std::error::Error, hint: &str) -> Self {
+        let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
+        Self(format!("{error}{cause}. {hint}"))
+    }
+}
+
+impl From<eddy_briefing::Error> for Refusal {
+    fn from(error: eddy_briefing::Error) -> Self {
+        Self::explained(&error, error.hint())
+    }
+}
+
 impl From<eddy_recall::Error> for Refusal {
     fn from(error: eddy_recall::Error) -> Self {
-        let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
         let hint = match error {
             eddy_recall::Error::UnknownId(_) => "`recall` shows ids.",
             _ => error.hint(),
         };
-        Self(format!("{error}{cause}. {hint}"))
+        Self::explained(&error, hint)
     }
 }

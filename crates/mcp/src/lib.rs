@@ -5,16 +5,16 @@
 //! the current project where one is known, and answers in under 4 KB of quoted history.
 //!
 //! ```no_run
-//! use eddy_mcp::{Server, Surroundings};
-//! use eddy_recall::Settings;
+//! use eddy_mcp::{Server, Settings, Surroundings};
 //!
 //! let surroundings = Surroundings {
 //!     home: "/home/dev".into(),
 //!     project_dir: Some("/home/dev/bookshop".into()),
 //!     working_dir: None,
 //! };
-//! let settings = || Ok(Settings { data_dir: "/home/dev/eddy".into(), ..Settings::default() });
-//! Server::new(surroundings, settings).serve()?;
+//! let mut settings = Settings::default();
+//! settings.memory.data_dir = "/home/dev/.local/share/eddy".into();
+//! Server::new(surroundings, move || Ok(settings.clone())).serve()?;
 //! # Ok::<(), eddy_mcp::Error>(())
 //! ```
 
@@ -24,7 +24,8 @@ mod error;
 mod scope;
 mod server;
 mod tools;
+mod transport;
 
 pub use crate::error::Error;
 pub use crate::scope::Surroundings;
-pub use crate::server::Server;
+pub use crate::server::{Server, Settings};

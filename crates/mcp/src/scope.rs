@@ -22,8 +22,8 @@ pub struct Surroundings {
 pub(crate) struct Scope {
     /// `None` is all projects.
     pub project: Option<Project>,
-    /// Where relative paths start.
-    pub folder: Utf8PathBuf,
+    /// Where in it relative paths start, if that is known.
+    pub folder: Option<Utf8PathBuf>,
 }
 
 impl Surroundings {
@@ -34,21 +34,20 @@ impl Surroundings {
         named: Option<&str>,
         root: Option<&str>,
     ) -> Result<Scope, Refusal> {
-        let known = self.known_folder(memory, root)?;
-        let folder = known.clone().unwrap_or_else(|| self.home.clone());
-        Ok(match named {
-            None | Some(".") => Scope {
-                project: known.map(|known| Project::named(known.as_str(), &folder)),
-                folder,
-            },
-            Some(all) if all.eq_ignore_ascii_case("all") => Scope { project: None, folder },
-            Some(named) => {
-                let named = self.expanded(named);
-                let project = Some(Project::named(&named, &folder));
-                let is_path = named.contains(['/', '\\']);
-                Scope { project, folder: if is_path { absolute(&named, &folder) } else { folder } }
+        let (project, folder) = match named {
+            Some(all) if all.eq_ignore_ascii_case("all") => (None, None),
+            None | Some(".") => {
+                let known = self.known_folder(memory, root)?;
+                (known.as_ref().map(|folder| Project::named(folder.as_str(), &self.home)), known)
             }
-        })
+            Some(named) => {
+                let base = self.known_folder(memory, root)?.unwrap_or_else(|| self.home.clone());
+                let named = self.expanded(named);
+                let folder = named.contains(['/', '\\']).then(|| absolute(&named, &base));
+                (Some(Project::named(&named, &base)), folder)
+            }
+        };
+        Ok(Scope { project, folder })
     }
 
     /// A path that may be a `file:` URI or start with `~/`.

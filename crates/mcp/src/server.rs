@@ -4,7 +4,6 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use eddy_recall::Settings;
 use eddy_recall::work::Standby;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -18,6 +17,7 @@ use crate::arguments::Arguments;
 use crate::error::{Error, Refusal};
 use crate::scope::Surroundings;
 use crate::tools::{Call, TOOLS, Tool};
+use crate::transport::Stdio;
 
 const INSTRUCTIONS: &str = "eddy remembers the user's earlier conversations with coding agents. \
     Ask it before redoing work or asking the user to repeat themselves. \
@@ -27,6 +27,15 @@ const INSTRUCTIONS: &str = "eddy remembers the user's earlier conversations with
 const ROOTS_PATIENCE: Duration = Duration::from_secs(2);
 
 type LoadSettings = dyn Fn() -> Result<Settings, String> + Send + Sync;
+
+/// The user's settings, as far as the tools need them.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// What the memory is opened with.
+    pub memory: eddy_recall::Settings,
+    /// Conversations with fewer prompts and replies are not briefed.
+    pub min_messages: u32,
+}
 
 /// An MCP server that is ready to run.
 pub struct Server {
@@ -50,7 +59,7 @@ impl Server {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let connection = Connection { server: Arc::new(self), root: tokio::sync::Mutex::default() };
         let ended = runtime.block_on(async {
-            match connection.serve((tokio::io::stdin(), tokio::io::stdout())).await {
+            match connection.serve(Stdio::new()).await {
                 Ok(running) => Ok(running.waiting().await.map(drop).map_err(io::Error::other)?),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(Error::Handshake(Box::new(error))),
@@ -67,12 +76,12 @@ impl Server {
         arguments: &Arguments,
         root: Option<&str>,
     ) -> Result<String, Refusal> {
-        let settings = (self.settings)().map_err(Refusal)?;
+        let Settings { memory: settings, min_messages } = (self.settings)().map_err(Refusal)?;
         let mut standby = self.standby.lock().unwrap_or_else(PoisonError::into_inner);
         standby.with(settings, |memory| {
             let surroundings = &self.surroundings;
             let scope = surroundings.scope(memory, arguments.text("project")?, root)?;
-            (tool.answer)(Call { memory, arguments, scope: &scope })
+            (tool.answer)(Call { memory, arguments, scope: &scope, surroundings, min_messages })
         })?
     }
 }

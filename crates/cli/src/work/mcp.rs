@@ -1,7 +1,7 @@
 //! `eddy mcp`.
 
 use anyhow::Result;
-use eddy_mcp::{Server, Surroundings};
+use eddy_mcp::{Server, Settings, Surroundings};
 use eddy_recall::absolute;
 use eddy_redact::Redactor;
 
@@ -23,7 +23,9 @@ pub fn run(context: &Context) -> Result<()> {
     };
     let demo = context.is_demo().then(|| context.config.clone());
     let settings = move || match demo.clone().map_or_else(Config::load, Ok) {
-        Ok(config) => Ok(config.memory_settings()),
+        Ok(config) => {
+            Ok(Settings { memory: config.memory_settings(), min_messages: config.min_messages })
+        }
         Err(error) => Err(Redactor::new().redact(&format!("{error:#}")).into_owned()),
     };
     live::resume_pending(context);

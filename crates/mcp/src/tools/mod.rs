@@ -1,17 +1,23 @@
 //! The tools, as the model sees them. Every word here is paid for in each of its requests.
 
+mod blame;
+mod brief;
+mod fix;
+mod how;
 mod read;
 mod recall;
 
 use eddy_recall::Memory;
+use eddy_recall::work::Question;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde_json::json;
 
 use crate::arguments::Arguments;
 use crate::error::Refusal;
-use crate::scope::Scope;
+use crate::scope::{Scope, Surroundings};
 
-pub(crate) static TOOLS: [Tool; 2] = [recall::TOOL, read::TOOL];
+pub(crate) static TOOLS: [Tool; 6] =
+    [recall::TOOL, read::TOOL, brief::TOOL, blame::TOOL, how::TOOL, fix::TOOL];
 
 /// More entries than this never fit in an answer.
 const MAX_LIMIT: usize = 30;
@@ -34,6 +40,8 @@ pub(crate) struct Call<'a> {
     pub memory: &'a mut Memory,
     pub arguments: &'a Arguments,
     pub scope: &'a Scope,
+    pub surroundings: &'a Surroundings,
+    pub min_messages: u32,
 }
 
 struct Parameter {
@@ -63,11 +71,15 @@ impl Tool {
 }
 
 impl Call<'_> {
-    /// How many entries to pass over, and how many to look for.
-    fn window(&self, usual_limit: usize) -> Result<(usize, usize), Refusal> {
+    /// The argument `name`, within the call's project and window.
+    fn question(&self, name: &str, usual_limit: usize) -> Result<Question, Refusal> {
         let limit = self.arguments.number(LIMIT.name)?.filter(|&limit| limit > 0);
-        let offset = self.arguments.number(OFFSET.name)?;
-        Ok((offset.unwrap_or(0), limit.unwrap_or(usual_limit).min(MAX_LIMIT)))
+        Ok(Question {
+            text: self.arguments.required(name)?.to_owned(),
+            filter: self.scope.filter(),
+            offset: self.arguments.number(OFFSET.name)?.unwrap_or(0),
+            limit: limit.unwrap_or(usual_limit).min(MAX_LIMIT),
+        })
     }
 }
 

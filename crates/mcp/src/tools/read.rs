@@ -5,7 +5,7 @@ use eddy_recall::{Memory, Summary, quote};
 use trajectory_format::{Body, Kind, Step, TodoState};
 
 use super::{Call, Parameter, Tool};
-use crate::answer::{Answer, block, heading, indented_start, line, size};
+use crate::answer::{Answer, block, heading, hunks, indented_start, line, size};
 use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
@@ -118,9 +118,4 @@ fn text(body: &Body) -> String {
         Body::Tool(call) | Body::Other(call) => format!("{}\n{}", call.arguments, call.output),
     };
     quote::plain(&text).trim_matches('\n').to_owned()
-}
-
-/// A diff without the header that repeats its path.
-pub(super) fn hunks(diff: &str) -> &str {
-    diff.find("\n@@").filter(|_| diff.starts_with("--- ")).map_or(diff, |at| &diff[at + 1..])
 }

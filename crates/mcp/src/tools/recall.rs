@@ -1,5 +1,6 @@
 //! `recall`: search.
 
+use eddy_recall::work::Question;
 use eddy_recall::{Hit, Memory, Query};
 
 use super::{Call, LIMIT, OFFSET, PROJECT, Parameter, Tool};
@@ -16,8 +17,8 @@ pub(super) const TOOL: Tool = Tool {
 };
 
 fn answer(call: Call<'_>) -> Result<String, Refusal> {
-    let (offset, limit) = call.window(5)?;
-    let query = Query::new(call.arguments.required("query")?).filter(call.scope.filter());
+    let Question { text, filter, offset, limit } = call.question("query", 5)?;
+    let query = Query::new(text).filter(filter);
     let results = call.memory.search(&query.offset(offset).limit(limit).matches(2))?;
     let mut answer = Answer::default();
     if results.hits.is_empty() {

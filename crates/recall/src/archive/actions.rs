@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 use rusqlite::Row;
-use trajectory_format::{Body, Conversation, Kind, Status};
+use trajectory_format::{Body, Conversation, Kind};
 
 use super::{Archive, Key, micros, timestamp};
 use crate::error::Result;
+use crate::work::trusted_exit_code;
 
 /// A command or an edit.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +22,8 @@ pub struct Action {
     pub subject: String,
     /// The folder that a command ran in.
     pub cwd: Option<String>,
-    /// A command's exit code. One that was refused or stopped has none.
+    /// A command's exit code. One that was refused or stopped has none, nor has one whose 0 is
+    /// another program's, as in `make | tail`, while its output reports a failure.
     pub exit_code: Option<i32>,
     /// Neither reverted nor on a side branch.
     pub stands: bool,
@@ -35,12 +37,12 @@ impl Archive {
             .db
             .prepare_cached("INSERT INTO actions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?;
         for (number, step) in (0_i64..).zip(&view.steps) {
-            let (subject, cwd, exit_code) = match &step.body {
-                Body::Command(run) => (&run.command, run.cwd.as_deref(), run.exit_code),
-                Body::Edit(edit) => (&edit.path, None, None),
+            let (subject, cwd) = match &step.body {
+                Body::Command(run) => (&run.command, run.cwd.as_deref()),
+                Body::Edit(edit) => (&edit.path, None),
                 _ => continue,
             };
-            let exit_code = exit_code.filter(|_| step.status != Status::Canceled);
+            let exit_code = trusted_exit_code(step);
             let at = micros(step.at.or(view.updated));
             add.execute((
                 step.kind().name(),
@@ -61,6 +63,19 @@ impl Archive {
         let mut select =
             self.db.prepare_cached(&format!("{SELECT} WHERE conversation = ?1 AND kind = ?2"))?;
         Ok(select.query_map((key, kind.name()), action)?.collect::<Result<_, _>>()?)
+    }
+
+    /// The commands or edits of all conversations whose subject is `wanted`, in each one's order.
+    pub fn actions_where(
+        &self,
+        kind: Kind,
+        mut wanted: impl FnMut(&str) -> bool,
+    ) -> Result<Vec<Action>> {
+        let mut select = self.db.prepare_cached(&format!("{SELECT} WHERE kind = ?1"))?;
+        let found = select.query_map([kind.name()], |row| {
+            wanted(row.get_ref(3)?.as_str()?).then(|| action(row)).transpose()
+        })?;
+        Ok(found.filter_map(Result::transpose).collect::<Result<_, _>>()?)
     }
 }
 

@@ -5,6 +5,10 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use trajectory_format::{Body, Change, Status, Step, Verdict};
 
+use super::invocation;
+use super::shell::line::{self, Then};
+use super::shell::output::{self, Reading};
+
 /// What became of a step, in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,10 +43,11 @@ impl Outcome {
             _ if !step.stands() => Self::Reverted,
             (Body::Edit(edit), _) if edit.verdict == Some(Verdict::Accepted) => Self::Accepted,
             (Body::Edit(edit), _) if edit.change == Change::Proposed => Self::Proposed,
-            (Body::Command(run), _) => match run.exit_code {
-                Some(0) => Self::Succeeded,
-                Some(_) => Self::Failed,
-                None => Self::Unfinished,
+            (Body::Command(run), _) => match (trusted_exit_code(step), run.exit_code) {
+                (Some(0), _) => Self::Succeeded,
+                (Some(_), _) => Self::Failed,
+                (None, Some(_)) if reports_failure(&run.output) => Self::Failed,
+                (None, _) => Self::Unfinished,
             },
             (_, Status::Running) => Self::Unfinished,
             (Body::Edit(_), _) => Self::Applied,
@@ -69,6 +74,26 @@ impl Outcome {
     pub fn took_effect(self) -> bool {
         matches!(self, Self::Accepted | Self::Applied | Self::Succeeded)
     }
+}
+
+/// A command's exit code, unless it was stopped, or a 0 does not mean that its work succeeded.
+pub(crate) fn trusted_exit_code(step: &Step) -> Option<i32> {
+    let Body::Command(run) = &step.body else { return None };
+    run.exit_code.filter(|&code| match step.status {
+        Status::Canceled => false,
+        _ if code != 0 => true,
+        Status::Running | Status::Failed => false,
+        Status::Done | Status::Cleared => {
+            let parts = line::parse(&run.command);
+            let in_background = parts.last().is_some_and(|last| last.then != Then::End);
+            !(in_background
+                || (invocation::hides_exit_code(&parts) && reports_failure(&run.output)))
+        }
+    })
+}
+
+fn reports_failure(output: &str) -> bool {
+    matches!(output::read(output), Reading::FailedTests | Reading::Errors)
 }
 
 impl fmt::Display for Outcome {

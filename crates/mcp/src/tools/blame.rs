@@ -1,0 +1,64 @@
+//! `blame`: the conversations that changed a file.
+
+use camino::Utf8Path;
+use eddy_recall::Memory;
+use eddy_recall::work::Blamed;
+
+use super::{Call, OFFSET, PROJECT, Parameter, Tool};
+use crate::answer::{Answer, block, heading, hunks, line};
+use crate::error::Refusal;
+
+pub(super) const TOOL: Tool = Tool {
+    name: "blame",
+    description: "Why a file is as it is: the earlier conversations that changed it, newest \
+        first, with prompts and diffs.",
+    required: Some(Parameter::text("path", "")),
+    optional: &[PROJECT, OFFSET],
+    answer,
+};
+
+/// How many edits of a conversation are quoted, and how many more are named.
+const QUOTED_EDITS: usize = 2;
+const NAMED_EDITS: usize = 20;
+
+fn answer(call: Call<'_>) -> Result<String, Refusal> {
+    let mut question = call.question("path", 6)?;
+    question.text = call.surroundings.expanded(&question.text);
+    let blame = call.memory.blame(&question, call.scope.folder.as_deref())?;
+    let mut answer = Answer::default();
+    if blame.conversations.is_empty() {
+        if Utf8Path::new(&blame.path).is_dir() {
+            return Err(Refusal("`path` is a folder. Name a file in it.".to_owned()));
+        }
+        return Ok(answer.finish(&call.scope.nothing("No conversation changed this file")));
+    }
+    let files = if blame.by_ending { "files whose path ends so" } else { "this file" };
+    answer.push(&format!("Edits of {files} {}, newest first.", call.scope.place()));
+    let entries = blame.conversations.iter().map(|blamed| entry(call.memory, blamed));
+    Ok(answer.list(&entries.collect::<Result<Vec<_>, _>>()?, question.offset, blame.more))
+}
+
+fn entry(memory: &Memory, blamed: &Blamed) -> Result<String, Refusal> {
+    let mut lines = vec![heading(memory, &blamed.summary)?];
+    let (quoted, rest) = blamed.edits.split_at(blamed.edits.len().min(QUOTED_EDITS));
+    for turn in quoted.chunk_by(|a, b| a.prompt == b.prompt) {
+        for prompt in [&turn[0].earlier_prompt, &turn[0].prompt].into_iter().flatten() {
+            lines.push(format!("step={} prompt: {}", prompt.step, line(&prompt.text, 240)));
+        }
+        for edit in turn {
+            lines.push(format!(
+                "step={} edit {} ({})",
+                edit.step,
+                line(&edit.path, 160),
+                edit.outcome
+            ));
+            lines.push(block(hunks(&edit.diff), 500));
+        }
+    }
+    if !rest.is_empty() {
+        let steps: Vec<_> =
+            rest.iter().take(NAMED_EDITS).map(|edit| edit.step.to_string()).collect();
+        lines.push(format!("Earlier edits: {}, at steps {}", rest.len(), steps.join(", ")));
+    }
+    Ok(lines.join("\n"))
+}

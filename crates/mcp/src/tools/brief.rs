@@ -1,0 +1,63 @@
+//! `brief`: where a project stands.
+
+use camino::Utf8Path;
+use eddy_briefing::Shelf;
+use eddy_recall::{Filter, Project, quote};
+use jiff::Timestamp;
+
+use super::{Call, PROJECT, Tool};
+use crate::answer::{Answer, TEXT_BYTES, heading, size};
+use crate::error::Refusal;
+
+pub(super) const TOOL: Tool = Tool {
+    name: "brief",
+    description: "Where this project stands: the user's notes and instructions, open failures, \
+        decisions, last topic. Call when a conversation starts.",
+    required: None,
+    optional: &[PROJECT],
+    answer,
+};
+
+/// How many projects are offered to choose from.
+const MAX_PROJECTS: usize = 8;
+
+fn answer(call: Call<'_>) -> Result<String, Refusal> {
+    if let Some(project) = &call.scope.project {
+        return brief(&call, project);
+    }
+    let mut projects: Vec<Project> = Vec::new();
+    let dialogues = Filter { dialogues_only: true, ..Filter::default() };
+    let latest = call.memory.list_where(&dialogues, MAX_PROJECTS, |summary| {
+        let is_new = |folder: &&str| !projects.iter().any(|known| known.contains(folder));
+        let new = summary.project.as_deref().filter(is_new);
+        projects.extend(new.map(|folder| Project::named(folder, Utf8Path::new("/"))));
+        Ok(new.is_some())
+    })?;
+    let mut answer = Answer::default();
+    match &projects[..] {
+        [] => answer.push("No project is remembered yet."),
+        [only] => return brief(&call, only),
+        _ => answer.push("Call again with the workspace's path as `project`. The latest of each:"),
+    }
+    for summary in &latest {
+        answer.try_push(&heading(call.memory, summary)?);
+    }
+    Ok(answer.finish(""))
+}
+
+fn brief(call: &Call<'_>, project: &Project) -> Result<String, Refusal> {
+    const BYTES: usize = TEXT_BYTES + quote::FRAME_BYTES;
+    let brief = Shelf::new(call.memory, call.min_messages).brief(project, Timestamp::now())?;
+    if brief.is_empty() {
+        return Ok(Answer::default().finish(&call.scope.nothing("Nothing is remembered yet")));
+    }
+    // It counts its bytes before JSON has escaped them.
+    let mut room = BYTES;
+    loop {
+        let text = brief.text(room);
+        if size(&text) <= BYTES || room == 0 {
+            return Ok(text);
+        }
+        room = room.min(text.len()) * BYTES / size(&text);
+    }
+}

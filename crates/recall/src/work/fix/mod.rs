@@ -1,0 +1,270 @@
+//! Where an error came up before, and what ended it.
+
+mod atoms;
+mod episodes;
+mod signature;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use trajectory_format::{Body, Kind, Step};
+
+use self::episodes::{Episode, Tracer};
+use self::signature::Signature;
+use super::invocation::{hides_exit_code, only_looks};
+use super::shell::line;
+use super::shell::output::{self, Reading};
+use super::{Outcome, Question, Visible, id_only};
+use crate::error::Result;
+use crate::index::{Facts, Index, searchable};
+use crate::{Memory, Summary};
+
+/// How many mentions, and how many similar errors, are given.
+const MAX_SIGHTINGS: usize = 3;
+
+/// How many steps are read in search of similar errors.
+const MAX_SIMILAR_STEPS: usize = 12;
+
+/// The answer to [`Memory::fix`].
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Fixes {
+    /// The line of the question that was looked for.
+    pub error: String,
+    /// The commands that failed with it: those that passed later first, and then the newest.
+    pub cases: Vec<Case>,
+    /// Whether there are more cases beyond the limit.
+    pub more: bool,
+    /// If there is no case: where it was pasted, or printed by something that did not fail.
+    pub mentions: Vec<Sighting>,
+    /// If there is no case: other errors, which only share words with it.
+    pub similar: Vec<Sighting>,
+}
+
+/// A command that failed with the error, and what followed.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Case {
+    /// The conversation that it failed in.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The error as it was printed there.
+    pub line: String,
+    /// The first run that failed so.
+    pub failure: Deed,
+    /// How many runs failed so before it passed.
+    pub times: usize,
+    /// The next run that passed; `None` if there is none.
+    pub passed: Option<Deed>,
+    /// The edits and commands between the last failure and the pass that were not undone.
+    pub cure: Vec<Deed>,
+    /// The others since the first failure: they failed, were undone, or did not end the error.
+    pub attempts: Vec<Deed>,
+    /// How many edits and commands are left out, from the middle of a long list.
+    pub omitted: usize,
+}
+
+/// A command or an edit.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Deed {
+    /// Its conversation; in JSON, its `id`.
+    #[serde(rename = "id", serialize_with = "id_only")]
+    pub conversation: Summary,
+    /// Its number there.
+    pub step: u32,
+    /// When it was done.
+    pub at: Option<Timestamp>,
+    /// What was done.
+    #[serde(flatten)]
+    pub work: Work,
+    /// What became of it.
+    pub outcome: Outcome,
+}
+
+/// What a [`Deed`] did.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Work {
+    /// Ran a command.
+    Command {
+        /// The command line.
+        command: String,
+        /// The recorded exit code.
+        exit_code: Option<i32>,
+    },
+    /// Changed a file.
+    Edit {
+        /// The file.
+        path: String,
+        /// A unified diff.
+        diff: String,
+    },
+}
+
+/// A line in a step.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// The conversation.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The step's number.
+    pub step: u32,
+    /// The step's kind.
+    pub kind: Kind,
+    /// The line.
+    pub line: String,
+}
+
+impl Memory {
+    /// Finds the error in the question, which may be one line or a program's whole output.
+    pub fn fix(&mut self, question: &Question) -> Result<Fixes> {
+        // The archive holds the error without its secrets.
+        let signature = Signature::of(&self.settings.redactor.redact(&question.text));
+        let terms = signature.terms();
+        let candidates = self.with_index(|_, index| candidates(index, &terms))?;
+        let _snapshot = self.archive.snapshot()?;
+        let mut visible = Visible::new(self, &question.filter);
+        let mut by_conversation = BTreeMap::new();
+        for (_, facts) in candidates.iter().take_while(|(held, _)| *held == terms.len()) {
+            if let Some(summary) = visible.get(facts.conversation)? {
+                let newest_first = Reverse((summary.updated, summary.key));
+                by_conversation
+                    .entry(newest_first)
+                    .or_insert((summary, Vec::new()))
+                    .1
+                    .push(facts.step);
+            }
+        }
+
+        let mut tracer = Tracer::new(self, &signature);
+        let mut fixes = Fixes { error: signature.line.clone(), ..Fixes::default() };
+        let mut episodes = Vec::new();
+        for (summary, mut steps) in by_conversation.into_values() {
+            steps.sort_unstable();
+            let failures = self.failures(&summary, steps, &signature, &mut fixes.mentions)?;
+            episodes.extend(tracer.episodes(&summary, &failures)?.into_iter().rev());
+            let cured = episodes.iter().filter(|episode| episode.passed_in_place());
+            if cured.count() > question.offset.saturating_add(question.limit) {
+                break;
+            }
+        }
+        if episodes.is_empty() {
+            fixes.similar = self.similar(&candidates, &signature, &mut visible)?;
+            return Ok(fixes);
+        }
+        let (episodes, more) = question.window(ranked(episodes));
+        let cases =
+            episodes.into_iter().map(|episode| tracer.case(episode)).collect::<Result<_>>()?;
+        Ok(Fixes { cases, more, mentions: Vec::new(), ..fixes })
+    }
+
+    /// The commands among `steps` that failed with the error, and the line that shows it.
+    fn failures(
+        &self,
+        summary: &Summary,
+        steps: Vec<u32>,
+        signature: &Signature,
+        mentions: &mut Vec<Sighting>,
+    ) -> Result<BTreeMap<u32, String>> {
+        let mut failures = BTreeMap::new();
+        for (number, step) in self.steps(summary, steps)? {
+            let line = match &step.body {
+                Body::Command(run) => signature.find(&run.output),
+                _ => signature.find(&searchable(&step)),
+            };
+            let Some(line) = line else { continue };
+            if may_have_failed(&step) {
+                failures.insert(number, line);
+            } else if mentions.len() < MAX_SIGHTINGS {
+                mentions.push(Sighting {
+                    summary: summary.clone(),
+                    step: number,
+                    kind: step.kind(),
+                    line,
+                });
+            }
+        }
+        Ok(failures)
+    }
+
+    fn similar(
+        &self,
+        candidates: &[(usize, Facts)],
+        signature: &Signature,
+        visible: &mut Visible<'_>,
+    ) -> Result<Vec<Sighting>> {
+        let mut similar: Vec<Sighting> = Vec::new();
+        let mut read = 0;
+        for (_, facts) in candidates.iter().filter(|(_, facts)| facts.kind == Some(Kind::Command)) {
+            let Some(summary) = visible.get(facts.conversation)? else { continue };
+            if let Some((number, step)) = self.steps(&summary, [facts.step])?.pop()
+                && let Body::Command(run) = &step.body
+                && may_have_failed(&step)
+                && let Some(line) = signature.find_similar(&run.output)
+                && similar.iter().all(|known| known.line != line)
+            {
+                let summary = Rc::unwrap_or_clone(summary);
+                similar.push(Sighting { summary, step: number, kind: Kind::Command, line });
+            }
+            read += 1;
+            if similar.len() == MAX_SIGHTINGS || read == MAX_SIMILAR_STEPS {
+                break;
+            }
+        }
+        Ok(similar)
+    }
+}
+
+/// The steps that can show an error and hold at least half of the terms, with how many: most first.
+fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
+    let mut held = Vec::new();
+    for term in terms {
+        for posting in index.postings(&[vec![term.clone()]])? {
+            let document = posting.document as usize;
+            held.resize(held.len().max(document + 1), 0_u8);
+            held[document] += 1;
+        }
+    }
+    let documents = (0..).zip(held.into_iter().map(usize::from));
+    let mut found: Vec<_> = documents
+        .filter(|&(_, held)| 2 * held >= terms.len())
+        .map(|(document, held)| (held, index.facts(document)))
+        .filter(|(_, facts)| {
+            matches!(facts.kind, Some(Kind::Command | Kind::Prompt | Kind::Error | Kind::Tool))
+        })
+        .collect();
+    found.sort_by_key(|(held, facts)| Reverse((*held, facts.conversation, facts.step)));
+    Ok(found)
+}
+
+/// Whether a step is a command that did some work, and is not known to have succeeded at it.
+fn may_have_failed(step: &Step) -> bool {
+    let Body::Command(run) = &step.body else { return false };
+    let parts = line::parse(&run.command);
+    match run.exit_code {
+        Some(0) => hides_exit_code(&parts) && output::read(&run.output) != Reading::Success,
+        Some(_) => true,
+        None => !only_looks(&parts),
+    }
+}
+
+/// Those that passed in their own conversation, then in a later one, then never. Failures that
+/// one pass ended are one episode, told from the last of their conversations.
+fn ranked(episodes: Vec<Episode>) -> Vec<Episode> {
+    let mut distinct: Vec<Episode> = Vec::new();
+    let mut by_pass = HashMap::new();
+    for episode in episodes {
+        let place = episode.pass_id().map(|pass| *by_pass.entry(pass).or_insert(distinct.len()));
+        match place.and_then(|place| distinct.get_mut(place)) {
+            Some(known) => known.times += episode.times,
+            None => distinct.push(episode),
+        }
+    }
+    distinct.sort_by_key(|episode| (!episode.passed_in_place(), episode.pass_id().is_none()));
+    distinct
+}

@@ -1,0 +1,169 @@
+//! The command lines that really ran and succeeded.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use trajectory_format::Kind;
+
+use super::invocation::Invocation;
+use super::places::{Places, starting_folder};
+use super::shell::is_one_of;
+use super::{Question, Visible, id_only};
+use crate::error::Result;
+use crate::index::words::terms;
+use crate::{Action, Filter, Memory, Summary};
+
+/// Words of a question in plain English. They count only if some command has them too.
+const FILLER: &str = "how|do|did|does|i|we|you|to|the|a|an|is|are|it|this|that|my|our|in|for|of|\
+    with|here|run|command";
+
+/// A run this much older than the newest counts half.
+const HALF_WEIGHT_SECONDS: f64 = 30.0 * 86_400.0;
+
+/// What is left of a command's weight when its last run failed.
+const FAILING_WEIGHT: f64 = 0.25;
+
+/// The answer to [`Memory::how`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Recipes {
+    /// Those that ran most often and most lately come first.
+    pub commands: Vec<Recipe>,
+    /// Whether there are more beyond the limit.
+    pub more: bool,
+}
+
+/// A command line that has succeeded in a folder.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// As it was typed the last time that it succeeded.
+    pub command: String,
+    /// Where it was started.
+    pub folder: Option<String>,
+    /// How often it succeeded.
+    pub runs: usize,
+    /// How often it failed.
+    pub failures: usize,
+    /// Whether it has failed since its last success.
+    pub failed_since: bool,
+    /// When it last succeeded.
+    pub last_run: Option<Timestamp>,
+    /// The conversation of that run; in JSON, its `id`.
+    #[serde(rename = "id", serialize_with = "id_only")]
+    pub conversation: Summary,
+    /// The step of that run.
+    pub step: u32,
+}
+
+/// The runs of one command that have an exit code, oldest first.
+struct Runs(Vec<(Action, Rc<Summary>)>);
+
+impl Memory {
+    /// The commands that hold all the question's words and have exited with 0.
+    pub fn how(&self, question: &Question) -> Result<Recipes> {
+        let _snapshot = self.archive.snapshot()?;
+        let text = question.text.to_lowercase();
+        let words: Vec<_> = text.trim_end().trim_end_matches('?').split_whitespace().collect();
+        let mut found = self.runs_with(&words, &question.filter)?;
+        let telling: Vec<_> =
+            words.iter().copied().filter(|word| !is_one_of(word, FILLER)).collect();
+        if found.is_empty() && telling.len() < words.len() {
+            found = self.runs_with(&telling, &question.filter)?;
+        }
+        let newest = found.values().filter_map(|runs| runs.0.last()?.0.at).max();
+        let mut ranked: Vec<_> = found
+            .iter()
+            .filter_map(|(invocation, runs)| {
+                Some((
+                    !invocation.only_looks,
+                    runs.weight(newest),
+                    runs.successes().next_back()?,
+                    runs,
+                ))
+            })
+            .collect();
+        ranked.sort_by(|a, b| {
+            let place = |(action, _): &(Action, _)| (action.at, action.conversation, action.step);
+            b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(place(b.2).cmp(&place(a.2)))
+        });
+        let (ranked, more) = question.window(ranked);
+        let commands = ranked.into_iter().map(|(_, _, (last, summary), runs)| Recipe {
+            command: last.subject.trim().to_owned(),
+            folder: Some(starting_folder(last, summary).to_owned()).filter(|path| !path.is_empty()),
+            runs: runs.successes().count(),
+            failures: runs.0.len() - runs.successes().count(),
+            failed_since: runs.failed_last(),
+            last_run: last.at,
+            conversation: Summary::clone(summary),
+            step: last.step,
+        });
+        Ok(Recipes { commands: commands.collect(), more })
+    }
+
+    fn runs_with(&self, words: &[&str], filter: &Filter) -> Result<HashMap<Invocation, Runs>> {
+        let words: Vec<_> = words.iter().map(|word| Word::new(word)).collect();
+        let mut actions = self.archive.actions_where(Kind::Command, |line| {
+            let line = line.to_lowercase();
+            !words.is_empty() && words.iter().all(|word| word.is_in(&line))
+        })?;
+        actions.retain(|action| action.exit_code.is_some());
+        actions.sort_by_key(|action| action.at);
+        let (mut visible, mut places) = (Visible::new(self, filter), Places::default());
+        let mut found = HashMap::new();
+        for action in actions {
+            let Some(summary) = visible.get(action.conversation)? else { continue };
+            let folder = starting_folder(&action, &summary);
+            let invocation = Invocation::as_typed(&action.subject, folder, &mut places);
+            found.entry(invocation).or_insert(Runs(Vec::new())).0.push((action, summary));
+        }
+        Ok(found)
+    }
+}
+
+impl Runs {
+    fn successes(&self) -> impl DoubleEndedIterator<Item = &(Action, Rc<Summary>)> {
+        self.0.iter().filter(|(action, _)| action.exit_code == Some(0))
+    }
+
+    fn failed_last(&self) -> bool {
+        self.0.last().is_some_and(|(action, _)| action.exit_code != Some(0))
+    }
+
+    fn weight(&self, newest: Option<Timestamp>) -> f64 {
+        let each = self.successes().map(|(action, _)| {
+            let age = newest.unwrap_or_default().duration_since(action.at.unwrap_or_default());
+            1.0 / (1.0 + age.as_secs_f64().abs() / HALF_WEIGHT_SECONDS)
+        });
+        each.sum::<f64>() * if self.failed_last() { FAILING_WEIGHT } else { 1.0 }
+    }
+}
+
+/// A word of the question, in lower case.
+struct Word<'a> {
+    typed: &'a str,
+    /// Lets `migrations` find `migrate`.
+    stem: Option<String>,
+}
+
+impl<'a> Word<'a> {
+    fn new(typed: &'a str) -> Self {
+        let is_english = typed.bytes().all(|byte| byte.is_ascii_lowercase());
+        let stem = terms(typed).pop().filter(|stem| is_english && stem.len() > 3 && stem != typed);
+        Self { typed, stem }
+    }
+
+    /// `test` is in `pytest`, but `go` is not in `cargo`.
+    fn is_in(&self, line: &str) -> bool {
+        if self.typed.len() > 2 {
+            return line.contains(self.typed)
+                || self.stem.as_ref().is_some_and(|stem| line.contains(stem));
+        }
+        line.match_indices(self.typed).any(|(at, word)| {
+            !line[..at].ends_with(char::is_alphanumeric)
+                && !line[at + word.len()..].starts_with(char::is_alphanumeric)
+        })
+    }
+}
