@@ -67,9 +67,7 @@ impl Memory {
     pub fn open(settings: Settings) -> Result<Self> {
         let (folder, path) = (&settings.data_dir, settings.data_dir.join(ARCHIVE_FILE));
         if !path.exists() {
-            private::create_dir(folder)
-                .and_then(|()| private::restrict(folder))
-                .map_err(Error::at(folder))?;
+            private::claim_dir(folder).map_err(Error::at(folder))?;
         }
         let archive = Archive::open(&path)?;
         Ok(Self { settings, archive, index: None, patient: true, progress: Arc::new(|_| ()) })

@@ -31,13 +31,13 @@ pub fn replace(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Closes a folder that someone else made to everyone but its owner.
-pub(crate) fn restrict(path: impl AsRef<Path>) -> io::Result<()> {
+/// Creates a folder, or closes an empty one to all but its owner. One that holds anything may be
+/// shared, like `/tmp`, and keeps its mode.
+pub(crate) fn claim_dir(path: impl AsRef<Path>) -> io::Result<()> {
+    create_dir(&path)?;
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::PermissionsExt;
-        std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700))
+    if std::fs::read_dir(&path)?.next().is_none() {
+        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
     }
-    #[cfg(not(unix))]
-    std::fs::metadata(path).map(drop)
+    Ok(())
 }

@@ -4,6 +4,7 @@
 
 mod browse;
 mod carry;
+mod faults;
 mod keep;
 mod live;
 mod report;

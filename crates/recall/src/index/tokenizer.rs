@@ -1,26 +1,60 @@
 //! Hands terms to tantivy, working out each distinct word only once.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::words::{terms, words};
 
 /// The cache starts over past this many words, which bounds its memory.
-const CACHED_WORDS: usize = 100_000;
+const CACHED_WORDS: usize = 50_000;
 
 /// All terms of a word stand at the word's position.
 #[derive(Clone, Default)]
 pub(super) struct WordTokenizer {
-    cache: HashMap<Box<str>, Vec<String>>,
+    /// By the word's bytes as one number, which is compared without a call or a pointer.
+    short: HashMap<u128, Tokens>,
+    long: HashMap<Box<str>, Tokens>,
     token: Token,
+}
+
+/// Most words have one term, so that one is kept in place.
+#[derive(Clone)]
+struct Tokens {
+    first: Option<Token>,
+    more: Box<[Token]>,
+}
+
+impl Tokens {
+    fn of(word: &str) -> Self {
+        let mut tokens = terms(word).into_iter().map(|text| Token { text, ..Token::default() });
+        Self { first: tokens.next(), more: tokens.collect() }
+    }
+}
+
+impl WordTokenizer {
+    fn tokens(&mut self, text: &str, word: Range<usize>) -> &mut Tokens {
+        let following =
+            text.as_bytes()[word.start..].first_chunk::<16>().filter(|_| word.len() <= 16);
+        let packed = following
+            .map(|bytes| u128::from_le_bytes(*bytes) & u128::MAX >> (128 - 8 * word.len()));
+        match packed {
+            Some(packed) => self.short.entry(packed).or_insert_with(|| Tokens::of(&text[word])),
+            None => self
+                .long
+                .entry(text[word.clone()].into())
+                .or_insert_with(|| Tokens::of(&text[word])),
+        }
+    }
 }
 
 impl Tokenizer for WordTokenizer {
     type TokenStream<'a> = Terms<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Terms<'a> {
-        if self.cache.len() > CACHED_WORDS {
-            self.cache.clear();
+        if self.short.len() + self.long.len() > CACHED_WORDS {
+            *self = Self::default();
         }
         Terms { tokenizer: self, text, pulled: None }
     }
@@ -35,16 +69,10 @@ pub(super) struct Terms<'a> {
 impl TokenStream for Terms<'_> {
     /// What the indexer calls.
     fn process(&mut self, sink: &mut dyn FnMut(&Token)) {
-        let WordTokenizer { cache, token } = self.tokenizer;
         for (position, word) in words(self.text).enumerate() {
-            let word = &self.text[word];
-            let known = match cache.get(word) {
-                Some(known) => known,
-                None => cache.entry(word.into()).or_insert(terms(word)),
-            };
-            token.position = position;
-            for term in known {
-                token.text.clone_from(term);
+            let Tokens { first, more } = self.tokenizer.tokens(self.text, word);
+            for token in first.iter_mut().chain(more) {
+                token.position = position;
                 sink(token);
             }
         }

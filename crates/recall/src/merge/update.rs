@@ -75,6 +75,8 @@ pub(super) fn add_aliases(kept: &mut Conversation, ids: impl Iterator<Item = Str
 fn add_calls(kept: &mut Vec<ModelCall>, new: Vec<ModelCall>) {
     let key = |call: &ModelCall| match &call.id {
         Some(id) => (Some(id.clone()), None, 0),
+        // A running total of cost has no tokens, and its time moves on.
+        None if call.usage.input_tokens == 0 => (None, None, 0),
         None => (None, call.at, call.usage.input_tokens),
     };
     let mut places: HashMap<_, Vec<usize>> = HashMap::new();

@@ -43,16 +43,15 @@ impl Period {
         let lately = |days: i64| date.saturating_sub(days.days());
         let on_day = |days| in_month(lately(days)) && self.day == Some(lately(days).day());
         match self.month {
-            None if in_month(date) => p("YB", 1.3),
+            None if in_month(date) => 1.3,
             None => 1.0,
-            Some(_) if self.day.is_some() && (-1..=p("DD", 7.0) as i64).any(on_day) => p("DB", 4.0),
-            Some(_) if in_month(date) => p("MB", 2.5),
-            Some(_) if in_month(lately(p("LD", 14.0) as i64)) => p("LB", 1.5),
+            Some(_) if self.day.is_some() && (-1..=7).any(on_day) => 4.0,
+            Some(_) if in_month(date) => 2.5,
+
             Some(_) => 1.0,
         }
     }
 }
-use super::rank::p;
 
 pub(super) fn period(text: &str) -> Option<Period> {
     let all: Vec<_> = words(text).map(|word| text[word].to_ascii_lowercase()).collect();

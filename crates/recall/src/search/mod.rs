@@ -202,8 +202,7 @@ impl Memory {
 
     fn answer(&self, index: &Index, query: &Query) -> Result<Results> {
         let parsed = parse::parse(&query.text);
-        let clues =
-            clues::gather(index, &parsed, query.correct_spelling && rank::p("SP", 1.0) > 0.0)?;
+        let clues = clues::gather(index, &parsed, query.correct_spelling)?;
         let _snapshot = self.archive.snapshot()?;
         let mut sieve = Sieve::new(&query.filter, &self.settings.exclusions);
         let mut highlighter = Highlighter::new(&clues.found);

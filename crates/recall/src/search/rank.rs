@@ -7,13 +7,22 @@ use super::dates::Period;
 use crate::Key;
 use crate::index::{Facts, Index};
 
-pub fn p(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<std::collections::HashMap<String, f32>> =
-        std::sync::LazyLock::new(|| {
-            std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect()
-        });
-    ALL.get(name).copied().unwrap_or(default)
-}
+/// BM25's `k1`: how slowly repeats of a word stop counting.
+const SATURATION: f32 = 1.2;
+
+/// BM25's `b`: how much length counts against a conversation, and against a step.
+const CONVERSATION_LENGTH: f32 = 0.75;
+const STEP_LENGTH: f32 = 0.5;
+
+/// What the best window and the best step count for, beside the whole conversation.
+const WINDOW_SHARE: f32 = 0.5;
+const STEP_SHARE: f32 = 0.3;
+
+/// What tool output can add at most, beside talk.
+const OUTPUT_SHARE: f32 = 0.4;
+
+/// A step that holds this many runs of the query's words is what the query was pasted from.
+const PASTED_RUNS: u32 = 2;
 
 /// How many neighbouring documents are scored together.
 const WINDOW: u32 = 3;
@@ -115,11 +124,8 @@ impl Scorer {
         }
         let mut weights = [Weight::default(); MAX_CLUES];
         for ((weight, clue), spread) in weights.iter_mut().zip(&clues.found).zip(spread) {
-            let words = if clue.role == Role::Verbatim {
-                p("V", 0.5)
-            } else {
-                (clue.phrase.len() as f32).sqrt()
-            };
+            let words =
+                if clue.role == Role::Verbatim { 0.5 } else { (clue.phrase.len() as f32).sqrt() };
             weight.in_step = words * rarity(clue.postings.len() as u32, index.documents());
             weight.in_conversation = words * rarity(spread, index.conversations());
         }
@@ -143,60 +149,48 @@ impl Scorer {
     }
 
     fn score(&self, matches: &[Match<'_>]) -> Ranked {
-        let whole_length =
-            length_factor(matches[0].facts.total_bytes / self.average_total_bytes, p("BC", 0.75));
-        let whole = self.bm25(matches, whole_length, |weight| {
-            weight.in_conversation * p("WC", 1.0) + weight.in_step * p("WS", 0.0)
+        let length = matches[0].facts.total_bytes / self.average_total_bytes;
+        let whole = self.bm25(matches, length_factor(length, CONVERSATION_LENGTH), |weight| {
+            weight.in_conversation
         });
 
         let mut steps = Vec::with_capacity(matches.len());
         let (mut best_window, mut best_held) = (0_f32, 0_f32);
         for (place, found) in matches.iter().enumerate() {
-            let length = length_factor(found.facts.bytes / self.average_bytes, p("BM", 0.5));
-            let own = self.bm25(std::slice::from_ref(found), length, |weight| weight.in_step);
-            steps.push((own, found.facts.kind.map(|_| found.facts.step)));
-
             let end = found.occurrences[0].document + WINDOW;
             let size = matches[place..]
                 .iter()
                 .take_while(|next| next.occurrences[0].document < end)
                 .count();
             let window = &matches[place..place + size];
-            best_window = best_window.max(if size == 1 {
-                own
-            } else {
-                self.bm25(
-                    window,
-                    length_factor(
-                        window.iter().map(|found| found.facts.bytes).sum::<f32>()
-                            / size as f32
-                            / self.average_bytes,
-                        p("BW", 0.5),
-                    ),
-                    |weight| weight.in_step,
-                )
-            });
+            let own = self.passage(&window[..1]);
+            steps.push((own, found.facts.kind.map(|_| found.facts.step)));
+            best_window = best_window.max(if size == 1 { own } else { self.passage(window) });
             best_held = best_held.max(
                 bits(held(window) & self.counted).map(|clue| self.weights[clue].in_step).sum(),
             );
         }
         steps.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-        let boost = self.period.map_or(1.0, |period| {
-            let ends = [&matches[0], &matches[matches.len() - 1]];
-            period.favour(ends[0].facts.date()).max(period.favour(ends[1].facts.date()))
+        let favour = self.period.map_or(1.0, |period| {
+            let [first, last] =
+                [0, matches.len() - 1].map(|end| period.favour(matches[end].facts.date()));
+            first.max(last)
         });
-        // Without this, talk that shares a few common words would beat the very error in an output.
-        let completeness = (best_held / self.known_weight).powf(p("G", 0.0));
         Ranked {
             key: matches[0].facts.conversation,
-            score: (whole + p("WM", 1.0) * steps[0].0 + p("WW", 1.0) * best_window)
-                * completeness
-                * boost,
+            score: (whole + WINDOW_SHARE * best_window + STEP_SHARE * steps[0].0) * favour,
             coverage: best_held / (self.known_weight + self.unknown_weight),
             evidence: best_held / self.rarest_weight,
             steps: steps.iter().take(MATCHES).map(|(_, step)| *step).collect(),
         }
+    }
+
+    fn passage(&self, steps: &[Match<'_>]) -> f32 {
+        let bytes = steps.iter().map(|found| found.facts.bytes).sum::<f32>() / steps.len() as f32;
+        self.bm25(steps, length_factor(bytes / self.average_bytes, STEP_LENGTH), |weight| {
+            weight.in_step
+        })
     }
 
     /// Tool output adds at most a part of what talk can, however often it repeats a word.
@@ -204,15 +198,17 @@ impl Scorer {
         let mut counts = [[0_f32; 2]; MAX_CLUES];
         for found in matches {
             let (is_output, emphasis) = voice(found.facts.kind);
+            let is_output = is_output
+                && (held(std::slice::from_ref(found)) & !self.counted).count_ones() < PASTED_RUNS;
             for occurrence in found.occurrences {
                 counts[usize::from(occurrence.clue)][usize::from(is_output)] +=
                     emphasis * f32::from(occurrence.count);
             }
         }
         let each = bits(held(matches)).map(|clue| {
-            let [talk, output] = counts[clue].map(|count| count / (count + p("K", 1.2) * length));
-            let output_share = if self.counted & 1 << clue == 0 { 0.95 } else { 0.4 };
-            weight(self.weights[clue]) * (talk + output_share * output * (1.0 - talk))
+            let [talk, output] = counts[clue].map(|count| count / (count + SATURATION * length));
+
+            weight(self.weights[clue]) * (talk + OUTPUT_SHARE * output * (1.0 - talk))
         });
         each.sum()
     }

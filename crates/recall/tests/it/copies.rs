@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use eddy_recall::Filter;
+use eddy_recall::{Filter, Sighting};
 use trajectory_format::{Body, Conversation, Options, Status, Tool, cascade};
 
 use crate::support::{Scratch, scripted};
@@ -123,8 +123,11 @@ fn a_transcript_named_by_a_hook_is_read_from_anywhere() {
     let elsewhere =
         scratch.put("elsewhere/t.jsonl", fs::read(scratch.transcribe("t", "> heron")).unwrap());
     fs::remove_dir_all(scratch.home.join(".windsurf")).unwrap();
-    scratch.memory().catch_up_with_transcript(&elsewhere, Some("/work/app")).unwrap();
-    assert_eq!(scratch.load("t").project.as_deref(), Some("/work/app"));
+    scratch
+        .memory()
+        .catch_up_with_transcript(&elsewhere, Sighting { id: "hooked", folder: Some("/work/app") })
+        .unwrap();
+    assert_eq!(scratch.load("hooked").project.as_deref(), Some("/work/app"));
 }
 
 #[test]
