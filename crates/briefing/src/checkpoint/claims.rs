@@ -95,7 +95,9 @@ fn scope(clause: &Words, failure: &Failure) -> Scope {
                 && !before.has("all|every|full|whole|entire");
             if is_narrowed || is_vague { Scope::Part } else { Scope::Whole }
         }
-        None if clause.has("everything|all checks|all green") && clause.has("pass*|green") => {
+        None if clause.has("everything|all checks|all green|all pass*")
+            && clause.has("pass*|green") =>
+        {
             Scope::Whole
         }
         None if clause.has(WORKS) && !clause.has("install*|creat*|updat*|add*|push*|appli*") => {

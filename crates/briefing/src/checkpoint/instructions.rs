@@ -31,7 +31,8 @@ const DEMANDS: &str = "always|must|must always|should always|only use|only ever|
 /// After a ban or a demand, these make a manner of speaking or a report, not an order.
 const NO_ORDERS: &str = "mind|worry|know|think|understand|see|care|get|bother|remember|like|believe|really|even|\
     have|need|seen|been|had|got|heard|saw|thought|knew|did|was|is|are|the same|sure|recall|follow|panic|\
-    apologi*|ask me why|be sorry|be afraid|hesitate|to be|ran|wrote|made|said|told|gave|forget|forgot";
+    apologi*|ask me why|be sorry|be afraid|hesitate|to be|ran|wrote|made|said|told|gave|forget|forgot|\
+    receive|reach|hit|find|notice|hear|end up|manage|seem*";
 
 /// Where the point of an instruction ends, and its reasons or conditions begin.
 const ASIDES: &str =
@@ -88,6 +89,8 @@ pub(crate) struct Stance {
     needs_leave: bool,
     /// It allows something from now on.
     is_for_good: bool,
+    /// It owns up to a change of mind.
+    is_turnabout: bool,
     /// It takes back whatever was said last.
     points_back: bool,
     wants: Vec<Matter>,
@@ -142,6 +145,7 @@ impl Stance {
             is_lasting: words.has(LASTING),
             needs_leave: words.has("without|unless|before|first"),
             is_for_good: words.has(FOR_GOOD) && !words.has("go ahead|lets"),
+            is_turnabout: words.has("actually|after all|changed my mind|on second thought*"),
             topics: words.topics(),
             ..Self::default()
         };
@@ -229,6 +233,9 @@ impl Stance {
         {
             self.demand(&order);
             self.is_lasting |= order.has("not");
+        } else if order.starts("use|add|switch to") {
+            // Asking for the very thing ends a ban on it.
+            self.wants.extend(Matter::of(&order.skip("switch to")).filter(|_| self.is_turnabout));
         } else if let Some((subject, rest)) = order
             .around("must|should always|should never|has to always|is off limits|are off limits")
         {
@@ -270,7 +277,8 @@ impl Stance {
 /// Whether what follows "never" or "always" is a command that makes sense by itself.
 fn is_order(rest: &Words) -> bool {
     let verb = rest.first();
-    let is_report = verb.ends_with("ed") && !verb.ends_with("eed") && verb != "embed";
+    let is_report =
+        verb.ends_with("ed") && !verb.ends_with("eed") && !matches!(verb, "embed" | "used");
     let describes = rest.starts("fails|returns|works|crashes|happens|shows|gets|throws|times|hangs|ends|takes|loads|finishes|fires");
     let is_vague = rest.until(ASIDES).count() <= 3
         && rest

@@ -42,7 +42,7 @@ pub enum SummarizerError {
     #[error("the summarizer could not be run: {0}")]
     Io(io::Error),
     /// It was killed at its timeout.
-    #[error("the summarizer was stopped after {0:?}")]
+    #[error("the summarizer was stopped after {0:.1?}")]
     TimedOut(Duration),
     /// It was killed for the size of its output.
     #[error("the summarizer printed more than 1 MB")]

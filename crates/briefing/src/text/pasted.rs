@@ -12,7 +12,7 @@ const LEVELS: &str =
 
 /// Words that announce someone else's text when their line ends in a colon.
 const ANNOUNCERS: &str = "say|says|said|wrote|writes|sent|error|errors|output|log|logs|trace|traceback|\
-    message|got|getting|prints|printed|shows|email|ticket|readme|warning|comment|reply|response|paste*|\
+    message|get|got|getting|prints|printed|shows|email|ticket|readme|warning|comment|reply|response|paste*|\
     translate|proofread|reword|rewrite|summari*|text|copy|prompt";
 
 /// Whether `line` looks like program output or code.

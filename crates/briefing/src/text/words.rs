@@ -17,7 +17,7 @@ const EMPTY: &str = "a|an|the|this|that|these|those|it|its|i|im|ive|ill|we|weve|
     thats|whats|theres|youre|arent|isnt|doesnt|didnt|cant|wont|havent|id";
 
 /// Verbs that fit any object, so that "add Redis" and "use Redis" are about the same thing.
-const LIGHT_VERBS: &str = "add|adding|use|using|touch|touching|edit|editing|change|changing|modify|\
+const LIGHT_VERBS: &str = "add|adding|use|used|using|touch|touching|edit|editing|change|changing|modify|\
     modifying|introduce|bring|pull|put|make|write|writing|create|implement|update|finish|get|go";
 
 /// The lower-case words of a sentence, a space apart, with `,` for each break between clauses.

@@ -1,4 +1,9 @@
 //! Tests of the public interface.
 
+mod commands;
+mod composing;
 mod projects;
+mod sentences;
+#[cfg(unix)]
+mod summarizing;
 mod talk;
