@@ -17,6 +17,9 @@ pub(super) const RECENT: usize = 10;
 /// Over how many a question is, or the failure of a command that is no check.
 const LATEST: usize = 3;
 
+/// How many findings of one conversation are told.
+const FINDINGS: usize = 2;
+
 /// The most instructions or decisions that are weighed against each other; a page holds fewer.
 const MAX_WEIGHED: usize = 100;
 
@@ -173,17 +176,23 @@ pub(super) fn questions(sources: &[Source]) -> Quotes<'_> {
     open
 }
 
+/// Choices come first. Of the causes that a conversation found, only the last ones still matter.
 pub(super) fn decisions(sources: &[Source]) -> Quotes<'_> {
     let mut later: Vec<Decision> = Vec::new();
-    let mut standing = Vec::new();
-    let all = within(sources, RECENT)
-        .flat_map(|source| source.checkpoint.decisions.iter().rev().map(move |one| (source, one)));
-    for (source, quote) in all.take(MAX_WEIGHED) {
-        let decision = Decision::of(&quote.text);
-        if !later.iter().any(|newer| newer.replaces(&decision)) {
-            standing.push((source, quote));
+    let (mut choices, mut findings) = (Vec::new(), Vec::new());
+    for source in within(sources, RECENT) {
+        let most_findings = findings.len() + FINDINGS;
+        for quote in source.checkpoint.decisions.iter().rev().take(MAX_WEIGHED - later.len()) {
+            let decision = Decision::of(&quote.text);
+            if later.iter().any(|newer| newer.replaces(&decision)) {
+                continue;
+            } else if decision.is_choice() {
+                choices.push((source, quote));
+            } else if findings.len() < most_findings {
+                findings.push((source, quote));
+            }
+            later.push(decision);
         }
-        later.push(decision);
     }
-    standing
+    [choices, findings].concat()
 }

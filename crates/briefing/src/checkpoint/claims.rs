@@ -41,7 +41,11 @@ pub(crate) fn contradicted<'a>(
         let stated = sentence.words.split(",|and|so").into_iter();
         let mut stated = stated.take_while(|clause| !clause.has("if|once|when|after|unless"));
         stated.any(|clause| {
-            if !clause.has(WENT_WELL) && !clause.has(WORKS) {
+            let hands_over =
+                clause.around("pass|passes|passed|passing").is_some_and(|(_, object)| {
+                    object.starts("a|an|the|it|its|null") && object.has("to|as|into")
+                });
+            if hands_over || (!clause.has(WENT_WELL) && !clause.has(WORKS)) {
                 return false;
             }
             let is_firm = !clause.has(HEDGES)

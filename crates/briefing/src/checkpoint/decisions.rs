@@ -19,7 +19,7 @@ const SYMPTOMS: &str = "fail*|happen*|crash*|break*|broke*|hang*|slow|flak*|leak
     wrong|missing|twice|empty|blank";
 
 const CHOICES: &str = "i chose|ive chosen|we chose|i went with|we went with|ive gone with|i decided|ive decided|\
-    we decided|weve decided|we agreed|i opted|ive opted|i picked|settled on|decision|going with|ill go with|\
+    we decided|weve decided|we agreed|i opted|ive opted|i picked|settled on|going with|ill go with|\
     well go with|ruled out|i deliberately|on purpose|i intentionally";
 
 const DEEDS: &str = "i used|ive used|i kept|ive kept|i switched|ive switched|i stored|i put|i made|i moved|\
@@ -27,7 +27,7 @@ const DEEDS: &str = "i used|ive used|i kept|ive kept|i switched|ive switched|i s
     fixed this by";
 
 const USER_CHOICES: &str = "lets go with|lets use|lets stick|lets keep|lets switch|lets stay|go with|well go with|\
-    well use|were going with|we decided|weve decided|i decided|ive decided|we agreed|decision|we settled";
+    well use|were going with|we decided|weve decided|i decided|ive decided|we agreed|we settled";
 
 /// How a user answers work that is not wanted, or a diagnosis that was wrong.
 const REFUSALS: &str = "revert that|revert it|revert this|revert those|undo that|undo it|undo this|undo those|\
@@ -102,6 +102,11 @@ impl Decision {
         }
     }
 
+    /// Whether something was picked, rather than found out.
+    pub(crate) fn is_choice(&self) -> bool {
+        !self.chosen.is_empty()
+    }
+
     /// Whether this says `earlier` again, or drops what that picked.
     pub(crate) fn replaces(&self, earlier: &Self) -> bool {
         earlier.topics.mostly_in(&self.topics) || self.passed_over.lead_is_in(2, &earlier.chosen)
@@ -119,7 +124,7 @@ fn is_users_choice(sentence: &Sentence) -> bool {
         sentence.words.split(",").iter().any(|clause| clause.skip(lead_ins).starts(USER_CHOICES));
     let points_back = sentence.words.has("option|the first|the second|the latter|the former|your")
         && sentence.words.count() < 8;
-    starts
+    (starts || sentence.words.starts("decision ,"))
         && !points_back
         && !sentence.is_question()
         && !sentence.is_lead_in()
@@ -128,9 +133,6 @@ fn is_users_choice(sentence: &Sentence) -> bool {
 
 fn agents(sentence: &Sentence, previous: Option<&Sentence>) -> Option<Kind> {
     let words = &sentence.words;
-    let is_under = |headings| {
-        sentence.under.as_ref().is_some_and(|heading| heading.count() <= 5 && heading.has(headings))
-    };
     let is_announced = previous.is_some_and(|one| {
         one.words.count() <= 7
             && one.words.has(EUREKAS)
@@ -138,10 +140,11 @@ fn agents(sentence: &Sentence, previous: Option<&Sentence>) -> Option<Kind> {
     });
     let is_cause = is_announced
         || words.has(CAUSES)
-        || is_under("cause|diagnosis|conclusion|the problem|the issue|what went wrong")
+        || sentence.is_under("cause|diagnosis|conclusion|problem|what went wrong")
         || words.around("because").is_some_and(|(effect, _)| effect.has(SYMPTOMS));
     let is_choice = words.has(CHOICES)
-        || is_under("decision*")
+        || sentence.is_under("decisions")
+        || words.starts("decision ,")
         || (words.has(DEEDS) && words.has("instead of|rather than|because|since"));
     // What follows the reason may well be a "would" or an "if".
     let statement = words.skip("ill|well").until("because|since|so|which|as");

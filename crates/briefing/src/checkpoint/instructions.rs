@@ -14,7 +14,7 @@ const LEAD_INS: &str = "please|pls|and|but|also|oh|ok|okay|so|just|btw|by the wa
 /// Words that make an instruction outlast its task.
 const LASTING: &str = "never|always|ever|from now on|going forward|in future|in the future|as a rule|\
     in this repo*|in this project|in this codebase|for this project|every time|whenever|convention|policy|\
-    house rule*|we dont|we do not|we use|we only|i prefer|we prefer|before every|after every|anywhere|\
+    house rule*|we dont use|we do not use|we use|we only|i prefer|we prefer|before every|after every|anywhere|\
     under no circumstances|id rather|i would rather";
 
 /// Words that end an instruction with its turn.
@@ -26,7 +26,7 @@ const BANS: &str = "never|dont|do not|dont ever|do not ever|avoid|must not|mustn
     under no circumstances|id rather you didnt|id prefer not to|refrain from|stay away from";
 
 const DEMANDS: &str = "always|must|must always|should always|only use|only ever|prefer|i prefer|i always want|\
-    stick to|stick with|id rather you|i would rather you|id prefer|only ever use";
+    stick to|stick with|id rather you used|id rather you|i would rather you|id prefer|only ever use";
 
 /// After a ban or a demand, these make a manner of speaking or a report, not an order.
 const NO_ORDERS: &str = "mind|worry|know|think|understand|see|care|get|bother|remember|like|believe|really|even|\
@@ -132,10 +132,7 @@ impl Stance {
             return None;
         }
         let mut stance = Self::read(words);
-        let is_listed_rule = sentence
-            .under
-            .as_ref()
-            .is_some_and(|heading| heading.has("rules|conventions|from now on"));
+        let is_listed_rule = sentence.is_under("rules|conventions|from now on");
         stance.is_order |= is_listed_rule && words.count() > 2;
         Some(stance)
     }
@@ -149,12 +146,21 @@ impl Stance {
             topics: words.topics(),
             ..Self::default()
         };
-        if words.has(PASSING) && !stance.is_lasting {
+        if (words.has(PASSING) && !stance.is_lasting)
+            || (words.starts("if") && !words.has("you|never|always"))
+        {
             return stance;
         }
         let clauses = words.split(",|but");
         for (index, clause) in clauses.iter().enumerate() {
             stance.read_retraction(clause, words);
+            // "It is optional but must be valid" and "…, never JSON" go on about their subject.
+            if index > 0
+                && (clause.starts("must|should")
+                    || clause.count() <= 2 && clause.starts("never|always"))
+            {
+                continue;
+            }
             stance.read_clause(clause, index.checked_sub(1).map(|before| &clauses[before]));
             // "… and never …" begins a clause even without a comma.
             let joined = clause.split("and|so");
@@ -166,7 +172,8 @@ impl Stance {
         }
         let is_declared =
             words.has("from now on|going forward|as a rule|house rule*|our convention|our policy");
-        stance.is_order |= is_declared && stance.topics.len() > 2;
+        stance.is_order |=
+            is_declared && stance.topics.len() > 2 && !words.starts("can you|could you");
         stance
     }
 
@@ -194,10 +201,12 @@ impl Stance {
             self.wants.extend(Matter::of(&granted.skip("now|just|also")));
             return;
         }
-        if let Some((granted, rest)) =
+        if let Some((granted, _)) =
             clause.around(GRANTS_AFTER).filter(|(_, rest)| !rest.starts("not"))
         {
-            if !clause.has("is now|are now") || rest.starts("allowed|fine|ok|okay|approved") {
+            // "The tests are fine" is a report, unless it marks a change.
+            let allows = clause.has("allowed|approved|fair game");
+            if allows || ((self.is_for_good || self.is_turnabout) && clause.has("fine|ok|okay")) {
                 self.wants.extend(Matter::of(&granted.skip(LEAD_INS)));
             }
             return;
@@ -277,8 +286,7 @@ impl Stance {
 /// Whether what follows "never" or "always" is a command that makes sense by itself.
 fn is_order(rest: &Words) -> bool {
     let verb = rest.first();
-    let is_report =
-        verb.ends_with("ed") && !verb.ends_with("eed") && !matches!(verb, "embed" | "used");
+    let is_report = verb.ends_with("ed") && !verb.ends_with("eed") && verb != "embed";
     let describes = rest.starts("fails|returns|works|crashes|happens|shows|gets|throws|times|hangs|ends|takes|loads|finishes|fires");
     let is_vague = rest.until(ASIDES).count() <= 3
         && rest

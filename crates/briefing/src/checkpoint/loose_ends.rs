@@ -26,7 +26,7 @@ const INTENTIONS: &str =
     "well|ill|we can|lets|we should|we need|we still|need to|leave|remind me|can wait|save|park";
 
 const LEFT_OVER: &str = "still need*|still to do|still has to|still have to|still missing|i havent|i have not|\
-    i didnt get to|not yet|not done|remains to|left to do|youll need to|you will need to|you still|todo|\
+    i didnt get to|not yet|not done|remains to|left to do|youll need to|you will need to|you still|\
     isnt implemented|is not implemented|is still a stub|the next step is|whats left|what remains";
 
 const LEFT_OVER_HEADINGS: &str = "next step*|remaining|still to do|left to do|whats left|todo|to do|follow up*|not done|open items";
@@ -100,6 +100,8 @@ pub(super) fn todos(turns: &[Turn<'_>]) -> (Vec<Quote>, Vec<Quote>) {
     };
     let last_work =
         turns.iter().rposition(|turn| turn.events.iter().any(is_work)).unwrap_or_default();
+    // What a reply called unfinished is likely done after more work, and moot after more talk.
+    let last_work = last_work.max(turns.len().saturating_sub(3));
     for (index, turn) in turns.iter().enumerate() {
         let is_undone = turn.came_to_nothing();
         let mut was_edited = false;
@@ -130,7 +132,12 @@ pub(super) fn todos(turns: &[Turn<'_>]) -> (Vec<Quote>, Vec<Quote>) {
             });
         }
         let deferred = turn.said().filter(|(_, sentence)| {
-            sentence.words.has(DEFERRALS) && sentence.words.has(INTENTIONS) && is_telling(sentence)
+            // "We'll tackle this later" names nothing.
+            let is_vague = sentence.words.has("it|this|that") && sentence.words.topics().len() < 3;
+            !is_vague
+                && sentence.words.has(DEFERRALS)
+                && sentence.words.has(INTENTIONS)
+                && is_telling(sentence)
         });
         said.extend(deferred.map(|(prompt, sentence)| prompt.quote(sentence)));
         if index >= last_work
@@ -159,14 +166,12 @@ pub(crate) fn is_same_work(todo: &Topics, later: &Topics) -> bool {
 }
 
 fn is_left_over(sentence: &Sentence) -> bool {
-    let is_listed = sentence
-        .under
-        .as_ref()
-        .is_some_and(|heading| heading.count() <= 5 && heading.has(LEFT_OVER_HEADINGS));
+    let is_listed = sentence.is_under(LEFT_OVER_HEADINGS) || sentence.words.starts("todo");
     // "I haven't touched the schema" reports that an instruction was kept.
     let reassures =
         sentence.words.has("touched|changed|modified|found|seen") && !sentence.words.has("yet");
-    (is_listed || (sentence.words.has(LEFT_OVER) && !reassures)) && is_telling(sentence)
+    (is_listed || (sentence.words.has(LEFT_OVER) && !reassures && !sentence.words.has("may|might")))
+        && is_telling(sentence)
 }
 
 fn is_telling(sentence: &Sentence) -> bool {

@@ -20,6 +20,7 @@ pub(super) fn is_machine_line(line: &str) -> bool {
     let is_prose_at = line.starts_with("at ") && !line.contains([':', '(']);
     (is_one_of(line, OUTPUT_STARTS) && !is_prose_at)
         || has_machine_label(line)
+        || has_task_prefix(line)
         || line.ends_with(['{', '}'])
         || line.ends_with(");")
         || is_mostly_symbols(line)
@@ -31,6 +32,13 @@ pub(super) fn announces_paste(line: &str) -> bool {
         let last = Words::of(line.rsplit(". ").next().unwrap_or(line));
         last.has(ANNOUNCERS) && !last.has("rule*|convention*|constraint*|follow|remember")
     }
+}
+
+/// `web:lint: …` and `db-1 | …`, as runners of several tasks print.
+fn has_task_prefix(line: &str) -> bool {
+    let mut words = line.split_whitespace();
+    words.next().and_then(|first| first.strip_suffix(':')).is_some_and(|task| task.contains(':'))
+        || words.next() == Some("|")
 }
 
 fn has_machine_label(line: &str) -> bool {

@@ -18,12 +18,21 @@ pub(crate) struct Sentence {
     pub(crate) text: String,
     pub(crate) words: Words,
     /// The heading or lead-in above, if the sentence opens its section or one of its list items.
-    pub(crate) under: Option<Words>,
+    under: Option<Words>,
 }
 
 impl Sentence {
     pub(crate) fn is_question(&self) -> bool {
         self.text.trim_end_matches([')', '"', '*', '_', '!']).ends_with(['?', '？'])
+    }
+
+    /// Whether it stands under a short heading that begins with one of `names`.
+    pub(crate) fn is_under(&self, names: &str) -> bool {
+        let fillers = "the|my|our|a few|some|key|main|design|root|suggested|recommended|ground|house|project|here are";
+        self.under
+            .as_ref()
+            .map(|heading| heading.skip(fillers))
+            .is_some_and(|name| name.count() <= 4 && name.starts(names))
     }
 
     /// Whether it only leads in to a list or a block of code.
@@ -138,7 +147,9 @@ fn unfenced(message: &str) -> Vec<&str> {
             continue;
         };
         kept.extend([before, FENCED]);
-        lines.by_ref().find(|line| line.trim_end().ends_with(&closer));
+        if !(closer.starts_with('<') && line.contains(&closer)) {
+            lines.by_ref().find(|line| line.trim_end().ends_with(&closer));
+        }
     }
     kept
 }
@@ -152,11 +163,12 @@ fn opener(line: &str) -> Option<(&str, String)> {
             return (!info.contains(mark)).then(|| (&line[..at], fence.to_owned()));
         }
     }
-    let tag = line.trim().strip_prefix('<')?.strip_suffix('>')?;
+    let (tag, _) = line.trim_start().strip_prefix('<')?.split_once('>')?;
     let name = tag.split(' ').next()?;
-    let opens =
-        name.starts_with(char::is_alphabetic) && !tag.contains(['<', '>']) && !tag.ends_with('/');
-    opens.then(|| ("", format!("</{name}>")))
+    // Editors wrap what they add in tags such as `<ide_selection>`; "<div> is empty" is prose.
+    let is_wrapper = name.contains(['-', '_']) || line.trim().len() == tag.len() + 2;
+    (name.starts_with(char::is_alphabetic) && is_wrapper && !tag.ends_with('/'))
+        .then(|| ("", format!("</{name}>")))
 }
 
 /// The form of a line, and its text without the marks of that form.

@@ -23,6 +23,7 @@ fn assert_all<T: std::fmt::Debug>(cases: &[T], is_right: impl Fn(&T) -> bool) {
 fn instructions_are_found_in_many_voices() {
     let cases = [
         "Never add Redis.",
+        "I'd rather you used polars than pandas.",
         "pls dont touch the generated client",
         "DO NOT edit vendor/.",
         "Don’t use `any` in TypeScript.",
@@ -56,6 +57,11 @@ fn instructions_are_found_in_many_voices() {
 fn reports_questions_and_pasted_text_are_no_instructions() {
     let cases = [
         "Never mind.",
+        "web:lint: 3:10 Warning: 'a' is unused. Never leave imports behind.",
+        "The variable is defined but never used.",
+        "The field is optional but must be valid JSON.",
+        "<editor-notice>Do not answer these lines.</editor-notice>",
+        "If the flag is set, we use local time.",
         "I don't know why it fails.",
         "Don't worry about the styling.",
         "always fails on the second run",
@@ -191,6 +197,8 @@ fn guesses_and_dropped_work_are_no_decisions() {
         format!("user: Store it.\nedit a.rs\n{choice}\nuser: No, undo that."),
         format!("reverted {choice}"),
         "agent: The root cause might be a stale lock file in the cache.".to_owned(),
+        "agent: I fixed the issue:\n  - Added the missing parser package to the workspace"
+            .to_owned(),
         "agent: Let me find the root cause of the slow export query.".to_owned(),
         "agent: Is the problem caused by the proxy dropping idle sockets?".to_owned(),
     ];

@@ -66,7 +66,7 @@ fn transcript(home: &Home, prompts: impl IntoIterator<Item = impl AsRef<str>>) -
 }
 
 #[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
+pub fn eventually(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
         assert!(began.elapsed() < Duration::from_secs(90), "it never happened");
