@@ -21,7 +21,11 @@ function filter(query) {
 }
 
 if (box && tally) {
+  // The address keeps the words, so that they are still there on the way back.
+  box.value = new URLSearchParams(location.hash.slice(1)).get("q") ?? "";
+  tally.value = filter(box.value);
   box.addEventListener("input", () => {
     tally.value = filter(box.value);
+    history.replaceState(null, "", `#${new URLSearchParams({ q: box.value })}`);
   });
 }

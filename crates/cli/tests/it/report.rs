@@ -155,3 +155,27 @@ fn stats_count_a_shared_call_once() {
     );
     assert_eq!(column(&stats["models"], "name"), ["some-model"]);
 }
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs `chromium` on PATH"]
+fn the_search_box_works_in_a_browser_under_the_pages_policy() {
+    use std::os::unix::fs::MetadataExt;
+
+    let home = Home::new();
+    home.text(&["--demo", "export", "--all", "--format", "html", "--out", "out"]);
+    let is_root = home.path.metadata().unwrap().uid() == 0;
+    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom \
+                 --disable-background-networking --disable-component-update --enable-logging=stderr";
+    let output = std::process::Command::new("chromium")
+        .args(flags.split_whitespace().chain(is_root.then_some("--no-sandbox")))
+        .arg(format!("--user-data-dir={}/browser", home.path))
+        .arg(format!("file://{}/out/index.html#q=WEBHOOK+redis", home.path))
+        .env("HOME", &home.path)
+        .output()
+        .unwrap();
+    let [page, log] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(page.contains("<output>1 of 5</output>"), "{log}");
+    assert_eq!(page.matches("hidden=\"\"").count(), 4);
+    assert!(!log.contains("Content Security Policy"), "{log}");
+}
