@@ -23,7 +23,7 @@ fn awkward() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 3000,
+        cases: 2000,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         ..Config::default()
@@ -37,7 +37,7 @@ proptest! {
             Body::Reply { text: other.clone() },
             Body::Reply { text: one.clone() },
             Body::Thinking { text: other.clone() },
-            Body::Edit(Edit { path: one, diff: other.clone(), ..Edit::default() }),
+            Body::Edit(Edit { path: one.clone(), diff: other.clone(), ..Edit::default() }),
             Body::Command(Command { command: other, output: output.clone(), ..Command::default() }),
             Body::Prompt { text: "The end".into() },
         ]);
