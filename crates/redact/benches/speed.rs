@@ -62,9 +62,9 @@ fn main() -> io::Result<()> {
         println!("{}: {megabytes:.1} MB, {speed:.0} MB/s, {hits} findings", root.display());
     }
 
-    println!("\nrepeated opener                    MB/s at 128 kB   at 1 MB");
+    println!("\nrepeated opener                     MB/s at 32 kB at 512 kB");
     for opener in OPENERS {
-        let [small, large] = [128 << 10, 1 << 20].map(|size| {
+        let [small, large] = [32 << 10, 512 << 10].map(|size| {
             let text = opener.repeat(size / opener.len());
             text.len() as f64 / 1e6 / best(|| drop(black_box(redactor.redact(&text))))
         });
@@ -80,7 +80,7 @@ fn best(mut work: impl FnMut()) -> f64 {
         work();
         start.elapsed().as_secs_f64()
     };
-    (0..3).map(timed).fold(f64::INFINITY, f64::min)
+    (0..5).map(timed).fold(f64::INFINITY, f64::min)
 }
 
 fn read_texts(path: &Path, texts: &mut Vec<String>) -> io::Result<()> {

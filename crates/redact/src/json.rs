@@ -27,6 +27,10 @@ impl Context {
         named(name).map_or(Self::None, Self::Named)
     }
 
+    fn is_password(self) -> bool {
+        matches!(self, Self::Named(name) if name.class == Class::Password)
+    }
+
     fn secrets_in(self, text: &str) -> Vec<Finding> {
         match self {
             Self::Named(name) => rules::find_in_field(name, text),
@@ -50,8 +54,7 @@ impl Redactor {
         while let Some((value, context)) = pending.pop() {
             match value {
                 Value::String(text) => total += self.redact_beside(text, context.secrets_in(text)),
-                Value::Number(number) if matches!(context, Context::Named(name) if name.class == Class::Password) =>
-                {
+                Value::Number(number) if context.is_password() => {
                     let digits = number.to_string();
                     let found = context.secrets_in(&digits);
                     if !found.is_empty() {

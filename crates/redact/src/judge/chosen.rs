@@ -22,8 +22,9 @@ static TERMS: WordSet = WordSet::new(
     "str int uint bool boolean bytes byte char varchar text number object any float array vec \
      unknown never self value input field data default disabled enabled missing invalid valid \
      expired correct incorrect wrong match mismatch strong weak plain plaintext cleartext hash \
-     basic bearer digest string optional required nullable readonly standard external generate random \
-     confirm confirmation repeat retype reset show hide forgot login current again update error",
+     basic bearer digest string optional required nullable readonly standard external \
+     generate random confirm confirmation repeat retype reset show hide forgot login current \
+     again update error",
 );
 
 /// Names that go on with a number, as `argon2id` and `SHA-256` do.
@@ -62,7 +63,7 @@ pub(super) fn is_chosen(value: &[u8]) -> bool {
 }
 
 pub(super) fn is_jumbled_password(value: &[u8]) -> bool {
-    is_scrambled(value) && !TOPICS.occurs_in(value)
+    is_scrambled(value) && !TOPICS.occurs_in(value) && !is_term(value)
 }
 
 /// A resource's name, such as `ingress-tls-2024`, or a constant's, such as `API_KEY_V2`.
@@ -106,16 +107,18 @@ pub(super) fn is_words(value: &[u8]) -> bool {
                 || parts.any(|part| SENTENCE_WORDS.has(part) || TOPICS.has(part) || TERMS.has(part))
         }
     };
-    // Other scripts are mostly translations of the word "password".
-    let is_translation = !value.is_ascii() && !value.iter().any(u8::is_ascii_digit);
     let is_pattern = value.iter().any(|byte| b"\\|[(<=\n".contains(byte)) || value.ends_with(b":");
-    !is_message && !is_translation && !is_pattern && !is_participle(value)
+    !is_message && !is_pattern && !is_participle(value)
 }
 
 /// `password: sunshine`, where a variable's name or a state would look much the same.
 pub(super) fn is_lone_word(value: &[u8]) -> bool {
     let is_word_like = value.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b'-');
-    is_word_like && value.len() >= 8 && !is_label(value) && is_words(value)
+    is_word_like
+        && value.len() >= 8
+        && !is_label(value)
+        && !SENTENCE_WORDS.occurs_in(value)
+        && is_words(value)
 }
 
 fn is_participle(value: &[u8]) -> bool {
@@ -125,11 +128,13 @@ fn is_participle(value: &[u8]) -> bool {
         && endings.iter().any(|ending| value.ends_with_str(ending))
 }
 
-fn is_term(value: &[u8]) -> bool {
+pub(super) fn is_term(value: &[u8]) -> bool {
     let mut numbers = value.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
     let is_usual = |number: &[u8]| number.len() == 1 || SIZES.has(number);
     let mut parts = words(value).filter(|word| word.len() > 1).peekable();
-    let is_standard = parts.peek().is_some_and(|first| STANDARDS.has(first));
+    let Some(is_standard) = parts.peek().map(|first| STANDARDS.has(first)) else {
+        return value.is_ascii();
+    };
     let is_document = value.has(0, "rfc") || value.has(0, "iso");
     is_document || (numbers.all(is_usual) && (is_standard || parts.all(|word| TERMS.has(word))))
 }

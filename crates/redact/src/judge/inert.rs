@@ -1,10 +1,11 @@
-//! Values that stand where a secret could, and are none: references, placeholders, paths and code.
+//! Values that stand where a secret could, and are none: references, placeholders and paths.
 
 use bstr::ByteSlice;
 
+use super::code::{is_call, is_pattern};
 use super::random::{is_random, is_wordy};
 use crate::marker;
-use crate::text::{Text, WordSet, count, is_alnum, is_mixed_case, is_name, is_word, words};
+use crate::text::{Text, WordSet, count, is_mixed_case, is_name, words};
 
 static PLACEHOLDERS: WordSet = WordSet::new(
     "your yours yourpassword yourtoken yoursecret yourapikey example placeholder changeme \
@@ -48,6 +49,8 @@ fn is_placeholder(value: &[u8]) -> bool {
     words(value).filter(is_long).any(|word| PLACEHOLDERS.has(word))
         || (PLACEHOLDERS.occurs_in(value) && !is_random(value) && !has_own_digits(value))
         || value.ends_with(b"EXAMPLEKEY")
+        || value.starts_with_str("你的")
+        || value.starts_with_str("您的")
 }
 
 /// `Change!Me2024` is somebody's password, where `change-me-123` is nobody's.
@@ -100,7 +103,7 @@ pub(super) fn is_formal(value: &[u8]) -> bool {
         || is_placeholder(value)
         || is_pattern(value)
         || value.starts_with(b"${")
-        || value.ends_with(b"()")
+        || is_call(value)
         || is_quantity(value)
 }
 
@@ -168,61 +171,16 @@ pub(super) fn is_quantity(value: &[u8]) -> bool {
     is_date || is_version || has_unit
 }
 
-/// Whether the unquoted `value` is an expression: a call, a field, an index, a path or a type.
-pub(super) fn is_code(value: &[u8]) -> bool {
-    let start = value.run(0, 3, |byte| b"&*!@$-+~:_".contains(&byte));
-    let end = value.run(start, usize::MAX, is_word);
-    let (head, rest) = (&value[start..end], &value[end..]);
-    if head.is_empty() {
-        return matches!(value.at(start), b'(' | b'[' | b'{' | b'|' | b'<' | b'/' | b'\\' | b'.')
-            && !is_generated(value);
-    }
-    let is_constant =
-        || head.contains(&b'_') && !is_mixed_case(head) && head[0].is_ascii_uppercase();
-    let continues = match rest {
-        [] => is_constant() && head.split_str("_").count() > 2,
-        [b'(' | b')' | b'[' | b'<' | b'{', ..] | [b':', b':', ..] | [b'-' | b'=', b'>', ..] => true,
-        [b'!', b'(' | b'[' | b'{' | b'.', ..] | [b'?', b'.', ..] | [b'?'] => true,
-        [b'.', field @ ..] => {
-            is_word(field.at(0)) && !ends_in_number(field.ahead(0, 2)) && !is_numbered_title(value)
-        }
-        _ => false,
-    };
-    continues && !head[0].is_ascii_digit() && !is_generated(value)
-}
-
-/// `Summer.Rain24`, which no constant looks like.
-fn is_numbered_title(value: &[u8]) -> bool {
-    ends_in_number(value)
-        && value.split_str(".").all(|part| part.at(0).is_ascii_uppercase() && is_mixed_case(part))
-}
-
-/// Stricter than [`is_random`], for values that have the punctuation of code.
-fn is_generated(value: &[u8]) -> bool {
-    let has_long_run = || {
-        value
-            .split(|&byte| !is_alnum(byte))
-            .any(|run| run.len() >= 12 && is_random(run) && !run.has(0, "0x"))
-    };
-    let is_rich = value.len() >= 12 && count(value, |byte| b"!#$%^@".contains(byte)) >= 1;
-    is_random(value) && value.iter().any(u8::is_ascii_digit) && (is_rich || has_long_run())
-}
-
-/// Whether `value` is a regular expression or a format string.
-pub(super) fn is_pattern(value: &[u8]) -> bool {
-    let is_format = value.len() < 16 && (value.starts_with(b"%s") || value.ends_with(b"%s"));
-    is_format
-        || ["(?:", "(?=", "[a-z", "[A-Z", "[0-9", "[^\\", "\\d+", "\\w+"]
-            .iter()
-            .any(|sign| value.contains_str(sign))
-}
-
 /// Whether `value` opens as a public key, a certificate or an alphabet does.
 pub(super) fn is_public(value: &[u8]) -> bool {
-    let openings = "pk_ pk. phc_ age1 MII MIG MFkw MCow AAAAB3Nza AAAAC3Nza AAAAE2Vj LS0tLS1CRUdJTi ABCDEFGH abcdefgh 01234567";
+    let openings = "pk_ pk. phc_ age1 MII MIG MFkw MCow AAAAB3Nza AAAAC3Nza AAAAE2Vj \
+        LS0tLS1CRUdJTi ABCDEFGH abcdefgh 01234567";
     openings.split(' ').any(|opening| value.starts_with_str(opening))
 }
 
-pub(super) fn is_uuid(value: &[u8]) -> bool {
-    value.split_str("-").map(<[u8]>::len).eq([8, 4, 4, 4, 12])
+pub(crate) fn is_uuid(value: &[u8]) -> bool {
+    let fits = |(at, byte): (usize, &u8)| {
+        if matches!(at, 8 | 13 | 18 | 23) { *byte == b'-' } else { byte.is_ascii_hexdigit() }
+    };
+    value.len() == 36 && value.iter().enumerate().all(fits)
 }

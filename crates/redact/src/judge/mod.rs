@@ -1,6 +1,8 @@
 //! Decides whether a value is a secret, from its name, its place and its looks.
 
 mod chosen;
+mod code;
+mod generated;
 mod inert;
 mod names;
 mod random;
@@ -8,14 +10,14 @@ mod random;
 use bstr::ByteSlice;
 
 use chosen::{
-    is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_variable, is_words,
+    is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_term, is_variable, is_words,
 };
-pub(crate) use inert::{is_masked, is_stand_in};
+use generated::{is_generated, is_long_key, is_salt};
+pub(crate) use inert::{is_masked, is_stand_in, is_uuid};
 pub(crate) use names::{Class, Name};
-use random::is_unpronounceable;
 pub(crate) use random::{is_random, is_wordy};
 
-use crate::text::{Text, count, is_alnum, is_mixed_case, is_name, words};
+use crate::text::{Text, count, is_mixed_case};
 
 /// How sure the syntax makes it that the value is the named thing itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,6 +34,8 @@ pub(crate) enum Place {
     Operand,
     /// Merely near the name, as in a sentence or a list.
     Near,
+    /// Not named at all, in a place where passwords are often passed.
+    Stray,
 }
 
 /// Whether `value`, named as a `class` and standing at `place`, is a secret.
@@ -41,14 +45,19 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
         (Place::Certain, _) => return !value.is_empty() && !is_stand_in(value),
         _ if value.len() < 4 => false,
         (_, Class::Key) => is_long_key(value),
-        (_, Class::Cookie) => is_long_key(value) && !inert::is_uuid(value),
-        (Place::Near, Class::Token | Class::Authorization) => is_generated(value, 16),
-        (Place::Operand, Class::Token | Class::Authorization) => is_generated(value, 16),
+        (_, Class::Cookie) => is_long_key(value) && !is_uuid(value),
+        (Place::Near | Place::Operand | Place::Stray, Class::Token | Class::Authorization) => {
+            is_generated(value, 16)
+        }
         (_, Class::Token | Class::Authorization) => {
-            let is_short = value.len() >= 8 && count(value, u8::is_ascii_digit) >= 2;
+            let is_short =
+                value.len() >= 8 && !value.has(0, "0x") && count(value, u8::is_ascii_digit) >= 2;
             let is_made_up = || is_chosen(value) && !is_slug(value);
             (is_generated(value, 12) || (is_short && is_made_up()))
                 && value.find_byteset("[]{}\\").is_none()
+        }
+        (Place::Stray, _) => {
+            value.len() >= 8 && is_chosen(value) && is_mixed_case(value) && !is_label(value)
         }
         (Place::Near, _) => is_generated(value, 16) || (is_chosen(value) && !is_slug(value)),
         (Place::Operand, _) => is_generated(value, 16) || (is_chosen(value) && !is_variable(value)),
@@ -57,60 +66,18 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
     };
     let is_quoted = place == Place::Literal;
     // A generated password can look like a call, a path or a reference by chance.
-    if value.len() >= 12 && fits && is_jumbled_password(value) && !inert::is_formal(value) {
+    if value.len() >= 12
+        && fits
+        && (is_jumbled_password(value) || is_salt(value))
+        && !inert::is_formal(value)
+    {
         return true;
     }
-    fits && (is_quoted || !inert::is_code(value))
+    fits && (is_quoted || !code::is_code(value))
         && !inert::is_location(value)
         && !inert::is_quantity(value)
-        && !inert::is_pattern(value)
+        && !code::is_pattern(value)
         && !is_stand_in(value)
-}
-
-fn is_generated(value: &[u8], least: usize) -> bool {
-    let is_number = value.len() < 20 && !value.iter().any(u8::is_ascii_alphabetic);
-    let mut runs = value.split(|&byte| !is_alnum(byte));
-    let is_short_constant = value.len() < 32 && value.has(0, "0x");
-    value.len() >= least
-        && (value.iter().all(u8::is_ascii_graphic) || is_salt(value))
-        && !is_number
-        && !is_short_constant
-        && (is_random(value)
-            || is_jumbled(value)
-            || runs.clone().any(|run| run.len() >= 20 && is_random(run)))
-        && (runs.any(|run| run.len() >= 8) || is_mixed_case(value))
-        && (value.len() >= 20
-            || value.iter().any(u8::is_ascii_digit)
-            || !is_identifier(value)
-            || is_unpronounceable(value))
-}
-
-/// Now and then chance spells something close to words, but with digits strewn between them.
-fn is_jumbled(value: &[u8]) -> bool {
-    let numbers = value.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
-    value.iter().all(|&byte| is_alnum(byte)) && numbers.count() >= 2 && !is_wordy(value)
-}
-
-/// WordPress draws its salts from all of ASCII, the space included.
-fn is_salt(value: &[u8]) -> bool {
-    let is_dense = value.len() >= 48 && count(value, |&byte| byte == b' ') <= 4;
-    is_dense
-        && count(value, u8::is_ascii_punctuation) >= 4
-        && is_mixed_case(value)
-        && is_random(value)
-}
-
-/// Short names in code are often abbreviations, which pair letters as oddly as chance does.
-fn is_identifier(value: &[u8]) -> bool {
-    value.iter().all(|&byte| is_name(byte)) && words(value).count() * 3 <= value.len()
-}
-
-fn is_long_key(value: &[u8]) -> bool {
-    let head = &value[..value.run(0, 20, |byte| byte.is_ascii_alphabetic())];
-    let is_labelled = head.len() >= 4
-        && b"-/:._".contains(&value.at(head.len()))
-        && (head[1..].iter().all(u8::is_ascii_lowercase) || (head.len() >= 7 && !is_random(head)));
-    is_generated(value, 20) && is_random(value) && !is_labelled && !inert::is_public(value)
 }
 
 fn is_plain_secret(place: Place, value: &[u8]) -> bool {
@@ -120,16 +87,22 @@ fn is_plain_secret(place: Place, value: &[u8]) -> bool {
             value.len() >= 8
                 && !is_label(value)
                 && value.find_byteset("-_.:/").is_none()
+                && value.is_ascii()
                 && value.iter().any(u8::is_ascii_lowercase)
         }
         _ => false,
     };
-    is_generated(value, 12) || (is_chosen(value) && !is_slug(value)) || (is_set && is_words(value))
+    // Kubernetes and the clouds give their secrets names such as `tls-cert01`.
+    let is_resource =
+        is_slug(value) || (place == Place::Line && value.contains(&b'-') && !is_mixed_case(value));
+    is_generated(value, 12) || (is_chosen(value) && !is_resource) || (is_set && is_words(value))
 }
 
 fn is_password(class: Class, place: Place, value: &[u8]) -> bool {
     if is_chosen(value) || is_generated(value, 12) {
-        return place != Place::Line || !is_label(value) || is_random(value);
+        // Unquoted, it may be a type or a variable: `PBKDF2Params`, `new_password_2`.
+        let is_name = || is_term(value) || (is_label(value) && !is_random(value));
+        return !(place == Place::Line && value.len() < 24 && is_name());
     }
     if value.iter().all(u8::is_ascii_digit) {
         return value.len() >= 6 || place != Place::Line;
@@ -137,7 +110,8 @@ fn is_password(class: Class, place: Place, value: &[u8]) -> bool {
     let is_phrase = class == Class::Phrase && count(value, |&byte| byte == b' ') >= 2;
     match place {
         Place::Setting => (!is_label(value) || !value.contains(&b'_')) && is_words(value),
-        Place::Literal => !is_label(value) && is_words(value),
+        // In another script it is mostly the word "password", translated.
+        Place::Literal => value.is_ascii() && !is_label(value) && is_words(value),
         _ if is_phrase => !is_label(value) && is_words(value),
         _ => is_lone_word(value),
     }

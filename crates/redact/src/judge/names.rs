@@ -66,7 +66,7 @@ static OPEN_KEYS: WordSet = WordSet::new(
      message msg record item entity resource host verify verifying verification gpg pgp kms \
      socket translation unique restore issue project file image asset node shard state event \
      ssh fingerprint build job task commit content blob tree search trace request doc parent \
-     recv send list receive",
+     recv send list receive source target dest input output entry column",
 );
 static OPEN_TOKENS: WordSet = WordSet::new(
     "page next continuation pagination cursor sync resume cancel cancellation idempotency key \
@@ -113,6 +113,10 @@ impl Name {
                 class = class.and_then(|class| weakened(class, is_qualified));
             }
             previous = word;
+        }
+        // Vault's AppRole calls its password an id.
+        if name.len() >= 15 && name.has(name.len() - 15, "vault_secret_id") {
+            class = Some(Class::Token);
         }
         let is_capitals = !name.iter().any(u8::is_ascii_lowercase);
         let is_plain_key = class == Some(Class::Key) && !is_qualified && previous.has(0, "key");

@@ -13,7 +13,7 @@ use crate::text::{Text, WordSet, is_line_end, is_name, is_quote, is_word, words}
 /// Calls whose argument names a secret, or asks for one.
 static LOOKUPS: WordSet = WordSet::new(
     "get getenv env environ var fetch read load lookup find require input prompt getpass compile \
-     config property t gettext translate select query selector column field header param open",
+     config property t gettext translate select query selector column header param open",
 );
 
 static SETTERS: WordSet =
@@ -25,21 +25,16 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
     let closed = text.run(span.end, 4, |byte| is_quote(byte) || b"[]*?".contains(&byte));
     let at = text.skip_blanks(closed);
     let is_name_quoted = is_quote(text.at(span.end));
+    // A comparison, a fallback or a second argument only hints at the value.
     let (size, is_direct) = match text.ahead(at, 3) {
         [b':', b':', ..] | [b':', b'/', b'/'] => return false,
-        [b':', next, ..]
-            if *next > b' '
-                && text.behind(span.start, 80).contains_str("arn:")
-                && text.before(span.start) == b':' =>
-        {
-            return false;
-        }
+        [b':', ..] if is_in_arn(text, span.start) => return false,
         [b'=' | b'!', b'=', b'='] | [b'|', b'|', b'='] => (3, false),
         [b'=' | b'!', b'=', ..] | [b'|', b'|', ..] | [b'?', b'?', ..] => (2, false),
         [b':', b'-' | b'=', ..] if text.before(span.start) == b'{' => (2, true),
         [b':' | b'?', b'=', ..] | [b'=', b'>', ..] | [b'<', b'-', ..] => (2, true),
         [b'=' | b':', ..] => (1, true),
-        [0xef, 0xbc, 0x9a] => (3, true),
+        sign if sign == "：".as_bytes() => (3, true),
         [b',', ..] if is_name_quoted => (1, false),
         [b'(', ..] if at == span.end && is_setter(&text[span.clone()]) => (1, false),
         [b')', ..] if is_name_quoted => return fallback(scan, name, at + 1),
@@ -80,12 +75,18 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
                 || (text[at] == b':' && typed(scan, name, start))))
 }
 
+/// `is_tight` says that the sign is `=` with no space on either side.
 fn place(text: &[u8], name: Name, span: &Range<usize>, is_tight: bool, value: &Value) -> Place {
     let lead = text.before(span.start);
     let next = text.skip_blanks(value.after());
     let is_code = matches!(text.at(next), b',' | b')' | b'}' | b']' | b';');
     let ends_line =
         is_line_end(text.at(next)) || matches!(text.at(next), b'#' | b'"' | b'\'' | b'`' | 0x80..);
+    let is_compose_variable = || {
+        name.is_capitals
+            && text.at(span.end) == b':'
+            && text[value.span.clone()].iter().all(u8::is_ascii_lowercase)
+    };
     let is_field = matches!(lead, b'?' | b'&' | b';')
         || text[span.start] == b'-' && text.at(span.start + 1) == b'-';
     match () {
@@ -96,6 +97,7 @@ fn place(text: &[u8], name: Name, span: &Range<usize>, is_tight: bool, value: &V
             Place::Setting
         }
         _ if is_code && !(is_tight && text[next] == b';') => Place::Operand,
+        _ if ends_line && is_compose_variable() => Place::Setting,
         _ if ends_line || is_tight => Place::Line,
         _ => Place::Near,
     }
@@ -103,10 +105,7 @@ fn place(text: &[u8], name: Name, span: &Range<usize>, is_tight: bool, value: &V
 
 fn closes_string(text: &[u8], name: usize, quote: usize) -> bool {
     let after = text.skip_blanks(quote + 1);
-    let is_joined = matches!(
-        text.at(after),
-        b'+' | b'.' | b',' | b')' | b';' | b'%' | b'&' | b'|' | b']' | b'}'
-    );
+    let is_joined = b"+.,);%&|]}".contains(&text.at(after));
     let opened =
         text.line_before(name).iter().filter(|&&byte| byte == text[quote]).count() % 2 == 1;
     after > quote + 1 || (is_joined && opened)
@@ -120,6 +119,11 @@ fn is_setter(name: &[u8]) -> bool {
         || (parts.next().is_none() && Name::read(first).is_some() && first.len() <= 10)
 }
 
+/// `arn:aws:secretsmanager:…:secret:name` names a secret.
+fn is_in_arn(text: &[u8], name: usize) -> bool {
+    text.before(name) == b':' && text.behind(name, 80).contains_str("arn:")
+}
+
 fn is_block_sign(value: &[u8]) -> bool {
     matches!(value, [b'|' | b'>' | b'(' | b'['] | [b'|' | b'>', b'-' | b'+'])
 }
@@ -129,6 +133,7 @@ fn near(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
 }
 
 fn quoted_near(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
+    let at = if scan.text.has(at, "default=") { at + "default=".len() } else { at };
     scan.value(at)
         .is_some_and(|value| value.is_quoted && scan.offer_named(name, &value, Place::Near))
 }

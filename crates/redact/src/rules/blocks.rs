@@ -50,7 +50,7 @@ pub(super) fn next_line(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
         }
         return scan.value(start).is_some_and(|value| {
             let rest = text.line_after(value.after()).trim_ascii();
-            let is_alone = matches!(rest, [] | b";" | b"," | [b'"' | 0x80.., ..]);
+            let is_alone = matches!(rest, [] | [b';' | b',' | b'"' | 0x80.., ..]);
             let is_assignment =
                 text[value.span.clone()].trim_end_with(|c| c == '=').contains(&b'=');
             is_alone && !is_assignment && scan.offer_named(name, &value, Place::Near)

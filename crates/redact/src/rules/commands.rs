@@ -67,6 +67,21 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
     };
     if takes_password {
         password_at(scan, start);
+    } else if is_apart && letter.eq_ignore_ascii_case(&b'p') {
+        likely_password(scan, at);
+    }
+}
+
+/// `-p` or `/p` of a tool we do not know, on a line that names a user or a key store.
+pub(super) fn likely_password(scan: &mut Scan<'_>, at: usize) {
+    let text = scan.text;
+    let signs = [" -u ", " -U ", " --user", " /u:", ".pfx", ".p12", "keychain"];
+    let is_login = |part: &[u8]| signs.iter().any(|sign| part.contains_str(sign));
+    if matches!(text.at(at + 2), b' ' | b':')
+        && let Some(value) = scan.value(at + 3)
+        && (is_login(text.line_before(at)) || is_login(text.line_after(at)))
+    {
+        scan.offer_value(Class::Password, Place::Stray, &value);
     }
 }
 

@@ -30,8 +30,9 @@ fn credential(scan: &mut Scan<'_>, class: Class, at: usize) -> bool {
     }
     let Some(value) = scan.value(at + scheme.len() + 1) else { return false };
     let bytes = &text[value.span.clone()];
-    let is_encoded =
-        bytes.len() >= 8 && bytes.len() % 4 == 0 && bytes.iter().all(|&byte| is_base64(byte));
+    let is_encoded = bytes.len() >= 8
+        && bytes.len().is_multiple_of(4)
+        && bytes.iter().all(|&byte| is_base64(byte));
     let place = match () {
         _ if scheme.eq_ignore_ascii_case(b"basic") && is_encoded && !is_wordy(bytes) => {
             Place::Certain

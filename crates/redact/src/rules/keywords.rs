@@ -13,6 +13,8 @@ enum Rule {
     UrlParameter,
     DataSource,
     Flag,
+    SlashFlag,
+    Connect,
     Pipe,
     Sqlplus,
     Command,
@@ -29,10 +31,11 @@ enum Rule {
 }
 
 /// Each rule with its keywords, in lower case and separated by commas.
-const RULES: [(Rule, &str); 20] = [
+const RULES: [(Rule, &str); 22] = [
     (
         Rule::Name,
-        "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,cookie,bearer,jwt,_pat,sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord",
+        "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,\
+         cookie,bearer,jwt,_pat,sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord",
     ),
     (Rule::ForeignName, "密码,密碼,口令,密钥,秘钥,令牌,パスワード,비밀번호,ароль,contraseña"),
     (Rule::Marker, marker::OPENING),
@@ -40,10 +43,15 @@ const RULES: [(Rule, &str); 20] = [
     (Rule::UrlParameter, "sig=,signature=,code=,response="),
     (Rule::DataSource, "@tcp(,:thin:"),
     (Rule::Flag, " -"),
+    (Rule::SlashFlag, " /p"),
+    (Rule::Connect, "connect(,pdo(,wifi.begin("),
     (Rule::Pipe, "echo ,printf "),
     (Rule::Sqlplus, "sqlplus "),
-    (Rule::Command, "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key ="),
-    (Rule::UserCommand, "add_user ,change_password ,net user ,/user:"),
+    (
+        Rule::Command,
+        "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key =,sonar.login=",
+    ),
+    (Rule::UserCommand, "add_user ,change_password ,net user ,/user:,wpa_passphrase "),
     (Rule::Login, "login,getconnection"),
     (Rule::Sql, "identified "),
     (Rule::Armour, "private key"),
@@ -132,6 +140,8 @@ fn run(scan: &mut Scan<'_>, rule: Rule, at: usize, end: usize) {
         Rule::UrlParameter => urls::signature(scan, at, end),
         Rule::DataSource => urls::data_source(scan, at, end),
         Rule::Flag => commands::flag(scan, at + 1),
+        Rule::SlashFlag => commands::likely_password(scan, at + 1),
+        Rule::Connect => logins::connect(scan, end),
         Rule::Pipe => commands::pipe(scan, end),
         Rule::Sqlplus => urls::slashed_login(scan, end),
         Rule::Command => commands::positional(scan, end, 0),

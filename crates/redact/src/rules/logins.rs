@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Scan;
+use super::values::Value;
 use crate::judge::{Class, Place};
 use crate::text::{Text, WordSet, is_blank, is_name, is_quote, is_word};
 
@@ -33,25 +34,39 @@ pub(super) fn call(scan: &mut Scan<'_>, name: Range<usize>) -> bool {
     matches!(text.at(open), b'(' | b'[') && CALLS.has(last) && later_arguments(scan, open + 1)
 }
 
-/// The second or the third argument, if it is a string that looks like a password.
-fn later_arguments(scan: &mut Scan<'_>, mut at: usize) -> bool {
+/// `connect("host", "user", "password", "database")`, from the arguments on.
+pub(super) fn connect(scan: &mut Scan<'_>, at: usize) {
+    for value in later_strings(scan, at, 4) {
+        scan.offer_value(Class::Password, Place::Stray, &value);
+    }
+}
+
+/// The last string of the second and third arguments, if it looks like a password.
+fn later_arguments(scan: &mut Scan<'_>, at: usize) -> bool {
+    later_strings(scan, at, 3)
+        .pop()
+        .is_some_and(|value| scan.offer_value(Class::Password, Place::Near, &value))
+}
+
+/// The strings among the first `most` arguments, but for the very first.
+fn later_strings(scan: &Scan<'_>, mut at: usize, most: usize) -> Vec<Value> {
     let text = scan.text;
-    let mut last = None;
-    for place in 0..3 {
+    let mut strings = Vec::new();
+    for place in 0..most {
         let start = text.skip_blanks(at);
         let string = is_quote(text.at(start)).then(|| scan.value(start)).flatten();
         let end = match &string {
             Some(string) => string.after(),
             None if text.at(start) == b'{' => text.run(start, 120, |byte| byte != b'}') + 1,
-            None => text.run(start, 40, is_name),
+            None => text.run(start, 40, |byte| is_name(byte) || byte == b'$'),
         };
-        last = string.filter(|_| place > 0).or(last);
+        strings.extend(string.filter(|_| place > 0));
         if text.at(end) != b',' {
             break;
         }
         at = end + 1;
     }
-    last.is_some_and(|value| scan.offer_value(Class::Password, Place::Near, &value))
+    strings
 }
 
 /// `login with admin / password` and `credentials: admin:password`, from after the first word.

@@ -55,21 +55,14 @@ fn spaced_value(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
     let text = scan.text;
     let end = span.end + usize::from(is_quote(text.at(span.end)));
     let start = text.skip_blanks(end);
-    if start == end
-        || text.at(start) == b'-'
-            && text.at(start + 1) == b'-'
-            && text.at(start + 2).is_ascii_lowercase()
-    {
+    if start == end || matches!(text.ahead(start, 3), [b'-', b'-', b'a'..=b'z']) {
         return false;
     }
     let Some(value) = scan.value(start) else { return false };
     let is_flag = text[span.start] == b'-'
         && text.before(span.start) == b' '
         && !text.has(span.start, "--no-");
-    let is_last = matches!(
-        text.at(text.skip_blanks(value.after())),
-        b'\n' | b'\r' | b'-' | b'"' | b'&' | b'|'
-    );
+    let is_last = b"\n\r-\"&|".contains(&text.at(text.skip_blanks(value.after())));
     let is_statement = name.is_capitals
         || text.at(value.after()) == b';'
         || &text[text.word_before(span.start)] == b"with";

@@ -2,6 +2,7 @@
 
 mod assignments;
 mod blocks;
+mod catalog;
 mod columns;
 mod commands;
 mod documents;

@@ -3,30 +3,13 @@
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use memchr::memchr2_iter;
 
-use super::{Scan, shape};
-use crate::judge::{is_masked, is_random, is_stand_in, is_wordy};
+use super::{Scan, catalog, shape};
+use crate::judge::{is_masked, is_random, is_stand_in, is_uuid, is_wordy};
 use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
-
-const TABLE: &str = include_str!("providers.txt");
 
 /// Every token holds a run of this many bytes that are [`is_core`].
 const RUN: usize = 16;
-
-/// The first byte of each shape, and where in [`TABLE`] its line starts.
-static SHAPES: ([u8; 320], [u16; 320]) = {
-    let table = TABLE.as_bytes();
-    let (mut firsts, mut starts, mut lines, mut at) = ([0; 320], [0; 320], 0, 1);
-    while at < table.len() {
-        if table[at - 1] == b'\n' && table[at].is_ascii_graphic() && table[at] != b'#' {
-            (firsts[lines], starts[lines]) = (table[at], at as u16);
-            lines += 1;
-        }
-        at += 1;
-    }
-    (firsts, starts)
-};
 
 /// Words in a prefix that mark a credential of a provider that has no line in the table.
 static SECRET_PREFIXES: WordSet = WordSet::new(
@@ -86,22 +69,31 @@ fn next_run(text: &[u8], mut at: usize) -> Option<usize> {
     None
 }
 
-/// A quick way past long identifiers and paths.
+/// A quick way past long identifiers, paths, hashes and UUIDs.
 fn may_be_generated(run: &[u8]) -> bool {
+    if run.iter().all(u8::is_ascii_hexdigit) || is_uuid(run) {
+        return false;
+    }
     let (digits, capitals) = (count(run, u8::is_ascii_digit), count(run, u8::is_ascii_uppercase));
     let least = if digits > 0 || (capitals >= 4 && is_mixed_case(run)) { 6 } else { 16 };
     let is_capitals = |piece: &[u8]| piece.len() >= 20 && !is_mixed_case(piece);
-    let mut pieces = run.split(|&byte| !is_alnum(byte)).filter(|piece| piece.len() >= least);
+    let mut pieces = run
+        .split(|&byte| !is_alnum(byte))
+        .filter(|piece| piece.len() >= least && !piece.iter().all(u8::is_ascii_digit));
     pieces.any(|piece| is_capitals(piece) || !is_wordy(piece))
 }
 
 /// Tries the shapes wherever a token could start in `span`, and returns how far it read.
 fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
     let text = scan.text;
-    let mut at = span.start;
+    let (mut at, mut piece_end) = (span.start, 0);
     while at < span.end {
-        let piece = at..text.run(at, usize::MAX, is_alnum).max(at + 1);
-        match token_at(text, at).filter(|_| !is_inside_blob(scan, at)) {
+        if at >= piece_end {
+            piece_end = text.run(at, usize::MAX, is_alnum).max(at + 1);
+        }
+        // Mapbox marks its public tokens with `pk.`.
+        let is_own = |_: &_| !is_inside_blob(scan, at) && text.behind(at, 3) != b"pk.";
+        match token_at(text, at).filter(is_own) {
             Some((secret, kind)) => {
                 at = tail_end(text, secret.end);
                 scan.report(secret.start..at, kind);
@@ -109,7 +101,7 @@ fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
                     aws_secret(scan, at);
                 }
             }
-            None => at = scan.view.seam_in(piece.clone()).unwrap_or(piece.end),
+            None => at = scan.view.seam_in(at..piece_end).unwrap_or(piece_end),
         }
     }
     at
@@ -117,12 +109,11 @@ fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
 
 fn token_at(text: &[u8], at: usize) -> Option<(Range<usize>, &'static str)> {
     let first = text[at];
-    if !is_word(first) && !matches!(first, b'$' | b'-') {
+    let is_long = text.run(at + 1, 11, |byte| byte > b' ') == at + 12;
+    if !is_long || !(is_word(first) || matches!(first, b'$' | b'-')) {
         return None;
     }
-    let (firsts, starts) = &SHAPES;
-    let known = memchr2_iter(first, b'{', firsts).find_map(|index| {
-        let line = &TABLE[usize::from(starts[index])..];
+    let known = catalog::candidates(text, at).find_map(|line| {
         let secret = shape::matches(line.as_bytes(), text, at)?;
         Some((secret, line.split_ascii_whitespace().nth(1)?))
     });

@@ -20,13 +20,13 @@ pub(super) fn user_info(scan: &mut Scan<'_>, start: usize) {
     let Some(colon) = stop(start, &|at| ends_url(at) || b":/?#[".contains(&text.at(at))) else {
         return;
     };
+    // A token may stand alone as the user. Sentry's is public by design.
+    if let Some(at) = text.ahead(start, colon - start).rfind_byte(b'@')
+        && !text.ahead(start + at, 60).contains_str("sentry")
+    {
+        scan.offer(Class::Key, Place::Near, start..start + at);
+    }
     if text.at(colon) != b':' {
-        // A token may stand alone as the user. Sentry's is public by design.
-        if let Some(at) = text.ahead(start, colon - start).rfind_byte(b'@')
-            && !text.ahead(start + at, 60).contains_str("sentry")
-        {
-            scan.offer(Class::Key, Place::Near, start..start + at);
-        }
         return;
     }
     let port = text.run(colon + 1, 5, |byte| byte.is_ascii_digit());

@@ -103,6 +103,12 @@ impl Scan<'_> {
                 b'\n' if is_deeper => {}
                 b'\n' => return None,
                 _ if is_deeper => {}
+                // SQL and YAML double a quote to escape it.
+                b'\''
+                    if !is_triple
+                        && end > start
+                        && (text.at(end + 1) == quote || text.before(end) == quote)
+                        && (is_alnum(text.at(end + 1)) || is_alnum(text.at(end + 2))) => {}
                 // What looked like an opening quote closed a string, and this one opens the next.
                 _ if is_alnum(text.at(end + 1)) && !is_alnum(text.before(end)) => return None,
                 _ => return Some(start..end),
@@ -149,7 +155,7 @@ fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
             !next.is_ascii_graphic() || is_quote(next) || b")}\\".contains(&next) || field_follows()
         }
         b'<' => next == b'/' || text.has(at, "<br"),
-        // Chinese and Japanese put no space after a word; their punctuation starts with these bytes.
+        // Chinese and Japanese put no space after a word; these bytes open their punctuation.
         0xe2 | 0xe3 | 0xef => true,
         0xe4..=0xed => at > start && text[start].is_ascii(),
         byte => byte <= b' ',
