@@ -74,6 +74,15 @@ impl Cli {
     }
 }
 
+/// Pasted text such as `-bash: foo: not found` is no flag. A space before it tells clap so.
+pub fn keep_as_text(arg: OsString) -> OsString {
+    let name = arg.to_str().and_then(|arg| arg.split('=').next()).unwrap_or_default();
+    if name.starts_with('-') && name.contains(char::is_whitespace) {
+        return [" ".into(), arg].into_iter().collect();
+    }
+    arg
+}
+
 /// Whether the command is `hook`, whatever flags stand around it, and help is not asked for.
 pub fn asks_for_hook(args: impl Iterator<Item = OsString>) -> bool {
     let args: Vec<_> = args.collect();

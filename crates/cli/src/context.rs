@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::config::Config;
 use crate::failure::bad_usage;
-use crate::{demo, live, progress};
+use crate::{demo, keep, live, progress};
 
 pub struct Context {
     pub config: Config,
@@ -54,6 +54,7 @@ impl Context {
     pub fn open_memory(&self) -> Result<Memory> {
         let mut memory = Memory::open(self.config.memory_settings())?;
         progress::show(&mut memory);
+        keep::finish_forgetting(self, &memory)?;
         live::resume_pending(self);
         Ok(memory)
     }
@@ -69,11 +70,12 @@ impl Context {
 
     /// What the user means by a folder's name or a path.
     pub fn project_named(&self, text: &str) -> Result<Project> {
-        let text = match text.strip_prefix("~/") {
-            Some(rest) => self.config.home.join(rest).into_string(),
-            None => text.to_owned(),
-        };
-        Ok(Project::named(&text, &self.current_dir()?))
+        Ok(Project::named(&self.expand_home(text), &self.current_dir()?))
+    }
+
+    /// A shell leaves the `~/` of `--project=~/app` as it is.
+    pub fn expand_home(&self, path: &str) -> String {
+        path.strip_prefix("~/").map_or(path.to_owned(), |rest| self.config.home.join(rest).into())
     }
 
     /// How to call the program again, for hints.

@@ -79,8 +79,8 @@ fn explain(error: Error, archive: &Utf8Path) -> String {
         Error::DamagedArchive(_) => format!(
             "eddy will not overwrite it. To recover:\n\
              1. Move {archive} into a new folder.\n\
-             2. Run `eddy index`, which starts a new archive from the sources that survive.\n\
-             3. Run `eddy restore DIR` on that folder, to save what is still readable, and on your backup."
+             2. Run `eddy restore DIR` on that folder, to save what is still readable.\n\
+             3. Run it on your backup too, if you have one."
         ),
         other => other.hint().to_owned(),
     };

@@ -27,5 +27,7 @@ fn main() -> ExitCode {
         live::hook();
         return ExitCode::SUCCESS;
     }
-    args::Cli::parse().run().unwrap_or_else(|error| failure::report(&error))
+    args::Cli::parse_from(std::env::args_os().map(args::keep_as_text))
+        .run()
+        .unwrap_or_else(|error| failure::report(&error))
 }

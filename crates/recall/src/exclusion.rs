@@ -6,6 +6,7 @@ use std::io;
 use camino::{Utf8Path, Utf8PathBuf};
 use trajectory_format::Conversation;
 
+use crate::archive::parent_id;
 use crate::project::{self, Project};
 use crate::{private, stamp};
 
@@ -53,7 +54,9 @@ impl Exclusions {
             }
             Some(_) => false,
             None => {
-                ids.any(|id| self.has_marked(id))
+                ids.map(String::as_str)
+                    .chain(parent_id(&conversation.id))
+                    .any(|id| self.has_marked(id))
                     || project::step_paths(conversation).any(|path| self.covers(path))
             }
         })

@@ -1,5 +1,6 @@
 //! Brings the sources that changed into the archive.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
@@ -12,7 +13,7 @@ use crate::admit::admit;
 use crate::archive::{Absorbed, Archive, Arrival, Entry, Outcome, Packer};
 use crate::error::Result;
 use crate::merge::Fidelity;
-use crate::sources::{self, Failure, Source, SourceId, SourceReader};
+use crate::sources::{self, Failure, Format, Source, SourceId, SourceReader};
 use crate::workers::Queue;
 use crate::{Progress, Settings, Stage, stamp};
 
@@ -65,19 +66,23 @@ impl Ingest<'_> {
             }
             changed.push(named);
         }
-        // Fuller copies go first: they name the ids and the project of the lesser ones.
-        changed.sort_by_key(|source| std::cmp::Reverse(source.location.format.fidelity()));
+        changed.sort_by_key(turn);
 
         let mut writer = Writer::new(self, changed.len())?;
-        for same in changed.chunk_by(|a, b| fidelity(a) == fidelity(b)) {
+        for same in changed.chunk_by(|a, b| turn(a) == turn(b)) {
             self.read_all(same, &mut writer)?;
         }
+        let mut gone: HashMap<_, bool> = HashMap::new();
         for (store, reading) in stores {
+            // The sessions that a new listing lacks were removed or hidden.
+            gone.extend(matches!(reading, Reading::Empty).then(|| (store.id.path.clone(), true)));
             writer.settle(&store, reading)?;
         }
         // What other settings found, in a shell or under the editor, stays while it exists.
-        for id in ledger.keys().filter(|id| !id.path.exists()) {
-            self.archive.strike(id)?;
+        for id in ledger.keys() {
+            if *gone.entry(id.path.clone()).or_insert_with(|| !id.path.exists()) {
+                self.archive.strike(id)?;
+            }
         }
         self.archive.set_sources_digest(writer.all_settled.then_some(digest))?;
         writer.finish()
@@ -160,8 +165,10 @@ impl Ingest<'_> {
     }
 }
 
-fn fidelity(source: &Source<'_>) -> Fidelity {
-    source.location.format.fidelity()
+/// Fuller copies go first and plans last: each learns its ids and project from those before it.
+fn turn(source: &Source<'_>) -> (bool, Reverse<Fidelity>) {
+    let format = source.location.format;
+    (matches!(format, Format::BrainPlan), Reverse(format.fidelity()))
 }
 
 fn read(
@@ -185,7 +192,7 @@ fn read(
     let record = admit(conversation, &settings.redactor);
     Ok(Reading::Conversation(Box::new(Arrival::new(
         record,
-        fidelity(source),
+        source.location.format.fidelity(),
         source.id.path.to_string(),
         packer,
     ))))

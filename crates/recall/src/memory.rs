@@ -75,7 +75,7 @@ impl Memory {
 
     /// Opens what is archived and indexed by now, for a caller that cannot wait for a catch-up.
     ///
-    /// `None` when there is no archive yet, or when it holds text that is still to be removed.
+    /// `None` when there is no archive yet, or when newer rules are still to be run over it.
     pub fn open_as_is(settings: Settings) -> Result<Option<Self>> {
         let path = settings.data_dir.join(ARCHIVE_FILE);
         let Some(archive) = Archive::open_existing(&path, BRIEF_PATIENCE)? else { return Ok(None) };
@@ -165,7 +165,9 @@ impl Memory {
     /// Held, by one process at a time, until the result is dropped.
     pub(crate) fn lock(&self) -> Result<File> {
         let path = self.settings.data_dir.join("catch-up.lock");
-        private::open(&path).and_then(|file| file.lock().map(|()| file)).map_err(Error::at(&path))
+        // An agent's sandbox may allow only reading, which is enough while nothing has changed.
+        let file = private::open(&path).or_else(|refused| File::open(&path).map_err(|_| refused));
+        file.and_then(|file| file.lock().map(|()| file)).map_err(Error::at(&path))
     }
 
     /// Also finishes any removal of text that was interrupted.

@@ -3,12 +3,11 @@
 use anstyle::Style;
 use anyhow::Result;
 use camino::Utf8Path;
+use eddy_export::{marks, subject};
 use eddy_recall::quote;
 use jiff::Timestamp;
 use serde::Serialize;
-use trajectory_format::{
-    Actor, Agent, Body, Change, Conversation, Form, Status, Step, TodoState, Usage, Verdict,
-};
+use trajectory_format::{Agent, Body, Conversation, Form, Step, TodoState, Usage};
 
 use crate::context::Context;
 use crate::failure::failure;
@@ -176,51 +175,6 @@ fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
             page.block(&call.output, INDENT, DIM);
         }
     }
-}
-
-/// What a step is about, for the line that heads it.
-fn subject(body: &Body) -> [Option<String>; 2] {
-    match body {
-        Body::Command(run) => [run.exit_code.map(|code| format!("exit {code}")), run.cwd.clone()],
-        Body::Edit(edit) => [Some(edit.path.clone()), None],
-        Body::Read(read) => [
-            Some(read.path.clone()),
-            read.lines.map(|(first, last)| format!("lines {first}-{last}")),
-        ],
-        Body::Search(lookup) | Body::Web(lookup) => {
-            [Some(lookup.query.clone()), Some(lookup.target.clone())]
-        }
-        Body::Tool(call) | Body::Other(call) => [call.server.clone(), Some(call.name.clone())],
-        _ => [None, None],
-    }
-}
-
-fn marks(step: &Step) -> impl Iterator<Item = Option<&'static str>> {
-    let edit = if let Body::Edit(edit) = &step.body { Some(edit) } else { None };
-    let change = edit.and_then(|edit| match edit.change {
-        Change::Modified => None,
-        Change::Created => Some("new file"),
-        Change::Deleted => Some("deleted"),
-        Change::Proposed => Some("only proposed"),
-    });
-    let verdict = edit
-        .and_then(|edit| edit.verdict)
-        .map(|verdict| if verdict == Verdict::Accepted { "accepted" } else { "rejected" });
-    let status = match step.status {
-        Status::Done => None,
-        Status::Running => Some("unfinished"),
-        Status::Failed => Some("failed"),
-        Status::Canceled => Some("canceled"),
-        Status::Cleared => Some("cleared"),
-    };
-    let by_user = step.actor == Actor::User && !matches!(step.body, Body::Prompt { .. });
-    let flags = [
-        (by_user, "by the user"),
-        (step.depth > 0, "sub-agent"),
-        (step.reverted, "reverted"),
-        (step.side_branch, "side branch"),
-    ];
-    [change, verdict, status].into_iter().chain(flags.map(|(set, mark)| set.then_some(mark)))
 }
 
 fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = Option<T>>) -> String {

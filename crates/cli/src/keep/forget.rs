@@ -61,10 +61,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn forget(args: &Args, context: &Context) -> Result<()> {
     let mut memory = context.memory()?;
-    let project = args.project.as_deref().map(|text| match text.strip_prefix("~/") {
-        Some(rest) => context.config.home.join(rest).into_string(),
-        None => text.to_owned(),
-    });
+    let project = args.project.as_deref().map(|text| context.expand_home(text));
     let selection = Selection { ids: args.ids.clone(), project, until: args.until };
     let plan = memory.plan_forgetting(&selection, &context.current_dir()?)?;
 

@@ -109,6 +109,32 @@ fn filters_narrow_search_and_last_alike() {
 }
 
 #[test]
+fn pasted_text_may_start_with_a_dash() {
+    let home = two_agents();
+    assert_eq!(
+        column(&home.json(&["search", "--> putObject: ECONNRESET", "--limit=1"])["hits"], "id"),
+        [ID]
+    );
+    assert!(home.error(&["search", "upload", "--limt"], 2).contains("--limit"));
+}
+
+#[test]
+fn a_session_that_devin_dropped_stays_archived_but_is_no_source() {
+    let home = two_agents();
+    home.text(&["index"]);
+    rusqlite::Connection::open(home.devin_store())
+        .unwrap()
+        .execute("UPDATE sessions SET hidden = 1", [])
+        .unwrap();
+    assert_eq!(home.found("thumbnails"), ["calm-finch"]);
+    let sources = home.json(&["doctor"])["sources"].as_array().unwrap().clone();
+    assert_eq!(
+        sources.iter().map(|source| source["conversations"].as_u64().unwrap()).sum::<u64>(),
+        1
+    );
+}
+
+#[test]
 fn ids_resolve_by_any_unique_start() {
     let home = two_agents();
     home.save(&chat(

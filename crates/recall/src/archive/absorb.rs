@@ -189,7 +189,7 @@ impl Archive {
             form_name(view.form),
             view.id,
             view.heading(),
-            project::recorded_or_inferred(view),
+            self.project_of(view)?,
             view.branch,
             micros(view.started),
             micros(view.updated),
@@ -213,6 +213,17 @@ impl Archive {
         }
         self.write_actions(key, view)?;
         Ok(key)
+    }
+
+    /// A plan names no project, but its conversation may.
+    fn project_of(&self, view: &Conversation) -> Result<Option<String>> {
+        let own = project::recorded_or_inferred(view);
+        let Some(parent) = parent_id(&view.id).filter(|_| own.is_none()) else {
+            return Ok(own.map(str::to_owned));
+        };
+        let sql =
+            "SELECT project FROM ids JOIN conversations ON key = conversation WHERE ids.id = ?1";
+        Ok(self.db.query_row(sql, [parent], |row| row.get(0)).optional()?.flatten())
     }
 
     fn write_copy(

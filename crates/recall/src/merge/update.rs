@@ -29,7 +29,8 @@ pub(crate) fn update(kept: &mut Conversation, new: Conversation, reading: Readin
             [] if step.is_emptied() => {}
             [] => kept.steps.push(step),
             [place] if is_older => {
-                let latest = std::mem::replace(&mut kept.steps[place], step);
+                let latest = kept.steps[place].clone();
+                join(&mut kept.steps[place], step);
                 join(&mut kept.steps[place], latest);
             }
             [place] => join(&mut kept.steps[place], step),
