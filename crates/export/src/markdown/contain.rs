@@ -38,7 +38,7 @@ pub(super) fn literal(text: &str) -> String {
 }
 
 /// Markdown as it was written, but with its fences closed, and with HTML, images, link definitions
-/// and links to anything but the web shown as text.
+/// and links to anything but the web or a file shown as text.
 pub(super) fn prose(original: &str) -> String {
     let mut text = original.trim_end().trim_start_matches('\n').to_owned();
     // It would continue a list that the step before ends with, and be read otherwise there.
@@ -82,7 +82,7 @@ impl Hazards {
                 }
                 Event::Start(Tag::Image { .. }) => drop(found.escapes.insert(span.start)),
                 Event::Start(Tag::Link { link_type, dest_url, .. })
-                    if !is_safe_link(link_type, &dest_url) =>
+                    if !is_safe_link(link_type, &dest_url) && !names_a_file(&dest_url) =>
                 {
                     found.escapes.insert(span.start);
                 }
@@ -99,6 +99,12 @@ impl Hazards {
         found.escapes.retain(|&place| place < text.len());
         found
     }
+}
+
+/// A path, or one of the two ways in which Cascade links to a file.
+fn names_a_file(address: &str) -> bool {
+    let has_scheme = address.split('/').next().is_some_and(|first| first.contains(':'));
+    !has_scheme || address.starts_with("file:///") || address.starts_with("cci:")
 }
 
 fn longest_backticks(text: &str) -> usize {

@@ -58,7 +58,7 @@ proptest! {
                 }
                 Event::Start(Tag::Image { .. }) => prop_assert!(false, "{document}"),
                 Event::Start(Tag::Link { dest_url, .. }) => {
-                    prop_assert!(dest_url.starts_with("http"), "{document}");
+                    prop_assert!(!dest_url.starts_with("javascript:") && !dest_url.starts_with("vb:"), "{document}");
                 }
                 _ => {}
             }
@@ -70,8 +70,7 @@ proptest! {
 
 #[test]
 fn ordinary_markdown_is_left_as_it_is_and_an_open_fence_is_closed() {
-    let ordinary =
-        "## Steps\n\n1. Use `Vec<u8>`, see [docs](https://example.com).\n\n```html\n<b>\n```";
+    let ordinary = "## Steps\n\n1. Use `Vec<u8>`, see [docs](https://example.com) and [a.rs](cci:7://file:///a.rs).\n\n```html\n<b>\n```";
     let reply = |text: &str| render("", [Body::Reply { text: text.into() }]);
     assert!(reply(ordinary).ends_with(&format!("\n\n{ordinary}\n")));
     assert!(reply("~~~~rust\nlet cut =").ends_with("\n\n~~~~rust\nlet cut =\n~~~~\n"));
