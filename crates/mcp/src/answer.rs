@@ -81,6 +81,12 @@ pub(crate) fn hunks(diff: &str) -> &str {
     diff.find("\n@@").filter(|_| diff.starts_with("--- ")).map_or(diff, |at| &diff[at + 1..])
 }
 
+/// A [`block`] of a diff's changes, without the unchanged lines around them.
+pub(crate) fn changes(diff: &str, bytes: usize) -> String {
+    let lines = hunks(diff).split_inclusive('\n').filter(|line| !line.starts_with(' '));
+    block(&lines.collect::<String>(), bytes)
+}
+
 pub(crate) fn date(time: Option<Timestamp>) -> String {
     time.map_or("undated".to_owned(), |time| time.strftime("%F").to_string())
 }

@@ -5,7 +5,7 @@ use eddy_recall::Memory;
 use eddy_recall::work::Blamed;
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
-use crate::answer::{Answer, block, heading, hunks, line};
+use crate::answer::{Answer, changes, heading, line};
 use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
@@ -52,7 +52,7 @@ fn entry(memory: &Memory, blamed: &Blamed) -> Result<String, Refusal> {
                 line(&edit.path, 160),
                 edit.outcome
             ));
-            lines.push(block(hunks(&edit.diff), 500));
+            lines.push(changes(&edit.diff, 500));
         }
     }
     if !rest.is_empty() {

@@ -4,7 +4,7 @@ use eddy_recall::Memory;
 use eddy_recall::work::{Case, Deed, Fixes, Work};
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
-use crate::answer::{Answer, block, heading, hunks, id, line, size};
+use crate::answer::{Answer, changes, heading, id, line, size};
 use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
@@ -78,7 +78,7 @@ fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
             lines.push(text);
             // Less than this shows no change.
             if let (Work::Edit { diff, .. }, Some(bytes @ 150..)) = (&deed.work, diff_bytes) {
-                lines.push(block(hunks(diff), bytes));
+                lines.push(changes(diff, bytes));
             }
         }
     }

@@ -1,13 +1,13 @@
 //! The command lines that really ran and succeeded.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::Kind;
 
-use super::invocation::Invocation;
+use super::invocation::{Invocation, only_looks};
 use super::places::{Places, starting_folder};
 use super::shell::is_one_of;
 use super::{Question, Visible, id_only};
@@ -75,22 +75,18 @@ impl Memory {
         }
         let newest = found.values().filter_map(|runs| runs.0.last()?.0.at).max();
         let mut ranked: Vec<_> = found
-            .iter()
-            .filter_map(|(invocation, runs)| {
-                Some((
-                    !invocation.only_looks,
-                    runs.weight(newest),
-                    runs.successes().next_back()?,
-                    runs,
-                ))
-            })
+            .values()
+            .filter_map(|runs| Some((runs.weight(newest), runs.successes().next_back()?, runs)))
             .collect();
-        ranked.sort_by(|a, b| {
+        ranked.sort_unstable_by(|a, b| {
             let place = |(action, _): &(Action, _)| (action.at, action.conversation, action.step);
-            b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)).then(place(b.2).cmp(&place(a.2)))
+            b.0.total_cmp(&a.0).then_with(|| place(b.1).cmp(&place(a.1)))
         });
-        let (ranked, more) = question.window(ranked);
-        let commands = ranked.into_iter().map(|(_, _, (last, summary), runs)| Recipe {
+        let looking = |wanted| {
+            ranked.iter().filter(move |(_, (last, _), _)| only_looks(&last.subject) == wanted)
+        };
+        let (best, more) = question.window(looking(false).chain(looking(true)));
+        let commands = best.into_iter().map(|(_, (last, summary), runs)| Recipe {
             command: last.subject.trim().to_owned(),
             folder: Some(starting_folder(last, summary).to_owned()).filter(|path| !path.is_empty()),
             runs: runs.successes().count(),
@@ -110,9 +106,9 @@ impl Memory {
             !words.is_empty() && words.iter().all(|word| word.is_in(&line))
         })?;
         actions.retain(|action| action.exit_code.is_some());
-        actions.sort_by_key(|action| action.at);
+        actions.sort_unstable_by_key(|action| (action.at, action.conversation, action.step));
         let (mut visible, mut places) = (Visible::new(self, filter), Places::default());
-        let mut found = HashMap::new();
+        let mut found = HashMap::default();
         for action in actions {
             let Some(summary) = visible.get(action.conversation)? else { continue };
             let folder = starting_folder(&action, &summary);

@@ -20,8 +20,6 @@ const COSMETIC_FLAGS: &str = "-v|-vv|-vvv|-q|-qq|--verbose|--quiet|--silent|--co
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Invocation {
     jobs: Vec<Job>,
-    /// Whether it only looks around.
-    pub only_looks: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -53,20 +51,25 @@ impl Invocation {
         reduce: fn(&[String]) -> Option<Vec<String>>,
     ) -> Self {
         let mut parts = line::parse(line);
-        let only_looks = only_looks(&parts);
-        parts.retain(|part| only_looks || !(is_onlooker(part) || is_copier(part)));
+        let is_job = |part: &Simple| !is_onlooker(part) && !is_copier(part);
+        if parts.len() > 1 && parts.iter().any(is_job) {
+            parts.retain(is_job);
+        }
         // The parts hold neither the text of a script on standard input nor the files of others.
         let is_told_by_parts =
             |part: &Simple| !part.redirected || !(line.contains('<') || shows(part));
         let jobs = parts.iter().map(|part| Job {
-            folder: places.canonical(&join(folder, &part.dir)),
+            folder: match part.dir.as_str() {
+                "" => places.canonical(folder),
+                dir => places.canonical(&join(folder, dir)),
+            },
             words: if is_told_by_parts(part) {
                 reduce(&part.words).unwrap_or_else(|| part.words.clone())
             } else {
                 vec![line.trim().to_owned()]
             },
         });
-        Self { jobs: jobs.collect(), only_looks }
+        Self { jobs: jobs.collect() }
     }
 }
 
@@ -79,8 +82,8 @@ pub(super) fn hides_exit_code(parts: &[Simple]) -> bool {
 }
 
 /// Whether the line only looks around.
-pub(super) fn only_looks(parts: &[Simple]) -> bool {
-    parts.iter().all(is_onlooker)
+pub(super) fn only_looks(line: &str) -> bool {
+    line::parse(line).iter().all(is_onlooker)
 }
 
 fn is_onlooker(part: &Simple) -> bool {
@@ -160,8 +163,9 @@ mod tests {
 
     #[test]
     fn tells_looking_from_changing() {
-        let looks = |line| essence(line).only_looks;
-        assert!(["git --no-pager diff | head", "sed -n 1,5p a 2>/dev/null"].into_iter().all(looks));
-        assert!(!["sed -i s/a/b/ a", "echo a >> .env", "git stash"].into_iter().any(looks));
+        assert!(
+            ["git --no-pager diff | head", "sed -n 1,5p a 2>/dev/null"].into_iter().all(only_looks)
+        );
+        assert!(!["sed -i s/a/b/ a", "echo a >> .env", "git stash"].into_iter().any(only_looks));
     }
 }

@@ -49,9 +49,9 @@ impl Question {
     }
 
     /// The entries that were asked for, and whether more follow.
-    fn window<T>(&self, entries: Vec<T>) -> (Vec<T>, bool) {
-        let more = entries.len() > self.offset.saturating_add(self.limit);
-        (entries.into_iter().skip(self.offset).take(self.limit).collect(), more)
+    fn window<T>(&self, entries: impl IntoIterator<Item = T>) -> (Vec<T>, bool) {
+        let mut rest = entries.into_iter().skip(self.offset);
+        (rest.by_ref().take(self.limit).collect(), rest.next().is_some())
     }
 }
 

@@ -1,8 +1,7 @@
 //! One spelling for all the ways to reach a file or folder.
 
-use std::collections::HashMap;
-
 use camino::{Utf8Path, Utf8PathBuf};
+use foldhash::HashMap;
 
 use super::shell::path::{has_drive, join};
 use crate::{Action, Project, Summary};
@@ -14,13 +13,14 @@ pub(super) struct Places(HashMap<String, String>);
 impl Places {
     /// Follows links as far as the path exists, and goes from a worktree to the main checkout.
     pub fn canonical(&mut self, path: &str) -> String {
-        let find = |path: &String| {
-            let path = join("", path);
-            spelling(
-                in_main_checkout(Utf8Path::new(&path)).as_ref().map_or(&path, |real| real.as_str()),
-            )
-        };
-        self.0.entry(path.to_owned()).or_insert_with_key(find).clone()
+        if let Some(known) = self.0.get(path) {
+            return known.clone();
+        }
+        let tidy = join("", path);
+        let real = in_main_checkout(Utf8Path::new(&tidy));
+        let canonical = spelling(real.as_ref().map_or(&tidy, |real| real.as_str()));
+        self.0.insert(path.to_owned(), canonical.clone());
+        canonical
     }
 }
 

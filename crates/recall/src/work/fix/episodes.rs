@@ -10,7 +10,7 @@ use super::signature::Signature;
 use super::{Case, Deed, Work, may_have_failed};
 use crate::error::{Error, Result};
 use crate::work::Outcome;
-use crate::work::invocation::Invocation;
+use crate::work::invocation::{Invocation, only_looks};
 use crate::work::places::{Places, starting_folder};
 use crate::{Action, Filter, Key, Memory, Project, Summary, is_within};
 
@@ -121,7 +121,7 @@ impl<'a> Tracer<'a> {
         between.retain(|event| {
             first.precedes(event)
                 && pass.as_ref().is_none_or(|pass| event.precedes(pass))
-                && event.invocation.as_ref().is_none_or(|invocation| !invocation.only_looks)
+                && !(event.invocation.is_some() && only_looks(&event.action.subject))
                 && !(event.reruns(first) && first.reruns(event) && !last.precedes(event))
         });
         let (late, early): (Vec<_>, Vec<_>) =

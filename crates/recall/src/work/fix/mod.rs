@@ -245,11 +245,13 @@ fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
 /// Whether a step is a command that did some work, and is not known to have succeeded at it.
 fn may_have_failed(step: &Step) -> bool {
     let Body::Command(run) = &step.body else { return false };
-    let parts = line::parse(&run.command);
     match run.exit_code {
-        Some(0) => hides_exit_code(&parts) && output::read(&run.output) != Reading::Success,
+        Some(0) => {
+            hides_exit_code(&line::parse(&run.command))
+                && output::read(&run.output) != Reading::Success
+        }
         Some(_) => true,
-        None => !only_looks(&parts),
+        None => !only_looks(&run.command),
     }
 }
 

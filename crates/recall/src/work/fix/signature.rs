@@ -15,8 +15,10 @@ const MAX_OTHER_LINES: usize = 40;
 /// How many terms are looked up in the index.
 const MAX_TERMS: usize = 16;
 
-/// A line with fewer atoms, such as "mismatched types", fits many errors unless it quotes a name.
-const SPECIFIC_ATOMS: usize = 5;
+/// A line of only these, codes and paths fits many errors, unless it quotes a name.
+const VAGUE_WORDS: &str = "error*|fail*|fatal|test*|assert*|task|job|step|build|command|process|script|\
+    exit*|code|status|with|in|at|to|non-zero|returned|mismatched|types|segmentation|fault|core|dumped|\
+    invalid|syntax|compil*|killed|aborted|unknown|unexpected|an|occurred|make|npm|err|e|false|true|is|not";
 
 /// How long a line of history is quoted, in characters.
 const QUOTED_CHARS: usize = 240;
@@ -45,8 +47,8 @@ impl Signature {
         let line = key_line(&lines);
         let literal = atoms(&line).iter().all(|atom| atom.varies);
         let key = without_prefix(steady(&line, literal));
-        let is_vague = key.len() < SPECIFIC_ATOMS && !line.contains(QUOTES);
-        let others = lines.iter().filter(|other| is_vague && !line.contains(other.as_str()));
+        let needs_others = key.iter().all(is_vague) && !line.contains(QUOTES);
+        let others = lines.iter().filter(|other| needs_others && !line.contains(other.as_str()));
         let others = others.map(|other| steady(other, literal)).filter(|atoms| atoms.len() > 1);
         Self { others: others.take(MAX_OTHER_LINES).collect(), line, key, literal }
     }
@@ -103,7 +105,8 @@ impl Signature {
 
 fn key_line(lines: &[String]) -> String {
     // A test runner's summary may cut the message short just where it would differ.
-    let whole = lines.iter().map(String::as_str).filter(|line| !line.ends_with("..."));
+    let whole =
+        lines.iter().map(String::as_str).filter(|line| !line.ends_with("...")).map(untagged);
     let telling = telling_line(&whole.collect::<Vec<_>>().join("\n"));
     match (lines, telling.strip_suffix('…')) {
         ([only], _) => unquoted(only).to_owned(),
@@ -113,6 +116,31 @@ fn key_line(lines: &[String]) -> String {
         }
         _ => telling,
     }
+}
+
+/// Without the `[lint:go]` or `web-1 |` that a task runner puts before each line.
+fn untagged(line: &str) -> &str {
+    match line.split_once(' ') {
+        Some((tag, rest))
+            if tag.starts_with('[')
+                && tag.ends_with(']')
+                && !tag.eq_ignore_ascii_case("[error]") =>
+        {
+            rest
+        }
+        Some((_, rest)) => rest.strip_prefix("| ").unwrap_or(line),
+        None => line,
+    }
+}
+
+fn is_vague(atom: &Atom) -> bool {
+    is_one_of(&atom.text, VAGUE_WORDS)
+        || names_error(atom)
+        || atom.text.contains(|c: char| c.is_ascii_digit() || c == '/' || c == '.')
+}
+
+fn names_error(atom: &Atom) -> bool {
+    ["error", "exception"].iter().any(|end| atom.text.ends_with(end))
 }
 
 fn unquoted(line: &str) -> &str {
@@ -129,8 +157,6 @@ fn steady(text: &str, literal: bool) -> Vec<Atom> {
 
 /// From the name of the error on, if all before it is a place or a prefix and enough is left.
 fn without_prefix(mut key: Vec<Atom>) -> Vec<Atom> {
-    let names_error =
-        |atom: &Atom| ["error", "exception"].iter().any(|end| atom.text.ends_with(end));
     let is_prefix = |atom: &Atom| is_one_of(&atom.text, PREFIXES) || atom.text.contains(['.', '/']);
     let reach = key.iter().take_while(|atom| is_prefix(atom)).count() + 1;
     let start = key.iter().take(reach).rposition(names_error).unwrap_or(0);
@@ -251,6 +277,15 @@ mod tests {
         };
         assert!(is_same(&traceback("a.py", "id"), &traceback("b.py", "id")));
         assert!(!is_same(&traceback("a.py", "id"), &traceback("a.py", "name")));
+
+        let lint =
+            |finding| format!("[lint] $ vet\n[lint] a.go:3:1: {finding}\n[lint] ERROR task failed");
+        assert!(is_same(&lint("x is unused"), "a.go:90:2: x is unused"));
+        assert!(!is_same(&lint("x is unused"), &lint("y is shadowed")));
+        assert!(is_same(
+            "Deploying the site\nsh: jq: command not found",
+            "sh: jq: command not found"
+        ));
 
         let mismatch = |line, code, note| {
             format!(
