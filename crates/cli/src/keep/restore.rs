@@ -90,8 +90,11 @@ fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
         say!(page, "{ID}{id}{ID:#} {verb} {path}");
     }
     if plan.over_cap {
-        let safety =
-            if plan.at_risk.is_empty() { " All of them are archived in eddy." } else { "" };
+        let safety = if plan.at_risk.is_empty() {
+            " All of them are archived in eddy, unless you forgot them."
+        } else {
+            ""
+        };
         say!(
             page,
             "{WARN}Cascade now has more than the {CASCADE_CAP} or so conversations that it keeps, \
