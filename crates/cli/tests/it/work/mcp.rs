@@ -5,7 +5,7 @@ use trajectory_format::Agent;
 
 use super::APP;
 use super::client::Client;
-use crate::support::{Home, chat, column, command, edit, fake_token, prompt, reply};
+use crate::support::{Home, chat, column, command, edit, fake_token, feed, prompt, reply, success};
 
 const ERROR: &str = "Error: the widget is jammed";
 
@@ -98,6 +98,26 @@ fn bad_requests_get_an_error_and_cost_nothing_else() {
     assert!(client.refusal("read", json!({"id": "widget-work", "step": 1e30})).contains("5 steps"));
     let lax = json!({"query": "widget", "limit": "3", "project": null, "unknown": []});
     assert_eq!(ids(&client.call("recall", lax)), ["widget-work"]);
+}
+
+#[test]
+fn a_client_may_cancel_a_call_and_close_its_output_before_it_reads() {
+    let home = Home::new();
+    save(&home, "widget-work", APP, 1, "");
+    let info = json!({"name": "pipe", "version": "1"});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
+    let call = json!({"name": "recall", "arguments": {"query": "widget"}});
+    let script = [
+        json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}),
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "none"}}),
+        json!({"jsonrpc": "2.0", "id": "last", "method": "tools/call", "params": call}),
+    ];
+    let input = script.map(|message| format!("{message}\r\n")).concat();
+    let replies = success(feed(home.command(&["mcp"]), input));
+    let last = replies.lines().find(|line| line.contains(r#""id":"last""#));
+    assert!(last.unwrap().contains("id=widget-work"), "{replies}");
 }
 
 #[test]
