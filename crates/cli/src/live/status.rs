@@ -75,6 +75,8 @@ fn say_verdict(page: &mut Page, Report { disabled, status }: &Report, now: Times
         (WARN, "Live capture had a problem", "no event was captured since".to_owned())
     } else if let Some(at) = last_event {
         (GOOD, "Live capture works", format!("the last event came {}", relative(at, now)))
+    } else if status.last_excluded.is_some() {
+        (GOOD, "The hooks work", "every event so far was of an excluded project".to_owned())
     } else {
         let next = "`eddy install` sets up the hooks, and `eddy doctor` checks them";
         (WARN, "Nothing was captured live yet", next.to_owned())

@@ -110,7 +110,9 @@ fn an_excluded_project_is_not_spooled_and_its_transcript_is_not_read() {
     fs::create_dir(home.path.join(".windsurf")).unwrap();
     fs::rename(home.path.join("elsewhere"), home.path.join(".windsurf/transcripts")).unwrap();
     assert!(home.found("pelican").is_empty() && home.files_holding("pelican").is_empty());
-    assert!(home.text(&["status"]).contains("Skipped an event of an excluded project"));
+    let status = home.text(&["status"]);
+    assert!(status.starts_with("The hooks work"), "{status}");
+    assert!(status.contains("Skipped an event of an excluded project"), "{status}");
 
     home.configure("");
     assert_eq!(home.found("pelican"), [ID]);
