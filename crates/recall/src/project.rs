@@ -28,8 +28,11 @@ enum Reach {
 impl Project {
     /// The git repository around an absolute `folder`, with its worktrees; else that folder alone.
     pub fn of(folder: &Utf8Path) -> Self {
-        let folder = absolute(folder.as_str(), folder);
-        let found = folder.ancestors().find_map(|top| Some((top, git_dir(top)?)));
+        let folder = absolute(folder.as_str(), Utf8Path::new(""));
+        let found = folder
+            .ancestors()
+            .filter(|top| top.is_absolute())
+            .find_map(|top| Some((top, git_dir(top)?)));
         let Some((checkout, git_dir)) = found else {
             return Self { root: folder, git_dir: None, reach: Reach::Folder };
         };
@@ -98,6 +101,14 @@ impl Project {
         self.contains_spelling(folder) || self.contains_spelling(&resolved(folder))
     }
 
+    /// The editor makes its worktrees in `~/.windsurf/worktrees/<repository>`, and git forgets
+    /// them once they are removed.
+    fn had_editor_worktree(&self, folder: &Utf8Path) -> bool {
+        let names: Vec<_> = parts(folder.as_str()).collect();
+        let is_ours = |names: &[&str]| matches!(names, [".windsurf" | ".devin", "worktrees", name] if Some(*name) == self.root.file_name());
+        names.windows(3).any(is_ours) && !folder.exists()
+    }
+
     fn contains_spelling(&self, folder: &Utf8Path) -> bool {
         let roots = || [self.root.clone(), resolved(&self.root)].into_iter();
         match &self.reach {
@@ -109,6 +120,7 @@ impl Project {
                 let name = self.root.as_str().to_lowercase();
                 parts(folder.as_str()).any(|part| part.to_lowercase() == name)
             }
+            Reach::Checkouts(_) if self.had_editor_worktree(folder) => true,
             Reach::Checkouts(checkouts) => checkouts.iter().any(|checkout| {
                 depth_below(folder.as_str(), checkout.as_str()).is_some_and(|depth| {
                     !folder.ancestors().take(depth).any(|inner| inner.join(".git").is_dir())
@@ -242,6 +254,13 @@ mod tests {
             assert_eq!(held, [true, true, true, false, false]);
         }
         assert_eq!(Project::of(&top.join("fix")).branch().as_deref(), Some("fix/login"));
+        let removed = |name| top.join(".windsurf/worktrees").join(name).join("try-1");
+        assert_eq!(
+            ["app", "site"]
+                .map(|name| Project::of(&top.join("app")).contains(removed(name).as_str())),
+            [true, false]
+        );
+        assert!(!Project::of(Utf8Path::new(r"c:\elsewhere")).is_repository());
         assert!(!Project::of(top).contains(top.join("app").as_str()));
     }
 }
