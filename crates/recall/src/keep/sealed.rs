@@ -131,6 +131,9 @@ pub(super) fn copy(
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             read => read.map_err(Error::at(&path))?,
         };
+        if fs::read(&place).is_ok_and(|kept| kept == bytes) {
+            continue;
+        }
         // The editor may have been writing it just now.
         if unseal(&mut bytes.clone(), &Options::default()).is_err() {
             tally.damaged.push(path);
