@@ -11,7 +11,7 @@ use std::{env, fs, io};
 
 use eddy_redact::Redactor;
 
-const OPENERS: [&str; 16] = [
+const OPENERS: [&str; 18] = [
     "password=",
     "password=\"",
     "password: (",
@@ -27,6 +27,8 @@ const OPENERS: [&str; 16] = [
     "data:\n ",
     "\\",
     "%25",
+    ":5432:*",
+    "word\x1b[0m",
     "\x1b[0m",
 ];
 

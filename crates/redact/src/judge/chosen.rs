@@ -132,9 +132,8 @@ pub(super) fn is_term(value: &[u8]) -> bool {
     let mut numbers = value.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
     let is_usual = |number: &[u8]| number.len() == 1 || SIZES.has(number);
     let mut parts = words(value).filter(|word| word.len() > 1).peekable();
-    let Some(is_standard) = parts.peek().map(|first| STANDARDS.has(first)) else {
-        return value.is_ascii();
-    };
+    let Some(first) = parts.peek() else { return false };
+    let is_standard = STANDARDS.has(first) && value.starts_with(first);
     let is_document = value.has(0, "rfc") || value.has(0, "iso");
     is_document || (numbers.all(is_usual) && (is_standard || parts.all(|word| TERMS.has(word))))
 }

@@ -56,7 +56,7 @@ pub(super) fn is_call(value: &[u8]) -> bool {
 pub(super) fn is_pattern(value: &[u8]) -> bool {
     let is_format = value.len() < 16 && (value.starts_with(b"%s") || value.ends_with(b"%s"));
     is_format
-        || ["(?:", "(?=", "[a-z", "[A-Z", "[0-9", "[^\\", "\\d+", "\\w+"]
+        || ["(?:", "(?=", "[a-z", "[A-Z", "[0-9", "[^\\", "\\xe", "\\d+", "\\w+"]
             .iter()
             .any(|sign| value.contains_str(sign))
 }

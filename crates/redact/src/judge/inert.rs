@@ -35,11 +35,17 @@ pub(crate) fn is_stand_in(value: &[u8]) -> bool {
 pub(crate) fn is_masked(value: &[u8]) -> bool {
     let masks = ["***", "...", "…", "••", "●●", marker::OPENING];
     let filler = count(value, |byte| matches!(byte, b'x' | b'X' | b'0'));
-    let has_crosses = value.windows(4).any(|run| run == b"xxxx" || run == b"XXXX");
+    let has_crosses = value.windows(4).any(|run| run == b"xxxx" || run == b"XXXX")
+        || value.contains_str("000000000000");
+    // In base64, `A` is a zero.
+    let zeros = count(value, |&byte| byte == b'A');
+    let is_sparse =
+        value.len() >= 24 && zeros * 5 >= value.len() * 2 && (zeros < value.len() || zeros >= 80);
     // Three stars or dots turn up in generated passwords, though seldom.
     let is_rich = || value.len() >= 16 && count(value, |byte| b"!#$%^&".contains(byte)) >= 2;
     (masks.iter().any(|mask| value.contains_str(mask)) && !is_rich())
         || (filler > 0 && filler + count(value, |&byte| byte == b'-') == value.len())
+        || is_sparse
         || (has_crosses && filler * 3 >= value.len())
         || (value.is_ascii() && !value.iter().any(u8::is_ascii_alphanumeric))
 }
@@ -150,7 +156,7 @@ pub(super) fn is_location(value: &[u8]) -> bool {
     );
     let is_relative = || {
         value.contains(&b'/')
-            && value.iter().all(|&byte| is_name(byte) || byte == b'/')
+            && value.iter().all(|&byte| is_name(byte) || b"/#".contains(&byte))
             && is_wordy(value)
     };
     let has_extension = || value.rsplit_once_str(".").is_some_and(|(_, last)| EXTENSIONS.has(last));

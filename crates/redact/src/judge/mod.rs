@@ -41,20 +41,20 @@ pub(crate) enum Place {
 /// Whether `value`, named as a `class` and standing at `place`, is a secret.
 pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
     let value = value.ahead(0, 512);
+    let has_brackets = || value.find_byteset("[]{}\\").is_some();
     let fits = match (place, class) {
         (Place::Certain, _) => return !value.is_empty() && !is_stand_in(value),
         _ if value.len() < 4 => false,
         (_, Class::Key) => is_long_key(value),
         (_, Class::Cookie) => is_long_key(value) && !is_uuid(value),
         (Place::Near | Place::Operand | Place::Stray, Class::Token | Class::Authorization) => {
-            is_generated(value, 16)
+            is_generated(value, 16) && !has_brackets()
         }
         (_, Class::Token | Class::Authorization) => {
             let is_short =
                 value.len() >= 8 && !value.has(0, "0x") && count(value, u8::is_ascii_digit) >= 2;
             let is_made_up = || is_chosen(value) && !is_slug(value);
-            (is_generated(value, 12) || (is_short && is_made_up()))
-                && value.find_byteset("[]{}\\").is_none()
+            (is_generated(value, 12) || (is_short && is_made_up())) && !has_brackets()
         }
         (Place::Stray, _) => {
             value.len() >= 8 && is_chosen(value) && is_mixed_case(value) && !is_label(value)

@@ -28,6 +28,8 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
     // A comparison, a fallback or a second argument only hints at the value.
     let (size, is_direct) = match text.ahead(at, 3) {
         [b':', b':', ..] | [b':', b'/', b'/'] => return false,
+        // A quoted path, such as `"AWS::AppSync::ApiKey"`, names a type.
+        _ if is_name_quoted && text.behind(span.start, 2) == b"::" => return false,
         [b':', ..] if is_in_arn(text, span.start) => return false,
         [b'=' | b'!', b'=', b'='] | [b'|', b'|', b'='] => (3, false),
         [b'=' | b'!', b'=', ..] | [b'|', b'|', ..] | [b'?', b'?', ..] => (2, false),

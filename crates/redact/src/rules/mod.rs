@@ -56,6 +56,8 @@ struct Scan<'v> {
     key_read_to: usize,
     /// The same for tables and blocks of data.
     data_read_to: usize,
+    /// The same for long unquoted values.
+    value_read_to: usize,
 }
 
 impl<'v> Scan<'v> {
@@ -67,6 +69,7 @@ impl<'v> Scan<'v> {
             resume: 0,
             key_read_to: 0,
             data_read_to: 0,
+            value_read_to: 0,
         }
     }
 

@@ -76,10 +76,11 @@ fn may_be_generated(run: &[u8]) -> bool {
     }
     let (digits, capitals) = (count(run, u8::is_ascii_digit), count(run, u8::is_ascii_uppercase));
     let least = if digits > 0 || (capitals >= 4 && is_mixed_case(run)) { 6 } else { 16 };
+    let is_path = run.contains(&b'/');
+    let is_id = |piece: &[u8]| is_path && piece.iter().all(u8::is_ascii_digit);
     let is_capitals = |piece: &[u8]| piece.len() >= 20 && !is_mixed_case(piece);
-    let mut pieces = run
-        .split(|&byte| !is_alnum(byte))
-        .filter(|piece| piece.len() >= least && !piece.iter().all(u8::is_ascii_digit));
+    let mut pieces =
+        run.split(|&byte| !is_alnum(byte)).filter(|piece| piece.len() >= least && !is_id(piece));
     pieces.any(|piece| is_capitals(piece) || !is_wordy(piece))
 }
 

@@ -49,8 +49,9 @@ impl Scan<'_> {
     pub(super) fn offer_value(&mut self, class: Class, place: Place, value: &Value) -> bool {
         let Range { start, end } = value.span;
         let is_secret = self.offer(class, place, start..end);
-        if is_secret && !value.is_quoted && end - start > SAMPLE - 8 {
-            self.report(start..self.bare_end(start, usize::MAX), class.kind());
+        if is_secret && !value.is_quoted && end - start > SAMPLE - 8 && end > self.value_read_to {
+            self.value_read_to = self.bare_end(start, usize::MAX);
+            self.report(start..self.value_read_to, class.kind());
         }
         is_secret
     }
@@ -143,7 +144,9 @@ fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
     let next = text.at(at + 1);
     let field_follows = || {
         let name = text.run(at + 1, 40, |byte| is_name(byte) || (byte == b' ' && text[at] == b';'));
-        let is_field = name > at + 1 && text.at(name) == b'=' && text.at(name + 1) != b'=';
+        let has_sign =
+            text.at(name) == b'=' || (text.at(name) == b':' && text.before(start) == b':');
+        let is_field = name > at + 1 && has_sign && text.at(name + 1) != b'=';
         is_field
             && (name - at <= 5 || !is_mixed_case(&text[at..name]) || !is_random(&text[at..name]))
     };
