@@ -126,7 +126,10 @@ pub(crate) fn some_of(names: &[String], most: usize) -> String {
 }
 
 fn command(line: &str, jobs: &[Job]) -> String {
-    match jobs.first().map(|job| job.dir.as_str()).filter(|dir| !line.contains(dir)) {
+    match jobs.first().map(|job| job.dir.as_str()).filter(|dir| {
+        !dir.is_empty()
+            && !line.split([' ', '=']).any(|word| word.trim_end_matches([';', '/']).ends_with(dir))
+    }) {
         Some(dir) => format!("`{line}` in {dir}"),
         None => format!("`{line}`"),
     }

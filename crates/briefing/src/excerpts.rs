@@ -1,11 +1,12 @@
 //! Excerpts of earlier conversations for a prompt that clearly touches on them.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::{Filter, Hit, Kind, Memory, Project, Query, private, quote};
+use eddy_recall::{Filter, Hit, Kind, Match, Memory, Project, Query, private, quote};
 
 use crate::text::{Words, clip, is_one_of};
 use crate::{Error, Result};
@@ -26,10 +27,13 @@ const EVERYDAY: &str = "run|rerun|test|tests|fix|fixed|commit|push|pull|build|ch
     work|works|working|try|continue|proceed|ahead|thanks|thank|yes|good|great|look|looks|show|explain|help|\
     why|how|when|where|who|done|sure|right|wrong|issue|problem|function|line|lines|changes|branch|review|\
     lint|format|clean|remove|delete|revert|undo|everything|them|see|think|know|tell|give|keep|going|start|\
-    app|message|comment|comments|readme|hi|hello|hey|whats|thats|doesnt|didnt|isnt|cant|wont|deal|happened";
+    app|message|comment|comments|readme|hi|hello|hey|whats|thats|doesnt|didnt|isnt|cant|wont|deal|happened|\
+    method*|class|classes|return*|list|module*|name|names|value*|type|types|string*|object*|variable*|argument*|\
+    call|calls|called|data|user|users|read|set|same|first|each|every|way|much|many|very|really|maybe|\
+    seems|looking|doing|getting|trying|before|because|both|back|over|without|does|sounds|plan|step|steps|md|ts|js|py|rs|npm|dev|install|started|begin|implementing|implementation|happens|able";
 
 /// Words that ask for the past, so that a single topic is enough.
-const LOOKING_BACK: &str = "last time|previous*|earlier|remember|recall|yesterday|last week|did we|we decide*|\
+const LOOKING_BACK: &str = "last time|previous*|earlier|you remember|remember when|remember how|recall|yesterday|last week|did we|we decide*|\
     we discussed|we talked|the other day";
 
 const LOOKING_BACK_WORDS: &str =
@@ -38,24 +42,26 @@ const LOOKING_BACK_WORDS: &str =
 /// A search for what an earlier conversation knew about a prompt.
 #[derive(Clone, Debug)]
 pub struct Excerpts {
-    query: String,
+    words: Vec<String>,
     looks_back: bool,
 }
 
 impl Excerpts {
     /// `None` for a prompt that names too little to search for, such as "run the tests".
     pub fn for_prompt(prompt: &str) -> Option<Self> {
-        let words = Words::of(
-            &prompt[..prompt.floor_char_boundary(MAX_PROMPT)].replace(['"', '“', '”'], " "),
-        );
+        // A file's folders are shared by much of the project's history.
+        let pieces = prompt[..prompt.floor_char_boundary(MAX_PROMPT)].split_whitespace();
+        let names: Vec<_> = pieces.filter_map(|piece| piece.rsplit(['/', '\\']).next()).collect();
+        let words = Words::of(&names.join(" ").replace(['"', '“', '”'], " "));
         let looks_back = words.has(LOOKING_BACK);
         let is_asking = |word: &str| looks_back && is_one_of(word, LOOKING_BACK_WORDS);
         let mut telling: Vec<_> =
             words.telling().filter(|word| !is_one_of(word, EVERYDAY) && !is_asking(word)).collect();
-        telling.sort_unstable();
-        telling.dedup();
-        (telling.len() >= if looks_back { 1 } else { 2 })
-            .then(|| Self { query: telling.join(" "), looks_back })
+        let mut seen = HashSet::new();
+        telling.retain(|word| seen.insert(*word));
+        let is_name = |word: &&str| looks_back || word.len() >= 8 || word.contains('_');
+        (telling.len() >= 2 || telling.iter().any(is_name))
+            .then(|| Self { words: telling.into_iter().map(str::to_owned).collect(), looks_back })
     }
 
     /// Up to three strong matches from `project`, framed for a model. No conversation is pushed
@@ -66,23 +72,17 @@ impl Excerpts {
         project: &Project,
         session: &str,
     ) -> Result<Option<String>> {
-        let query = Query::new(&self.query)
+        let query = Query::new(self.words.join(" "))
             .filter(Filter::project(project.clone()))
             .kinds([Kind::Prompt, Kind::Reply, Kind::Memory, Kind::Plan, Kind::Command])
             .as_spelled()
             .limit(MAX_EXCERPTS + 1);
         let hits = memory.search(&query)?.hits;
         let mut lines = Vec::new();
-        for hit in hits
-            .iter()
-            .filter(|hit| hit.summary.id != session && self.is_strong(hit))
-            .take(MAX_EXCERPTS)
+        let others = hits.iter().filter(|hit| hit.summary.id != session);
+        for (hit, found) in
+            others.filter_map(|hit| Some((hit, self.strong_match(hit)?))).take(MAX_EXCERPTS)
         {
-            // The answer tells more than the question.
-            let standing = hit.matches.iter().filter(|found| !found.abandoned);
-            let Some(found) = standing.min_by_key(|found| found.kind != Some(Kind::Reply)) else {
-                continue;
-            };
             let summary = &hit.summary;
             if is_first_push(&memory.settings().data_dir, session, &summary.id)? {
                 let date =
@@ -100,11 +100,31 @@ impl Excerpts {
         Ok((!lines.is_empty()).then(|| quote::frame(&format!("{lead}\n{}", lines.join("\n")))))
     }
 
-    /// Most of the prompt's words are there, and they are rare; the rarer, the fewer will do.
-    fn is_strong(&self, hit: &Hit) -> bool {
-        let least_evidence = if self.looks_back { 0.3 } else { 1.0 };
-        (hit.coverage >= 0.6 && hit.evidence >= least_evidence)
-            || (hit.coverage >= 0.4 && hit.evidence >= 2.5)
+    /// The step to quote, if most of the prompt is there by more than chance: its words stand in
+    /// one line, or are rare in the history. The first is all that a small history can tell.
+    fn strong_match<'a>(&self, hit: &'a Hit) -> Option<&'a Match> {
+        let words = self.words.len() as f32;
+        let is_strong = |found: &&Match| {
+            let marked = found.highlights.iter().filter_map(|span| found.snippet.get(span.clone()));
+            let marked: HashSet<_> =
+                marked.flat_map(str::split_whitespace).map(str::to_lowercase).collect();
+            let in_line = marked.len() as f32;
+            let is_close = in_line >= 0.7 * words;
+            let is_rare = hit.evidence >= f32::max(0.8, 0.65 * words * hit.coverage)
+                && in_line >= words.min(2.0);
+            if self.looks_back {
+                hit.coverage >= 0.3 && (is_close || hit.evidence >= 0.9)
+            } else {
+                (hit.coverage >= 0.75 && is_close && in_line >= 3.0)
+                    || (hit.coverage >= 0.6 && is_rare)
+            }
+        };
+        let mut standing = hit.matches.iter().filter(|found| !found.abandoned);
+        let strong = standing.clone().find(is_strong)?;
+        // The answer tells more than the question.
+        let answer =
+            standing.find(|found| found.kind == Some(Kind::Reply) && found.step > strong.step);
+        answer.filter(|_| strong.kind == Some(Kind::Prompt)).or(Some(strong))
     }
 }
 

@@ -58,26 +58,31 @@ impl<'a> Shelf<'a> {
     pub fn recent(&self, project: &Project) -> Result<Vec<Source>> {
         let began = Instant::now();
         let filter = Filter { dialogues_only: true, ..Filter::project(project.clone()) };
-        let summaries = self
-            .memory
-            .list_where(&filter, WINDOW, |summary| Ok(summary.messages >= self.min_messages))?;
         let mut sources = Vec::new();
+        let mut missing = Vec::new();
+        // Reading inside the listing shares its transaction, which saves a lock for each read.
+        let summaries = self.memory.list_where(&filter, WINDOW, |summary| {
+            let is_briefed = summary.messages >= self.min_messages;
+            if is_briefed {
+                let stored = self.stored(summary)?;
+                missing.extend(stored.is_none().then_some(sources.len()));
+                sources.push(self.labelled(summary, stored.unwrap_or_default())?);
+            }
+            Ok(is_briefed)
+        })?;
         let mut made = Vec::new();
-        for summary in &summaries {
-            let checkpoint = match self.stored(summary)? {
-                Some(checkpoint) => checkpoint,
-                None if began.elapsed() > self.patience => break,
-                None => {
-                    made.push((summary, sources.len()));
-                    by_rule(&self.memory.load(summary)?)
-                }
-            };
-            sources.push(self.labelled(summary, checkpoint)?);
+        for place in missing {
+            if began.elapsed() > self.patience {
+                sources.truncate(place);
+                break;
+            }
+            sources[place].checkpoint = by_rule(&self.memory.load(&summaries[place])?);
+            made.push(place);
         }
         if !made.is_empty() {
             // They can be made again, so a busy or read-only archive costs only time.
             let _ = self.store(
-                made.into_iter().map(|(summary, place)| (summary, &sources[place].checkpoint)),
+                made.into_iter().map(|place| (&summaries[place], &sources[place].checkpoint)),
             );
         }
         Ok(sources)
@@ -127,7 +132,7 @@ impl<'a> Shelf<'a> {
         Ok(folder.map_or_else(|| project.clone(), |folder| Project::of(Utf8Path::new(&folder))))
     }
 
-    fn stored(&self, summary: &Summary) -> Result<Option<Checkpoint>> {
+    fn stored(&self, summary: &Summary) -> eddy_recall::Result<Option<Checkpoint>> {
         let found = self.memory.attachment::<Checkpoint>(summary, CHECKPOINT)?;
         Ok(found.and_then(|(stored, is_fresh)| {
             (is_fresh && stored.rules == RULES_VERSION).then_some(stored)
@@ -143,7 +148,7 @@ impl<'a> Shelf<'a> {
         Ok(self.memory.attach(CHECKPOINT, values)?)
     }
 
-    fn labelled(&self, summary: &Summary, checkpoint: Checkpoint) -> Result<Source> {
+    fn labelled(&self, summary: &Summary, checkpoint: Checkpoint) -> eddy_recall::Result<Source> {
         let folder = summary.project.as_ref().map(Into::into);
         Ok(Source { folder, ..Source::new(checkpoint, self.memory.short_id(summary)?) })
     }

@@ -3,6 +3,8 @@
 mod cautions;
 mod standing;
 
+use std::collections::BTreeSet;
+
 use eddy_recall::quote;
 use jiff::Timestamp;
 
@@ -91,9 +93,7 @@ impl Brief {
     }
 
     fn last_topic(&self) -> Vec<String> {
-        let Some(last) = self.sources.iter().find(|source| source.teammate.is_none()) else {
-            return Vec::new();
-        };
+        let Some(last) = self.own_topics().next() else { return Vec::new() };
         let checkpoint = &last.checkpoint;
         let mut lines = vec![self.topic(last)];
         let asked = checkpoint.asked.first().filter(|asked| asked.text != checkpoint.title);
@@ -109,20 +109,20 @@ impl Brief {
     }
 
     fn other_topics(&self) -> Vec<String> {
-        let mut teammates = Vec::new();
-        let mut own = 0;
-        let shown = self.sources.iter().filter(|source| match &source.teammate {
-            Some(name) if teammates.contains(&name) => false,
-            Some(name) => {
-                teammates.push(name);
-                true
-            }
-            None => {
-                own += 1;
-                (2..2 + EARLIER_TOPICS).contains(&own)
-            }
-        });
-        shown.map(|source| self.topic(source)).collect()
+        let mut seen = BTreeSet::new();
+        let teammates = self
+            .sources
+            .iter()
+            .filter(|source| source.teammate.as_ref().is_some_and(|name| seen.insert(name)));
+        let own = self.own_topics().skip(1).take(EARLIER_TOPICS);
+        teammates.chain(own).map(|source| self.topic(source)).collect()
+    }
+
+    /// The user's conversations, without those that one agent held with another.
+    fn own_topics(&self) -> impl Iterator<Item = &Source> {
+        self.sources
+            .iter()
+            .filter(|source| source.teammate.is_none() && !source.checkpoint.delegated)
     }
 
     fn topic(&self, source: &Source) -> String {

@@ -25,15 +25,22 @@ const MAX_WEIGHED: usize = 100;
 
 type Quotes<'a> = Vec<(&'a Source, &'a Quote)>;
 
-/// Each source, with how many newer ones the same person has.
+/// Each source, with how many newer conversations the same person has held.
 fn ranked(sources: &[Source]) -> impl Iterator<Item = (usize, &Source)> {
     sources.iter().enumerate().map(|(index, source)| {
-        (sources[..index].iter().filter(|newer| newer.teammate == source.teammate).count(), source)
+        (
+            sources[..index]
+                .iter()
+                .filter(|newer| newer.teammate == source.teammate && !newer.checkpoint.delegated)
+                .count(),
+            source,
+        )
     })
 }
 
 fn within(sources: &[Source], count: usize) -> impl Iterator<Item = &Source> {
-    ranked(sources).filter(move |(rank, _)| *rank < count).map(|(_, source)| source)
+    let held = ranked(sources).filter(|(_, source)| !source.checkpoint.delegated);
+    held.filter(move |(rank, _)| *rank < count).map(|(_, source)| source)
 }
 
 /// The failures that no later run has mended or repeated. `branch` is the reader's.
@@ -56,8 +63,9 @@ pub(super) fn failures<'a>(
     for (source, failure) in open {
         let repeats = |(teller, newer): &&mut (&Source, Failure)| {
             let is_same_error = !newer.line.is_empty() && newer.line == failure.line;
+            let is_narrowed = std::ptr::eq(*teller, source) && failure.spans(&newer.jobs);
             teller.teammate == source.teammate
-                && (is_same_error || !failure.clone().outlasts(&newer.jobs))
+                && (is_same_error || is_narrowed || failure.is_redone_by(&newer.jobs))
         };
         match told.iter_mut().find(repeats) {
             Some((teller, newer)) if std::ptr::eq(*teller, source) => {

@@ -1,5 +1,7 @@
 //! Claims of success that a failed command contradicts.
 
+use std::cell::LazyCell;
+
 use super::{Failure, Since};
 use crate::shell::Check;
 use crate::text::{Sentence, Topics, Words};
@@ -36,8 +38,11 @@ pub(crate) fn contradicted<'a>(
     if failure.since == Some(Since::Unrecorded) {
         return None;
     }
-    let owns_up = || reply.iter().any(|sentence| tells_of_trouble(&sentence.words));
-    reply.iter().filter(|sentence| !sentence.is_question()).find(|sentence| {
+    let owns_up = LazyCell::new(|| reply.iter().any(|sentence| tells_of_trouble(&sentence.words)));
+    let is_hopeful = |sentence: &&Sentence| {
+        !sentence.is_question() && (sentence.words.has(WENT_WELL) || sentence.words.has(WORKS))
+    };
+    reply.iter().filter(is_hopeful).find(|sentence| {
         let stated = sentence.words.split(",|and|so").into_iter();
         let mut stated = stated.take_while(|clause| !clause.has("if|once|when|after|unless"));
         stated.any(|clause| {
@@ -63,8 +68,8 @@ pub(crate) fn contradicted<'a>(
                 && !is_qualified
                 && match scope(&clause, failure) {
                     Scope::Whole => true,
-                    Scope::Part => is_latest && !owns_up(),
-                    Scope::Work => is_latest && failure.since.is_none() && !owns_up(),
+                    Scope::Part => is_latest && !*owns_up,
+                    Scope::Work => is_latest && failure.since.is_none() && !*owns_up,
                     Scope::Elsewhere => false,
                 }
         })

@@ -10,16 +10,17 @@ use crate::text::{Sentence, Topics, Words};
 const CAUSES: &str = "root cause|the cause|real cause|actual cause|caused by|the culprit|turns out|turned out|the problem is|the problem was|\
     the issue is|the issue was|the bug is|the bug was|the reason is|the reason was|the real problem|the real issue|\
     comes from|came from|stems from|comes down to|is due to|was due to|the fix is|the fix was|the bottleneck is|\
-    the bottleneck was|thats why|which is why|which explains";
+    the bottleneck was|thats why|which is why|which explains|\
+    in conclusion|the conclusion is|i conclude*";
 
 /// A short sentence with these announces the cause, which the next one gives.
 const EUREKAS: &str = "found it|found the|i see the|i see what|i see why|heres the problem|heres the issue|thats the bug";
 
 const SYMPTOMS: &str = "fail*|happen*|crash*|break*|broke*|hang*|slow|flak*|leak*|times out|timed out|occur*|\
-    wrong|missing|twice|empty|blank";
+    wrong|missing|twice|empty|blank|die|dies|died|stop*|stuck|error*|freez*|return*";
 
 const CHOICES: &str = "i chose|ive chosen|we chose|i went with|we went with|ive gone with|i decided|ive decided|\
-    we decided|weve decided|we agreed|i opted|ive opted|i picked|settled on|going with|ill go with|\
+    we decided|weve decided|we agreed|i opted|ive opted|i picked|decided to|decided on|decided against|the decision is|settled on|going with|ill go with|\
     well go with|ruled out|i deliberately|on purpose|i intentionally";
 
 const DEEDS: &str = "i used|ive used|i kept|ive kept|i switched|ive switched|i stored|i put|i made|i moved|\
@@ -145,12 +146,17 @@ fn agents(sentence: &Sentence, previous: Option<&Sentence>) -> Option<Kind> {
     let is_choice = words.has(CHOICES)
         || sentence.is_under("decisions")
         || words.starts("decision ,")
+        || (words.starts("i|ive|we|weve") && words.has("instead of|rather than"))
         || (words.has(DEEDS) && words.has("instead of|rather than|because|since"));
     // What follows the reason may well be a "would" or an "if".
     let statement = words.skip("ill|well").until("because|since|so|which|as");
     let is_open = statement.has(HEDGES)
         || words.has("to find|find the|look for|looking for|not sure|unclear|unknown|havent found");
-    if is_open || sentence.is_question() || sentence.is_lead_in() || words.topics().len() < 4 {
+    if is_open
+        || sentence.is_question()
+        || sentence.is_lead_in()
+        || words.topics().len() < if words.has(CHOICES) { 2 } else { 3 }
+    {
         return None;
     }
     is_cause.then_some(Kind::Cause).or(is_choice.then_some(Kind::Choice))

@@ -9,21 +9,28 @@ const LEAD_INS: &str = "please|pls|and|but|also|oh|ok|okay|so|just|btw|by the wa
     important|rule|one more thing|again|actually|no|wait|hey|fyi|seriously|yes|yeah|then|make sure|make sure to|\
     make sure you|make sure we|be sure to|i want you to|id like you to|i need you to|i told you|i said|you|we|\
     lets|keep in mind|that|whatever you do|from now on|going forward|in future|in the future|as a rule|\
-    in this repo|in this project|in this codebase|for this project|here|can you|could you";
+    in this repo|in this project|in this codebase|for this project|here|can you|could you|whatever happens|no matter what|\
+    its important that|it is important that|its critical that|its essential that|ensure|lastly|finally|ps|\
+    reminder|heads up|in general|generally|as always|like i said|i repeat|kindly";
 
 /// Words that make an instruction outlast its task.
 const LASTING: &str = "never|always|ever|from now on|going forward|in future|in the future|as a rule|\
     in this repo*|in this project|in this codebase|for this project|every time|whenever|convention|policy|\
     house rule*|we dont use|we do not use|we use|we only|i prefer|we prefer|before every|after every|anywhere|\
-    under no circumstances|id rather|i would rather";
+    under no circumstances|id rather|i would rather|ground rule*|not allowed|whatever happens";
 
 /// Words that end an instruction with its turn.
 const PASSING: &str =
     "yet|right now|this time|this once|just once|today|for this one|just this|this one";
 
+/// Words that make a rule of their sentence, whatever its form.
+const DECLARATIONS: &str = "from now on|going forward|as a rule|house rule*|ground rule*|our convention|our policy|\
+    is not to be|are not to be|is forbidden|are forbidden|is banned|are banned";
+
 const BANS: &str = "never|dont|do not|dont ever|do not ever|avoid|must not|mustnt|must never|should never|\
     shouldnt|should not|cant use|cannot use|no more|i dont want|i do not want|i never want|not to|never to|\
-    under no circumstances|id rather you didnt|id prefer not to|refrain from|stay away from";
+    under no circumstances|id rather you didnt|id prefer not to|refrain from|stay away from|\
+    youre not allowed to|are not allowed to|were not allowed to|may not";
 
 const DEMANDS: &str = "always|must|must always|should always|only use|only ever|prefer|i prefer|i always want|\
     stick to|stick with|id rather you used|id rather you|i would rather you|id prefer|only ever use";
@@ -170,10 +177,10 @@ impl Stance {
                 stance.read_clause(part, None);
             }
         }
-        let is_declared =
-            words.has("from now on|going forward|as a rule|house rule*|our convention|our policy");
+        let is_declared = words.has(DECLARATIONS)
+            || clauses.last().is_some_and(|last| last.count() == 1 && last.starts("always|ever"));
         stance.is_order |=
-            is_declared && stance.topics.len() > 2 && !words.starts("can you|could you");
+            is_declared && stance.topics.len() > 1 && !words.starts("can you|could you");
         stance
     }
 
@@ -213,7 +220,8 @@ impl Stance {
         }
         let order = clause.skip(LEAD_INS);
         let is_about_us = clause.skip("and|but|also|so").starts("we")
-            && !clause.has("use|want|allow|commit|push|must|should");
+            && !clause.has("use|allow|commit|push|must|should")
+            && !(clause.has("want") && previous.is_none());
         let banned = order
             .after(BANS)
             .or_else(|| order.after("stop").filter(|rest| rest.first().ends_with("ing")));

@@ -7,11 +7,16 @@ use trajectory_format::{Body, Command, Status};
 use super::turns::{Event, Turn};
 use super::{MAX_ITEMS, Quote, claims};
 use crate::shell::{Job, Run, telling_line};
-use crate::text::clip;
 use crate::text::path::Site;
+use crate::text::{Words, clip};
 
 /// The longest command line that is kept, in bytes.
 const MAX_COMMAND: usize = 160;
+
+/// What shells and tools say to a mistyped command, or to one in the wrong folder.
+const SLIPS: &str = "command not found|is not recognized as|cd ,|missing script|no rule to make target|\
+    unknown command|no such command|unrecognized arguments|unexpected argument|unknown option|\
+    file or directory not found|could not find cargo toml|could not read package json";
 
 /// A command whose last run failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +84,17 @@ impl Failure {
         !self.jobs.is_empty()
     }
 
+    /// Whether it was only called wrongly, and `jobs` are the right call.
+    fn was_slip_before(&self, jobs: &[Job]) -> bool {
+        self.jobs.iter().any(|failed| jobs.iter().any(|job| job.resembles(failed)))
+            && Words::of(&self.line).has(SLIPS)
+    }
+
+    /// Whether `jobs` do all that failed.
+    pub(crate) fn is_redone_by(&self, jobs: &[Job]) -> bool {
+        self.jobs.iter().all(|failed| jobs.iter().any(|job| job.covers(failed)))
+    }
+
     /// Whether `jobs` are a part of what failed, or all of it.
     pub(crate) fn spans(&self, jobs: &[Job]) -> bool {
         self.jobs.iter().any(|failed| jobs.iter().any(|job| failed.covers(job)))
@@ -86,7 +102,7 @@ impl Failure {
 
     /// Whether this failure leaves nothing of what `pass` showed.
     pub(crate) fn overturns(&self, pass: &Pass) -> bool {
-        self.spans(&pass.jobs) || !self.clone().outlasts(&pass.jobs)
+        self.spans(&pass.jobs) || self.is_redone_by(&pass.jobs)
     }
 }
 
@@ -124,9 +140,11 @@ impl Ledger {
     fn record(&mut self, event: &Event<'_>, command: &Command, run: Run) {
         let (step, at) = (event.number, event.step.at);
         let line = clip(&command.command, MAX_COMMAND);
-        self.failures.retain_mut(|failure| failure.outlasts(&run.passed));
+        self.failures.retain_mut(|failure| {
+            !failure.was_slip_before(&run.passed) && failure.outlasts(&run.passed)
+        });
         for failure in &mut self.failures {
-            if !failure.clone().outlasts(&run.unknown) {
+            if failure.is_redone_by(&run.unknown) {
                 failure.since = Some(Since::Unrecorded);
             } else if failure.spans(&run.passed) {
                 failure.since = failure.since.max(Some(Since::PartPassed));
@@ -153,13 +171,8 @@ impl Ledger {
             push_bounded(&mut self.failures, failure);
             self.last_run = step;
         } else if !run.passed.is_empty() {
-            let is_repeated = |job| run.passed.iter().any(|again| again.covers(job));
-            self.passes = self
-                .passes
-                .iter()
-                .filter(|pass| !pass.jobs.iter().all(is_repeated))
-                .cloned()
-                .collect();
+            let is_repeated = |job: &Job| run.passed.iter().any(|again| again.covers(job));
+            self.passes.retain(|pass| !pass.jobs.iter().all(is_repeated));
             push_bounded(
                 &mut self.passes,
                 Pass { command: line, step, at, edited_since: false, jobs: run.passed },

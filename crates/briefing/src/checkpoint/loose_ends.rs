@@ -27,7 +27,7 @@ const INTENTIONS: &str =
 
 const LEFT_OVER: &str = "still need*|still to do|still has to|still have to|still missing|i havent|i have not|\
     i didnt get to|not yet|not done|remains to|left to do|youll need to|you will need to|you still|\
-    isnt implemented|is not implemented|is still a stub|the next step is|whats left|what remains";
+    isnt implemented|is not implemented|is still a stub|the next step is|whats left|what remains|remaining work";
 
 const LEFT_OVER_HEADINGS: &str = "next step*|remaining|still to do|left to do|whats left|todo|to do|follow up*|not done|open items";
 

@@ -62,6 +62,8 @@ pub struct Checkpoint {
     pub files: Vec<FileChange>,
     /// Where it stopped.
     pub stop: Option<Stop>,
+    /// Whether the user never spoke, as in a sub-agent's log.
+    pub delegated: bool,
     /// Whether a summariser has added its items.
     pub summarized: bool,
 }
@@ -94,6 +96,7 @@ impl Checkpoint {
             stop: loose_ends::stop(&turns, &ledger.failures),
             failures: latest(ledger.failures),
             passes: latest(ledger.passes),
+            delegated: turns.iter().all(|turn| turn.prompt().is_none()),
             summarized: false,
         }
     }

@@ -62,7 +62,9 @@ const PLACE_FLAGS: &str =
     "-e|-n|--env|--environment|--stage|--profile|--context|--namespace|--target";
 
 /// A passing run of the first does the work of the others too.
-const INCLUDES: [(&str, &str); 8] = [
+const INCLUDES: [(&str, &str); 10] = [
+    ("phpunit|pest|artisan test", "phpunit|pest|artisan test"),
+    ("pytest", "unittest"),
     ("cargo test", "cargo build|cargo check"),
     ("cargo build|cargo clippy", "cargo check"),
     ("go test", "go build"),
@@ -162,14 +164,22 @@ impl Job {
             || (!other.inner.is_empty() && other.inner.iter().all(|inner| self.covers(inner)))
     }
 
+    /// Whether this could be a second try at `other`, after that was called wrongly.
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
+        self.program() == other.program() || (self.check.is_some() && self.check == other.check)
+    }
+
+    fn program(&self) -> &str {
+        self.tool.split(' ').next().unwrap_or_default()
+    }
+
     pub(super) fn is_script(&self) -> bool {
-        is_one_of(self.tool.split(' ').next().unwrap_or_default(), SCRIPT_RUNNERS)
+        is_one_of(self.program(), SCRIPT_RUNNERS)
     }
 
     /// Tells a real echo from a line of output that merely looks like a command.
     pub(super) fn is_known_tool(&self) -> bool {
-        let program = self.tool.split(' ').next().unwrap_or_default();
-        is_tool(program) || is_one_of(program, WITH_VERB)
+        is_tool(self.program()) || is_one_of(self.program(), WITH_VERB)
     }
 
     /// `inner` as run by this script: in its folder, and as narrow.

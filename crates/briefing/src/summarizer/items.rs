@@ -1,5 +1,6 @@
 //! Reads a summariser's items, and checks each against the step that it names.
 
+use eddy_redact::Redactor;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -52,7 +53,11 @@ impl Item {
             Some(whole) => Quote::new(&whole, step),
             None => {
                 let text = self.text.as_ref().or(self.quote.as_ref()).map_or("", String::as_str);
-                Quote { text: clip(text, MAX_SENTENCE), step, inferred: true }
+                Quote {
+                    text: clip(&Redactor::new().redact(text), MAX_SENTENCE),
+                    step,
+                    inferred: true,
+                }
             }
         };
         // That the agent said it does not make it true.

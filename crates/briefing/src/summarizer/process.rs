@@ -8,7 +8,7 @@ use subprocess::{Exec, Job, Redirection};
 use subprocess::{ExecExt, JobExt};
 
 use super::{Summarizer, SummarizerError};
-use crate::shell::telling_line;
+use crate::shell::complaint;
 
 const MAX_OUTPUT: usize = 1_000_000;
 
@@ -51,7 +51,7 @@ pub(super) fn run(summarizer: &Summarizer<'_>, input: String) -> Result<String, 
     if status.success() {
         return Ok(out);
     }
-    let line = telling_line(&err);
+    let line = complaint(&err);
     let said = if line.is_empty() { line } else { format!(": {line}") };
     Err(SummarizerError::Failed { status: status.to_string(), said })
 }

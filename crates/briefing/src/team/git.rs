@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
 
-use crate::shell::telling_line;
+use crate::shell::complaint;
 use crate::{Error, Result};
 
 /// Set inside a git hook, these would turn every command on the user's own repository.
@@ -25,7 +25,7 @@ pub(super) fn run(folder: &Utf8Path, args: &[&str]) -> Result<String> {
         .output()
         .map_err(Error::NoGit)?;
     if !output.status.success() {
-        let message = telling_line(&String::from_utf8_lossy(&output.stderr));
+        let message = complaint(&String::from_utf8_lossy(&output.stderr));
         return Err(Error::Git { verb: args[0].to_owned(), message });
     }
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())

@@ -81,10 +81,14 @@ impl Team {
             return Err(Error::NoName);
         }
         git::run(root, &["ls-remote", "--heads", "--", url])?;
-        let known = Self::of(data_dir, project)?
-            .map(|team| team.membership)
-            .filter(|known| known.url == url);
-        let membership = Membership { url: url.to_owned(), name, ..known.unwrap_or_default() };
+        let first = || Membership { folder: name.clone(), ..Membership::default() };
+        let mut membership =
+            Self::of(data_dir, project)?.map_or_else(first, |team| team.membership);
+        if membership.url != url {
+            // What was sent stays on record: the new address may be the old repository, moved.
+            (membership.has_synced, membership.received) = (false, Vec::new());
+        }
+        (membership.url, membership.name) = (url.to_owned(), name);
         let team = Self { data_dir: data_dir.to_owned(), root: root.to_owned(), membership };
         team.save()?;
         Ok(team)
@@ -168,7 +172,9 @@ impl Team {
         let (mut received, unreadable) = self.publish(&shared, &withdrawn)?;
         let is_same_project =
             |one: &Shared| one.project.is_none() || project.is_none() || one.project == project;
-        received.retain(|one| is_same_project(one) && !ids.contains(&one.checkpoint.id));
+        let is_own =
+            |one: &Shared| one.author == self.membership.name && ids.contains(&one.checkpoint.id);
+        received.retain(|one| is_same_project(one) && !is_own(one));
         received.sort_by_key(|one| Reverse(one.checkpoint.updated));
         let received: Vec<_> =
             received.iter().take(MAX_RECEIVED).filter_map(|one| redacted(one, redactor)).collect();
@@ -194,12 +200,12 @@ impl Team {
     }
 
     fn publish(&self, shared: &[Shared], withdrawn: &[String]) -> Result<(Vec<Shared>, usize)> {
-        let Membership { url, name, .. } = &self.membership;
+        let Membership { url, name, folder, .. } = &self.membership;
         let workshop = Roster::workshop(&self.data_dir)?;
         let mut attempts = 1;
         loop {
             let repository = Repository::clone(url, &workshop.folder)?;
-            repository.write(name, shared, withdrawn)?;
+            repository.write(folder, shared, withdrawn)?;
             match repository.publish(name) {
                 Err(Error::Git { verb, .. }) if verb == "push" && attempts < ATTEMPTS => {
                     attempts += 1

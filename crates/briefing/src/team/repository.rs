@@ -1,6 +1,6 @@
 //! A short-lived clone of the team's repository: `checkpoints/PERSON/ID.json`.
 
-use std::{fs, io};
+use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_recall::private;
@@ -42,25 +42,13 @@ impl Repository {
         withdrawn: &[String],
     ) -> Result<()> {
         let folder = self.top.join(CHECKPOINTS).join(file_name(person));
-        let file = |folder: &Utf8Path, id: &str| folder.join(file_name(id) + ".json");
-        // They may have been shared under an earlier name.
-        for folder in entries(&self.top.join(CHECKPOINTS)).filter(|folder| folder.is_dir()) {
-            for path in withdrawn
-                .iter()
-                .chain(shared.iter().map(|one| &one.checkpoint.id))
-                .map(|id| file(&folder, id))
-            {
-                match fs::remove_file(&path) {
-                    Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                        return Err(Error::at(&path)(error));
-                    }
-                    _ => {}
-                }
-            }
+        let file = |id: &str| folder.join(file_name(id) + ".json");
+        for path in withdrawn.iter().map(|id| file(id)).filter(|path| path.exists()) {
+            fs::remove_file(&path).map_err(Error::at(&path))?;
         }
         private::create_dir(&folder).map_err(Error::at(&folder))?;
         for one in shared {
-            let path = file(&folder, &one.checkpoint.id);
+            let path = file(&one.checkpoint.id);
             fs::write(&path, format!("{:#}\n", serde_json::json!(one)))
                 .map_err(Error::at(&path))?;
         }

@@ -20,6 +20,8 @@ const CLONES: &str = "team/clones";
 pub(super) struct Membership {
     pub(super) url: String,
     pub(super) name: String,
+    /// The first name, which keeps naming the folder so that its files can be withdrawn.
+    pub(super) folder: String,
     pub(super) has_synced: bool,
     /// The ids of the checkpoints that the repository may hold from here.
     pub(super) sent: Vec<String>,

@@ -1,7 +1,7 @@
 //! The sentences that the writer of a Markdown message wrote.
 
 use super::pasted::{announces_paste, is_machine_line};
-use super::{Words, is_one_of, one_line};
+use super::{Words, clip, is_one_of, one_line};
 
 /// The longest sentence that is quoted, in bytes. Longer ones are passed over, never cut.
 pub(crate) const MAX_SENTENCE: usize = 500;
@@ -49,7 +49,7 @@ pub(crate) fn sentences(message: &str) -> Vec<Sentence> {
     for block in blocks(message) {
         let text = one_line(&block.text.replace("**", ""));
         if block.form == Form::Heading {
-            (heading, opens_section) = (Some(Words::of(&text)), true);
+            (heading, opens_section) = (Some(Words::of(&clip(&text, MAX_SENTENCE))), true);
             continue;
         }
         if block.form == Form::Text && !opens_section {

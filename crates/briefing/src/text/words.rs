@@ -61,7 +61,7 @@ impl Words {
     }
 
     pub(crate) fn has(&self, phrases: &str) -> bool {
-        phrases.split('|').any(|phrase| self.find(phrase).is_some())
+        self.candidates(phrases).any(|phrase| self.find(phrase).is_some())
     }
 
     pub(crate) fn starts(&self, phrases: &str) -> bool {
@@ -84,7 +84,7 @@ impl Words {
 
     /// What stands before and after the earliest of `phrases`.
     pub(crate) fn around(&self, phrases: &str) -> Option<(Self, Self)> {
-        let found = phrases.split('|').filter_map(|phrase| self.find(phrase));
+        let found = self.candidates(phrases).filter_map(|phrase| self.find(phrase));
         let (start, end) = found.min_by_key(|&(start, end)| (start, usize::MAX - end))?;
         Some((Self::trimmed(&self.0[..start]), Self::trimmed(&self.0[end..])))
     }
@@ -127,19 +127,33 @@ impl Words {
     }
 
     fn leading(&self, phrases: &str) -> Option<usize> {
-        phrases.split('|').filter_map(|phrase| self.end_of(phrase, 0)).max()
+        let first = self.0.as_bytes().first();
+        each(phrases, move |phrase| phrase.first() == first)
+            .filter_map(|phrase| self.end_of(phrase, 0))
+            .max()
     }
 
     fn find(&self, phrase: &str) -> Option<(usize, usize)> {
-        let letters = phrase.trim_end_matches('*');
-        // `contains` is far quicker to set up than `match_indices`, and most phrases are absent.
-        if !self.0.contains(letters) {
-            return None;
+        let letters = phrase.as_bytes();
+        let bytes = self.0.as_bytes();
+        let mut starts = (0..bytes.len())
+            .filter(|&at| bytes[at] == letters[0] && (at == 0 || bytes[at - 1] == b' '));
+        starts.find_map(|at| Some((at, self.end_of(phrase, at)?)))
+    }
+
+    /// The `phrases` that begin as one of the words does. Most do not, and that is quick to see.
+    fn candidates<'p>(&self, phrases: &'p str) -> impl Iterator<Item = &'p str> + use<'p> {
+        let opening = |word: &[u8]| match word {
+            [first, second @ b'a'..=b'z', ..] => {
+                (usize::from(*first) * 26 + usize::from(*second)) % 256
+            }
+            _ => usize::from(word.first().copied().unwrap_or_default()),
+        };
+        let mut openings = [false; 256];
+        for word in self.0.as_bytes().split(|&byte| byte == b' ') {
+            openings[opening(word)] = true;
         }
-        self.0
-            .match_indices(letters)
-            .filter(|&(at, _)| at == 0 || self.0.as_bytes()[at - 1] == b' ')
-            .find_map(|(at, _)| Some((at, self.end_of(phrase, at)?)))
+        each(phrases, move |phrase| openings[opening(phrase)])
     }
 
     fn end_of(&self, phrase: &str, at: usize) -> Option<usize> {
@@ -147,6 +161,12 @@ impl Words {
         let tail = rest.find(' ').unwrap_or(rest.len());
         (tail == 0 || phrase.ends_with('*')).then_some(self.0.len() - rest.len() + tail)
     }
+}
+
+/// The `phrases` that pass a test of their bytes.
+fn each(phrases: &str, passes: impl Fn(&[u8]) -> bool) -> impl Iterator<Item = &str> {
+    let all = phrases.as_bytes().split(|&byte| byte == b'|');
+    all.filter(move |phrase| passes(phrase)).filter_map(|phrase| str::from_utf8(phrase).ok())
 }
 
 /// The stems of the words that say what a sentence is about, in order.

@@ -129,6 +129,13 @@ fn a_script_and_the_tool_that_it_echoes_mend_each_other() {
 }
 
 #[test]
+fn a_mistyped_command_is_settled_by_the_right_one() {
+    let slip = "$ npm run biuld => 1\n  npm error Missing script: biuld\n";
+    assert_eq!(open(&format!("{slip}$ npm run build => 0")), [""; 0]);
+    assert_eq!(open(&format!("{slip}$ git push => 0")), ["npm run biuld"]);
+}
+
+#[test]
 fn a_failure_counts_its_runs_and_ends_an_earlier_pass() {
     let one = checkpoint("$ pytest => 0\n$ pytest -x => 1\n$ pytest -v => 1\nedit a.py");
     assert!(one.passes.is_empty());

@@ -23,7 +23,8 @@ fn lines(brief: &Brief, heading: &str) -> Vec<String> {
         .lines
 }
 
-const FAILS: &str = "== a cascade main 2026-01-01 A\n$ pytest -x => 1\nagent: All tests pass.\n";
+const FAILS: &str =
+    "== a cascade main 2026-01-01 A\n$ pytest -x => 1\nagent: All tests pass.\nuser: Thanks.\n";
 
 #[test]
 fn a_later_conversation_mends_a_failure_and_its_claim() {
@@ -65,6 +66,13 @@ fn lasting_instructions_outlive_those_of_a_task() {
         "== a cascade main 2026-01-01 A\nuser: Never add Redis. Don't rename the flag.\n{later}"
     ));
     assert_eq!(lines(&brief, "The user's instructions"), ["“Never add Redis.” [a#0]"]);
+}
+
+#[test]
+fn a_sub_agents_log_mends_failures_but_is_no_topic() {
+    let brief = brief(&format!("{FAILS}== b claude main 2026-01-02 B\n$ pytest => 0"));
+    assert_eq!(lines(&brief, "Open failures"), [""; 0]);
+    assert!(lines(&brief, "Last topic")[0].starts_with("“A”"));
 }
 
 #[test]

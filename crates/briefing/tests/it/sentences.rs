@@ -206,6 +206,16 @@ fn guesses_and_dropped_work_are_no_decisions() {
 }
 
 #[test]
+fn a_short_decision_counts() {
+    let cases = [
+        "We decided to use SQLite.",
+        "Decision: keep the monolith and split later.",
+        "The root cause was a stale lockfile.",
+    ];
+    assert_all(&cases, |case| texts(checkpoint(&format!("agent: {case}")).decisions) == [*case]);
+}
+
+#[test]
 fn items_ticked_off_for_rejected_edits_stay_open() {
     let one = checkpoint(
         "user: Go.\ntodo:\n  [ ] Add paging\nrejected edit a.rs\ntodo:\n  [x] Add paging",

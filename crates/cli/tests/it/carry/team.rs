@@ -140,6 +140,19 @@ fn one_persons_two_machines_keep_each_others_checkpoints() {
 }
 
 #[test]
+fn nobody_withdraws_from_anothers_folder_and_a_new_name_keeps_ones_own() {
+    let remote = Remote::new();
+    let (writer, reader) = (remote.member("Writer"), remote.member("Reader"));
+    for home in [&writer, &reader] {
+        home.save(&first(home));
+        sync(home);
+    }
+    text_in(&reader, "shop", &["team", "init", remote.0.path.as_str(), "--name", "Editor"]);
+    text_in(&reader, "shop", &["team", "leave"]);
+    assert_eq!(remote.files(), format!("checkpoints/writer/{FIRST}.json\n"));
+}
+
+#[test]
 fn an_address_that_cannot_serve_is_refused_at_once() {
     let home = Home::new();
     let project = shop(&home);
