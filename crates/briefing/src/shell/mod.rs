@@ -2,6 +2,7 @@
 
 mod job;
 mod run;
+mod tools;
 
 pub(crate) use eddy_recall::work::shell::output::telling_line;
 pub(crate) use eddy_recall::work::shell::{line, output, program};

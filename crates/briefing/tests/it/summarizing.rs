@@ -25,7 +25,7 @@ fn summarize(script: &str, seconds: f32) -> Result<Checkpoint, String> {
 fn added(item: &Value) -> Option<(String, bool)> {
     let one =
         summarize(&format!("echo 'Here [1] is:'; echo '{}'", json!({"items": [item, 7]})), 60.0)
-            .unwrap();
+            .expect("items");
     [one.instructions, one.decisions].concat().pop().map(|quote| (quote.text, quote.inferred))
 }
 

@@ -7,15 +7,9 @@ use super::shelf;
 use crate::context::Context;
 use crate::output;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The conversation's id, or any unique start of it
-    id: String,
-}
-
-pub fn run(args: &Args, context: &Context) -> Result<()> {
+pub fn run(id: &str, context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let summary = memory.resolve(&args.id)?;
+    let summary = memory.resolve(id)?;
     let (text, checkpoint) = shelf(context, &memory).handoff(&summary)?;
     if context.json {
         return output::json(&json!({"id": summary.id, "text": text, "checkpoint": checkpoint}));

@@ -22,9 +22,9 @@ pub enum Command {
     /// Leave a note at the top of this project's brief, or list the notes
     Note(note::Args),
     /// Print one conversation as a packet to paste into any agent
-    Handoff(handoff::Args),
+    Handoff(WhichConversation),
     /// Print the agent's own command that reopens a conversation
-    Resume(resume::Args),
+    Resume(WhichConversation),
     /// Share checkpoints with teammates through a git repository
     Team(team::Args),
 }
@@ -34,8 +34,8 @@ impl Command {
         let done = match self {
             Self::Brief(args) => brief::run(&args, context),
             Self::Note(args) => note::run(&args, context),
-            Self::Handoff(args) => handoff::run(&args, context),
-            Self::Resume(args) => resume::run(&args, context),
+            Self::Handoff(args) => handoff::run(&args.id, context),
+            Self::Resume(args) => resume::run(&args.id, context),
             Self::Team(args) => team::run(&args, context),
         };
         done.map_err(|error| match error.downcast_ref::<eddy_briefing::Error>() {
@@ -48,6 +48,12 @@ impl Command {
 /// Removes what the team's files hold of these conversations. Doing so twice is harmless.
 pub fn purge(context: &Context, ids: &[String]) -> Result<()> {
     Ok(Team::purge(&context.config.data_dir, ids)?)
+}
+
+#[derive(clap::Args)]
+pub struct WhichConversation {
+    /// The conversation's id, or any unique start of it
+    id: String,
 }
 
 #[derive(clap::Args)]

@@ -9,15 +9,9 @@ use crate::context::Context;
 use crate::failure::failure;
 use crate::output;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The conversation's id, or any unique start of it
-    id: String,
-}
-
-pub fn run(args: &Args, context: &Context) -> Result<()> {
+pub fn run(id: &str, context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let summary = memory.resolve(&args.id)?;
+    let summary = memory.resolve(id)?;
     let Some(words) = resume_command(summary.agent, &summary.id) else {
         let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
         return Err(failure(
