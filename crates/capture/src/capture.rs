@@ -71,7 +71,9 @@ impl Capture {
     /// Waits for the same lock. `None` when the folder is gone: this never makes it again.
     pub(crate) fn wait_for_lock(&self) -> Result<Option<Lock>> {
         let path = self.state("lock");
-        let Some(file) = files::private().open(&path).if_found_at(&path)? else { return Ok(None) };
+        let Some(file) = files::private().create(false).open(&path).if_found_at(&path)? else {
+            return Ok(None);
+        };
         file.lock().at(&path)?;
         Ok(Some(Lock(file)))
     }
