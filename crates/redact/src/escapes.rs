@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use memchr::memchr;
 
+use crate::marker;
 use crate::text::{Text, is_url_safe};
 
 pub(crate) const ESC: u8 = 0x1b;
@@ -72,7 +73,9 @@ fn backslashes(raw: &[u8], start: usize) -> (usize, Option<Escape>) {
 /// The end of the colour or cursor code whose ESC stands before `at`.
 fn terminal_code(raw: &[u8], at: usize) -> Option<usize> {
     let last = match raw.at(at) {
-        b'[' => raw.run(at + 1, 40, |byte| (b'0'..=b'?').contains(&byte)),
+        b'[' if !raw.has(at, marker::OPENING) => {
+            raw.run(at + 1, 40, |byte| (b'0'..=b'?').contains(&byte))
+        }
         b'(' => at + 1,
         _ => return None,
     };

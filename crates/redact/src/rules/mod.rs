@@ -54,6 +54,8 @@ struct Scan<'v> {
     resume: usize,
     /// The same for private keys, whose many lines must not be read twice.
     key_read_to: usize,
+    /// The same for lines of base64 without armour.
+    lines_read_to: usize,
     /// The same for tables and blocks of data.
     data_read_to: usize,
     /// The same for long unquoted values.
@@ -68,6 +70,7 @@ impl<'v> Scan<'v> {
             found: Vec::new(),
             resume: 0,
             key_read_to: 0,
+            lines_read_to: 0,
             data_read_to: 0,
             value_read_to: 0,
         }

@@ -69,6 +69,44 @@ pub(super) fn putty(scan: &mut Scan<'_>, at: usize) {
     }
 }
 
+/// Two or more lines from the middle of a key, of which the first may end at `end`. Only their
+/// width gives them away, so those of a certificate without its armour go too.
+pub(super) fn inner_lines(scan: &mut Scan<'_>, end: usize) {
+    let text = scan.text;
+    let Some(first) = inner_line(text, end).filter(|_| end > scan.lines_read_to) else { return };
+    let is_next_line = |gap: &[u8]| gap.contains(&b'\n') && continues(gap) && !gap.contains(&b'"');
+    let mut last = end;
+    while let Some(line) = next_line(text, last, GAP)
+        .filter(|line| is_next_line(&text[last..line.start]))
+        .and_then(|line| inner_line(text, line.end))
+    {
+        last = line.end;
+    }
+    scan.lines_read_to = last;
+    let before = text.behind(first.start, HEADERS);
+    let is_armoured = before.rfind("BEGIN ") > before.rfind("END ")
+        || text
+            .ahead(last, 2 * GAP)
+            .find("--END ")
+            .is_some_and(|at| !text.ahead(last, at).contains_str("BEGIN "));
+    // Armour, or the opening of a structure, says whether it is private.
+    if last > end && !is_armoured && !text[first.clone()].starts_with(b"MI") {
+        scan.report(first.start..last, KIND);
+    }
+}
+
+/// The line that ends at `end`, if it is base64 as wide as PEM or OpenSSH writes it.
+fn inner_line(text: &[u8], end: usize) -> Option<Range<usize>> {
+    let run = text.run_back(end, 72, |byte| is_base64(byte) && byte != b'=');
+    let start = run + usize::from(matches!(end - run, 65 | 71) && text[run] == b'+');
+    let is_labelled = text.before(run) == b'='
+        || (text.before(run) == b'-' && text.before(run - 1).is_ascii_alphanumeric());
+    (matches!(end - start, 64 | 70)
+        && !is_labelled
+        && is_key_material(&text[start..end], FULL_LINE))
+    .then_some(start..end)
+}
+
 /// OpenVPN's static key, whose lines are hex, from the middle of its `BEGIN` line on.
 pub(super) fn static_key(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
@@ -108,7 +146,7 @@ fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
     scan.key_read_to =
         end + near.find("END").filter(|_| near.contains_str("--")).map_or(0, |at| at + 40);
     // A diff's `+` is base64 too.
-    let is_marked = text[first.start] == b'+' && text.before(first.start) == b'\n';
+    let is_marked = text[first.start] == b'+' && first.len() % 2 == 1;
     scan.report(first.start + usize::from(is_marked)..end, KIND);
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{Scan, catalog, shape};
+use super::{Scan, catalog, private_keys, shape};
 use crate::judge::{is_masked, is_random, is_stand_in, is_uuid, is_wordy};
 use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
 
@@ -28,6 +28,7 @@ pub(super) fn scan(scan: &mut Scan<'_>) {
     while let Some(at) = next_run(text, from) {
         let end = text.run(at + RUN, usize::MAX, is_core);
         if may_be_generated(&text[at..end]) {
+            private_keys::inner_lines(scan, end);
             let is_joined = |byte| is_core(byte) || matches!(byte, b':' | b'$' | b'!' | b'|');
             done = word(scan, text.run_back(at, (at - done).min(64), is_joined)..end);
         }

@@ -69,8 +69,8 @@ fn a_shape_filled_with_crosses_is_a_placeholder() {
 #[test]
 fn base64_holds_no_tokens() {
     let mut fake = Fake::new(6);
-    for blob in [fake.draw("base64", 300_000), fake.draw("url", 300_000), fake.draw("lines", 5000)]
-    {
+    let wrapped = (0..4000).map(|_| fake.draw("base64", 76) + "\n").collect();
+    for blob in [fake.draw("base64", 300_000), fake.draw("url", 300_000), wrapped] {
         assert_eq!(Redactor::new().find(&blob), []);
     }
 }

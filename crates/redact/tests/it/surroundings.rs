@@ -37,6 +37,7 @@ fn only_the_secret_goes() {
         ("⟦glpat-«url:30».01.«lower:4»7«lower:4»⟧. Next", "gitlab-token"),
         ("BEGIN_PRIVATE KEY-----⏎⟦«lines:3»⏎«alnum:6»==⟧⏎END_PRIVATE KEY-----", "private-key"),
         ("body: ⟦MIIEvQIBADAN«base64:52»⏎«lines:2»⟧⏎and so on", "private-key"),
+        ("--- key.pem⏎-⟦«lines:1»⏎+«lines:1»⟧⏎done", "private-key"),
         ("SESSION_TOKEN=⟦«alnum:900»⟧ next", "token"),
     ] {
         let marked = Fake::new(3).fill(template);
