@@ -250,9 +250,11 @@ fn add_copy(copies: &mut Copies, fidelity: Fidelity, new: SourceCopy) {
     let reading = match new.origin == kept.origin && !new.origin.is_empty() {
         true if is_whole => Reading::Whole,
         true => Reading::Part,
-        false => Reading::Duplicate,
+        false if is_whole && !new.origin.is_empty() => Reading::Duplicate,
+        false => Reading::Beside,
     };
-    if new.conversation.updated > kept.conversation.updated && !new.origin.is_empty() {
+    // A file that was only renamed or moved is as new as it was.
+    if new.conversation.updated >= kept.conversation.updated && !new.origin.is_empty() {
         kept.origin = new.origin;
     }
     merge::update(&mut kept.conversation, new.conversation, reading);

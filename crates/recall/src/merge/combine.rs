@@ -6,6 +6,7 @@ use std::ops::Range;
 use jiff::{SignedDuration, Timestamp};
 use trajectory_format::{Body, Conversation, Kind, Status, Step};
 
+use super::payload::{former_kind, join, same_content};
 use super::update::add_aliases;
 
 /// The leading copy's steps under their own numbers, then what only the lesser copy has.
@@ -24,9 +25,13 @@ pub(crate) fn combine(mut lead: Conversation, lesser: Conversation) -> Conversat
         if let Some(partner) = partner {
             let own = &mut lead.steps[lead_turns[partner].steps.clone()];
             fill_gaps(own, steps);
-            if partner + 1 == lead_turns.len() && own.iter().all(Step::stands) {
-                added.extend_from_slice(unsaved_end(own, steps));
-            }
+            let is_open = partner + 1 == lead_turns.len() && own.iter().all(Step::stands);
+            let end = if is_open { unsaved_end(own, steps) } else { &[] };
+            // An answer that was taken back for another to the same prompt.
+            let taken_back = steps[..steps.len() - end.len()].iter().filter(|step| {
+                turn.stands && step.reverted && lead.steps.iter().all(|own| own.body != step.body)
+            });
+            added.extend(taken_back.chain(end).cloned());
             continue;
         }
         // A turn that the leading copy has gone past without it was taken back.
@@ -64,11 +69,7 @@ struct Turn {
 }
 
 fn turns(steps: &[Step]) -> Vec<Turn> {
-    let opens_turn = |step: &Step| match &step.body {
-        Body::Prompt { .. } => true,
-        Body::Other(emptied) => step.is_emptied() && emptied.name == "user_input",
-        _ => false,
-    };
+    let opens_turn = |step: &Step| former_kind(step).unwrap_or(step.kind()) == Kind::Prompt;
     let mut start = 0;
     let turns = steps.chunk_by(|_, next| !opens_turn(next)).map(|turn| {
         let first = &turn[0];
@@ -106,8 +107,16 @@ fn align(lead: &[Turn], lesser: &[Turn]) -> Vec<Option<usize>> {
     let mut partners = Vec::new();
     for turn in lesser {
         let same_words = turn.words.as_deref().and_then(|words| by_words.get(words));
-        let ahead = same_words
+        let mut ahead = same_words
             .map_or(&[][..], |places| &places[places.partition_point(|&place| place < next)..]);
+        // A prompt that was taken back and sent again goes by its answer.
+        while let [first, _, ..] = *ahead
+            && turn.stands
+            && !lead[first].stands
+            && lead[first].answer != turn.answer
+        {
+            ahead = &ahead[1..];
+        }
         // The hook may have missed turns, so a repeated prompt such as "yes" goes by its time.
         let distance = |&place: &usize| Some(turn.at?.duration_since(lead[place].at?).abs());
         let nearest = ahead.windows(2).find(|pair| distance(&pair[0]) <= distance(&pair[1]));
@@ -148,7 +157,7 @@ fn resemble(lead: &Turn, lesser: &Turn) -> bool {
     }
 }
 
-/// Gives a leading turn the times and the emptied steps that the lesser copy still has.
+/// Gives a leading turn the times, results and emptied steps that the lesser copy has.
 fn fill_gaps(own: &mut [Step], lesser: &[Step]) {
     let end = |kind, steps: &[Step]| steps.iter().rposition(|step| step.kind() == kind);
     for kind in [Kind::Prompt, Kind::Reply] {
@@ -156,23 +165,20 @@ fn fill_gaps(own: &mut [Step], lesser: &[Step]) {
             own[own_place].at = own[own_place].at.or(lesser[place].at);
         }
     }
+    let finished = lesser.iter().filter(|step| step.kind() == Kind::Command && step.stands());
+    if let Some(last) =
+        own.last_mut().filter(|step| step.status == Status::Running && step.stands())
+        && let Some(result) = finished.rev().find(|step| same_content(last, step))
+    {
+        join(last, Step { actor: last.actor, depth: last.depth, ..result.clone() });
+    }
     if !own.iter().any(Step::is_emptied) {
         return;
     }
     let mut spare: Vec<_> =
         lesser.iter().filter(|step| !own.iter().any(|own| own.body == step.body)).collect();
-    for step in own.iter_mut().filter(|step| step.is_emptied()) {
-        let Body::Other(emptied) = &step.body else { continue };
-        let kind = match emptied.name.as_str() {
-            "user_input" => Kind::Prompt,
-            "planner_response" => Kind::Reply,
-            "run_command" => Kind::Command,
-            "code_action" => Kind::Edit,
-            "view_file" | "list_directory" => Kind::Read,
-            "find" | "grep_search" | "grep_search_v2" => Kind::Search,
-            "mcp_tool" => Kind::Tool,
-            _ => continue,
-        };
+    for step in own {
+        let Some(kind) = former_kind(step) else { continue };
         if let Some(place) = spare.iter().position(|other| other.kind() == kind) {
             step.body = spare.remove(place).body.clone();
         }
@@ -187,11 +193,17 @@ fn unsaved_end<'a>(own: &[Step], lesser: &'a [Step]) -> &'a [Step] {
             Kind::Prompt | Kind::Reply | Kind::Command | Kind::Edit | Kind::Read | Kind::Search
         )
     };
-    let last = own.iter().rfind(in_every_copy);
-    if last.is_some_and(|step| step.kind() == Kind::Reply && step.status != Status::Running)
-        || own.iter().any(Step::is_emptied)
-    {
+    if own.iter().any(Step::is_emptied) {
         return &[];
+    }
+    if let Some(last) = own.iter().rfind(in_every_copy)
+        && last.kind() == Kind::Reply
+        && last.status != Status::Running
+    {
+        // The agent also replies on its way, and then the lesser copy goes on after that reply.
+        let same = lesser.iter().rposition(|step| step.body == last.body);
+        let rest = same.map_or(&[][..], |place| &lesser[place + 1..]);
+        return rest.iter().position(|step| in_every_copy(&step)).map_or(&[], |at| &rest[at..]);
     }
     let saved = own.iter().filter(in_every_copy).count();
     let unsaved = lesser.iter().enumerate().filter(|(_, step)| in_every_copy(step)).nth(saved);

@@ -4,6 +4,7 @@
 //! [`combine`] of those copies.
 
 mod combine;
+mod matcher;
 mod payload;
 mod update;
 

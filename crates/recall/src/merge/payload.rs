@@ -1,37 +1,82 @@
 //! Compares and joins two readings of one step.
 
-use trajectory_format::{Body, Status, Step, TodoState};
+use trajectory_format::{Body, Kind, Status, Step, TodoState};
 
 /// Redaction can differ between two readings, so a marker stands for any text.
 const MARKER: &str = "[redacted:";
 
 /// Whether `new` can be a later reading of `old`, judging by what it is about.
 pub(super) fn same_subject(old: &Step, new: &Step) -> bool {
-    match (&old.body, &new.body) {
-        _ if old.is_emptied() || new.is_emptied() => true,
-        _ if old.kind() != new.kind() => false,
-        _ if old.status == Status::Running => true,
-        (Body::Prompt { text: a }, Body::Prompt { text: b }) => equal(a, b),
-        (Body::Command(a), Body::Command(b)) => equal(&a.command, &b.command),
-        (Body::Edit(a), Body::Edit(b)) => equal(&a.path, &b.path),
-        (Body::Read(a), Body::Read(b)) => equal(&a.path, &b.path),
-        (Body::Search(a) | Body::Web(a), Body::Search(b) | Body::Web(b)) => {
-            equal(&a.query, &b.query)
+    if old.is_emptied() || new.is_emptied() {
+        return is_left_of(old, new) || is_left_of(new, old);
+    }
+    old.kind() == new.kind()
+        && match (subject(&old.body), subject(&new.body)) {
+            _ if old.status == Status::Running => true,
+            (Some(a), Some(b)) => equal(a, b),
+            _ => one_extends_other(bulk(&old.body), bulk(&new.body)),
         }
-        (Body::Tool(a) | Body::Other(a), Body::Tool(b) | Body::Other(b)) => a.name == b.name,
-        (a, b) => one_extends_other(bulk(a), bulk(b)),
+}
+
+/// Whether joining the two would lose no text that was final.
+pub(super) fn same_content(old: &Step, new: &Step) -> bool {
+    let subjects = subject(&old.body).zip(subject(&new.body));
+    same_subject(old, new)
+        && (old.is_emptied()
+            || new.status == Status::Cleared
+            || match old.status {
+                Status::Running => subjects.is_none_or(|(a, b)| one_extends_other(a, b)),
+                _ => one_extends_other(bulk(&old.body), bulk(&new.body)),
+            })
+}
+
+/// The editor's name for the type of a step that it has emptied.
+pub(super) fn emptied_type(step: &Step) -> Option<&str> {
+    match &step.body {
+        Body::Other(nameplate) if step.is_emptied() => Some(&nameplate.name),
+        _ => None,
     }
 }
 
-/// Whether joining the two would lose no text.
-pub(super) fn same_content(old: &Step, new: &Step) -> bool {
-    same_subject(old, new)
-        && (old.status == Status::Running || one_extends_other(bulk(&old.body), bulk(&new.body)))
+/// The kind that an emptied step had, where its type tells.
+pub(super) fn former_kind(step: &Step) -> Option<Kind> {
+    Some(match emptied_type(step)? {
+        "user_input" if step.depth == 0 => Kind::Prompt,
+        "planner_response" | "ask_user_question" | "explore_response" => Kind::Reply,
+        "run_command" => Kind::Command,
+        "code_action" | "propose_code" | "write_to_file" | "edit_notebook" => Kind::Edit,
+        "view_file" | "list_directory" => Kind::Read,
+        "find" | "grep_search" | "grep_search_v2" => Kind::Search,
+        "mcp_tool" => Kind::Tool,
+        _ => return None,
+    })
+}
+
+/// Whether `emptied` can be what is left of `step`.
+fn is_left_of(emptied: &Step, step: &Step) -> bool {
+    let Some(name) = emptied_type(emptied) else { return false };
+    match (former_kind(emptied), step.kind()) {
+        (_, Kind::Other) if subject(&step.body) == Some(name) => true,
+        _ if step.is_emptied() => false,
+        (Some(Kind::Reply), Kind::Thinking) => true,
+        (Some(former), kind) => former == kind,
+        (None, kind) => !is_talk(kind) && !matches!(kind, Kind::Command | Kind::Edit),
+    }
+}
+
+pub(super) fn is_talk(kind: Kind) -> bool {
+    matches!(kind, Kind::Prompt | Kind::Reply | Kind::Thinking)
 }
 
 /// Gives `old` the status of `new`, and the fuller of each part of their payloads.
 pub(super) fn join(old: &mut Step, new: Step) {
-    old.status = new.status;
+    // What was streamed or proposed gives way to what was shown or run, even if that is shorter.
+    let has_finished = old.status == Status::Running && new.status == Status::Done;
+    // The end of a background command is known from a later step, which may have been cleared.
+    let has_exited = matches!(&old.body, Body::Command(run) if run.exit_code.is_some());
+    if !(has_exited && new.status == Status::Running) {
+        old.status = new.status;
+    }
     old.reverted = new.reverted;
     if new.is_emptied() {
         return;
@@ -43,6 +88,9 @@ pub(super) fn join(old: &mut Step, new: Step) {
     old.at = old.at.or(new.at);
     match (&mut old.body, new.body) {
         (Body::Command(a), Body::Command(b)) => {
+            if has_finished && !equal(&a.command, &b.command) {
+                a.command.clear();
+            }
             keep_longer(&mut a.command, b.command);
             keep_longer(&mut a.output, b.output);
             a.cwd = a.cwd.take().or(b.cwd);
@@ -64,10 +112,24 @@ pub(super) fn join(old: &mut Step, new: Step) {
         }
         (a, b) => {
             let only_redaction_differs = differ_only_in_redaction(bulk(a), bulk(&b));
-            if a.kind() != b.kind() || (fullness(&b) > fullness(a) && !only_redaction_differs) {
+            let is_better = fullness(&b) > fullness(a) || (has_finished && is_talk(b.kind()));
+            if a.kind() != b.kind() || (is_better && !only_redaction_differs) {
                 *a = b;
             }
         }
+    }
+}
+
+/// The part of a payload that says what it is about, and does not grow.
+fn subject(body: &Body) -> Option<&str> {
+    match body {
+        Body::Prompt { text } => Some(text),
+        Body::Command(command) => Some(&command.command),
+        Body::Edit(edit) => Some(&edit.path),
+        Body::Read(read) => Some(&read.path),
+        Body::Search(lookup) | Body::Web(lookup) => Some(&lookup.query),
+        Body::Tool(tool) | Body::Other(tool) => Some(&tool.name),
+        _ => None,
     }
 }
 

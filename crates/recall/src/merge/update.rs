@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use jiff::Timestamp;
-use trajectory_format::{Conversation, Kind, ModelCall, Status, Step};
+use trajectory_format::{Agent, Conversation, ModelCall, Step};
 
-use super::payload::{differ_only_in_redaction, join, same_content, same_subject};
+use super::matcher::Matcher;
+use super::payload::{differ_only_in_redaction, join};
 
 /// How a new reading relates to the archived copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,37 +14,45 @@ pub(crate) enum Reading {
     Whole,
     /// The same file, which need not hold every step.
     Part,
-    /// Another file or a backup, which may be older.
+    /// All of another file, which may be older. Where the two have parted, the newer one stands.
     Duplicate,
+    /// A fork or a backup, which may be older, and takes nothing back.
+    Beside,
 }
 
 /// Updates matched steps in place and appends the others, so that no step's number changes.
 pub(crate) fn update(kept: &mut Conversation, new: Conversation, reading: Reading) {
     let before = kept.steps.clone();
-    let is_older = reading == Reading::Duplicate && new.updated < kept.updated;
-    let mut matcher = Matcher::new(&before);
-    for step in new.steps {
-        let (places, side_branch) = (matcher.find(&step), step.side_branch);
-        match places[..] {
-            [] if step.is_emptied() => {}
-            [] => kept.steps.push(step),
-            [place] if is_older => {
-                let latest = kept.steps[place].clone();
-                join(&mut kept.steps[place], step);
-                join(&mut kept.steps[place], latest);
-            }
-            [place] => join(&mut kept.steps[place], step),
-            _ => places.iter().for_each(|&place| join(&mut kept.steps[place], step.clone())),
+    let is_other_file = matches!(reading, Reading::Duplicate | Reading::Beside);
+    let is_older = is_other_file && new.updated < kept.updated;
+    let times_are_fixed = new.agent == Agent::Cascade && reading != Reading::Part;
+    let mut matcher = Matcher::new(&before, times_are_fixed);
+    let matches: Vec<_> = new.steps.iter().map(|step| matcher.find(step)).collect();
+    let known_until = matches.iter().rposition(|places| !places.is_empty());
+    let have_parted = reading == Reading::Duplicate
+        && matcher.missed().any(|place| before[place].stands())
+        && new.steps.iter().zip(&matches).any(|(step, at)| at.is_empty() && !step.is_emptied());
+
+    for (number, (step, places)) in new.steps.into_iter().zip(matches).enumerate() {
+        // An emptied step among known ones had nothing to show: a poll, say, or a bare tool call.
+        if places.is_empty() && !(step.is_emptied() && Some(number) < known_until) {
+            kept.steps.push(Step { reverted: step.reverted || (have_parted && is_older), ..step });
+            continue;
         }
-        // A fork does not take back what another fork went on from.
-        for &place in places.iter().filter(|_| reading == Reading::Duplicate) {
-            kept.steps[place].side_branch = before[place].side_branch && side_branch;
+        for (place, step) in places.clone().zip(std::iter::repeat_n(step, places.len())) {
+            let (old, side_branch) = (&mut kept.steps[place], step.side_branch);
+            join(old, step);
+            if is_older {
+                join(old, before[place].clone());
+            }
+            if is_other_file {
+                // A fork does not take back what another fork went on from.
+                old.side_branch = before[place].side_branch && side_branch;
+            }
         }
     }
-    if reading == Reading::Whole {
-        // A cleared step may have lost all that it could be known by.
-        let missing = kept.steps.iter_mut().zip(&matcher.taken).filter(|(_, taken)| !**taken);
-        missing.for_each(|(step, _)| step.reverted = step.status != Status::Cleared);
+    if reading == Reading::Whole || (have_parted && !is_older) {
+        matcher.missed().for_each(|place| kept.steps[place].reverted = true);
     }
 
     if kept.steps != before {
@@ -92,77 +100,5 @@ fn add_calls(kept: &mut Vec<ModelCall>, new: Vec<ModelCall>) {
             Some(_) => {}
             None => kept.push(call),
         }
-    }
-}
-
-/// Finds the archived steps that a new one is a reading of: by id, else time, else position.
-struct Matcher<'a> {
-    kept: &'a [Step],
-    taken: Vec<bool>,
-    by_id: HashMap<(Kind, &'a str), usize>,
-    by_time: HashMap<Timestamp, Vec<usize>>,
-    /// Where the search by position goes on.
-    cursor: usize,
-}
-
-impl<'a> Matcher<'a> {
-    fn new(kept: &'a [Step]) -> Self {
-        let mut by_id = HashMap::new();
-        let mut by_time: HashMap<_, Vec<_>> = HashMap::new();
-        for (place, step) in kept.iter().enumerate().rev() {
-            if let Some(id) = &step.id {
-                by_id.insert((step.kind(), id.as_str()), place);
-            }
-            if let Some(at) = step.at {
-                by_time.entry(at).or_default().push(place);
-            }
-        }
-        Self { kept, taken: vec![false; kept.len()], by_id, by_time, cursor: 0 }
-    }
-
-    fn find(&mut self, step: &Step) -> Vec<usize> {
-        let by_id = step.id.as_deref().and_then(|id| self.by_id.get(&(step.kind(), id)));
-        let places = match (by_id, step.at) {
-            (Some(&place), _) if !self.taken[place] => vec![place],
-            (_, Some(at)) => self.find_by_time(step, at),
-            _ => self.find_by_position(step).into_iter().collect(),
-        };
-        for &place in &places {
-            self.taken[place] = true;
-            self.cursor = self.cursor.max(place + 1);
-        }
-        places
-    }
-
-    fn find_by_time(&mut self, step: &Step, at: Timestamp) -> Vec<usize> {
-        let Some(places) = self.by_time.get_mut(&at) else { return Vec::new() };
-        while places.pop_if(|place| self.taken[*place]).is_some() {}
-        let mut candidates = places.iter().rev().copied().filter(|&place| {
-            let old = &self.kept[place];
-            !self.taken[place] && (old.id.is_none() || step.id.is_none()) && same_subject(old, step)
-        });
-        let Some(first) = candidates.next() else { return Vec::new() };
-        // One message gives thinking and a reply, and is emptied as a whole.
-        let whole_message = step.is_emptied() && self.kept[first].kind() == Kind::Thinking;
-        let reply = whole_message.then(|| candidates.next()).flatten();
-        [first]
-            .into_iter()
-            .chain(reply.filter(|&place| self.kept[place].kind() == Kind::Reply))
-            .collect()
-    }
-
-    /// The next step in order that agrees with `step`. After a miss the two have parted for good.
-    fn find_by_position(&mut self, step: &Step) -> Option<usize> {
-        let agrees = |&place: &usize| {
-            let old = &self.kept[place];
-            !self.taken[place] && (old.id.is_none() || step.id.is_none()) && same_content(old, step)
-        };
-        let ahead = || self.cursor..self.kept.len();
-        let next_standing = ahead().find(|&place| !self.kept[place].reverted);
-        let found = next_standing.filter(agrees).or_else(|| ahead().find(agrees));
-        if found.is_none() {
-            self.cursor = self.kept.len();
-        }
-        found
     }
 }

@@ -3,8 +3,9 @@
 use std::fs;
 
 use eddy_recall::{Filter, Sighting};
-use trajectory_format::{Body, Conversation, Options, Status, Tool, cascade};
+use trajectory_format::{Conversation, Options, Status, cascade};
 
+use crate::keeping::emptied;
 use crate::support::{Scratch, scripted};
 
 fn count(scratch: &Scratch) -> usize {
@@ -97,8 +98,7 @@ fn a_transcript_fills_what_the_editor_emptied() {
     scratch.memory();
     let mut sealed = scripted("c0", "> one | $ make => it broke | first | > two | second");
     for (step, name) in sealed.steps.iter_mut().zip(["user_input", "run_command"]) {
-        (step.body, step.status) =
-            (Body::Other(Tool { name: name.to_owned(), ..Tool::default() }), Status::Cleared);
+        *step = emptied(step, name);
     }
     scratch.seal(&sealed);
     assert_eq!(scratch.script("c0"), "> one | $ make => it broke | first | > two | second");
@@ -115,6 +115,63 @@ fn an_older_duplicate_in_another_channel_reverts_nothing() {
         scratch.memory().sources().unwrap().iter().map(|source| source.conversations).sum::<u32>(),
         2
     );
+}
+
+#[test]
+fn of_two_files_that_have_parted_the_newer_stands() {
+    let (old, new) = ("> one | > oops", "> one | @9 > two");
+    for (first, second, both) in
+        [(old, new, "> one | [> oops] | > two"), (new, old, "> one | > two | [> oops]")]
+    {
+        let scratch = Scratch::with(&[first]);
+        scratch.memory();
+        let second = cascade::write(&scripted("c0", second), &Options::default());
+        scratch.put(".codeium/windsurf-next/cascade/c0.pb", second);
+        assert_eq!(scratch.script("c0"), both);
+    }
+}
+
+#[test]
+fn a_file_that_was_moved_still_shows_a_revert() {
+    let scratch = Scratch::with(&["> one | > oops"]);
+    scratch.memory();
+    fs::rename(scratch.home.join(".codeium/windsurf"), scratch.home.join(".codeium/next")).unwrap();
+    scratch.memory();
+    let reverted = cascade::write(&scripted("c0", "> one"), &Options::default());
+    scratch.put(".codeium/next/cascade/c0.pb", reverted);
+    assert_eq!(scratch.script("c0"), "> one | [> oops]");
+}
+
+#[test]
+fn a_transcript_finishes_a_turn_that_was_sealed_on_its_way() {
+    let whole = "> go | Let me look | $ make => it broke | fixed";
+    for saved in ["> go | Let me look", "> go | Let me look | $ make => it"] {
+        let scratch = Scratch::new();
+        let mut sealed = scripted("c0", saved);
+        sealed.steps.iter_mut().skip(2).for_each(|step| step.status = Status::Running);
+        scratch.seal(&sealed);
+        scratch.transcribe("c0", whole);
+        assert_eq!(scratch.script("c0"), whole);
+    }
+}
+
+#[test]
+fn a_prompt_that_is_sent_again_loses_neither_answer_nor_later_turns() {
+    for sealed_saw_both in [true, false] {
+        let scratch = Scratch::new();
+        if sealed_saw_both {
+            scratch.seal(&scripted("c0", "> go | first"));
+        }
+        scratch.transcribe("c0", "> go | first");
+        scratch.memory();
+        scratch.seal(&scripted("c0", "@9 > go | second"));
+        scratch.transcribe("c0", "> go | second | > on | third");
+        let both = match sealed_saw_both {
+            true => "[> go] | [first] | > go | second | > on | third",
+            false => "> go | second | [first] | > on | third",
+        };
+        assert_eq!(scratch.script("c0"), both);
+    }
 }
 
 #[test]

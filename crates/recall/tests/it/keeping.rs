@@ -4,9 +4,25 @@ use std::fs;
 
 use eddy_recall::{Error, Filter, Memory, Query};
 use proptest::prelude::*;
-use trajectory_format::{Body, ModelCall, Status, Tool, Usage};
+use trajectory_format::{Body, Conversation, ModelCall, Status, Step, Tool, Usage};
 
 use crate::support::{Scratch, scripted};
+
+/// What the editor leaves of `step` when it clears it.
+pub fn emptied(step: &Step, name: &str) -> Step {
+    let nameplate = Body::Other(Tool { name: name.to_owned(), ..Tool::default() });
+    Step { at: step.at, status: Status::Cleared, ..Step::new(nameplate) }
+}
+
+/// The script of `c0` after each of these has been saved and read.
+fn after(saves: &[&Conversation]) -> String {
+    let scratch = Scratch::new();
+    for save in saves {
+        scratch.seal(save);
+        scratch.memory();
+    }
+    scratch.script("c0")
+}
 
 #[test]
 fn a_source_that_breaks_or_vanishes_takes_nothing_away() {
@@ -49,11 +65,67 @@ fn a_cleared_step_keeps_its_payload_and_takes_the_status() {
     let scratch = Scratch::with(&["> build | $ make => it broke | sorry"]);
     scratch.memory();
     let mut cleared = scripted("c0", "> build | $ make => it broke | sorry | > go on");
-    cleared.steps[1].body = Body::Other(Tool { name: "run_command".to_owned(), ..Tool::default() });
-    cleared.steps[1].status = Status::Cleared;
+    cleared.steps[1] = emptied(&cleared.steps[1], "run_command");
     scratch.seal(&cleared);
     assert_eq!(scratch.script("c0"), "> build | $ make => it broke | sorry | > go on");
     assert_eq!(scratch.load("c0").steps[1].status, Status::Cleared);
+}
+
+#[test]
+fn an_emptied_step_stands_only_for_steps_of_its_type() {
+    for timed in [true, false] {
+        let mut full = scripted("c0", "> build | hm | @1 sorry | $ make => it broke | > go on");
+        full.steps[1].body = Body::Thinking { text: "hm".to_owned() };
+        full.steps.iter_mut().for_each(|step| step.at = step.at.filter(|_| timed));
+        // The second message held nothing but the call of the command.
+        let messages = [2, 3].map(|place| emptied(&full.steps[place], "planner_response"));
+        let mut cleared = full.clone();
+        cleared.steps.splice(1..3, messages);
+        let script = "> build | thinking | sorry | $ make => it broke | > go on";
+        assert_eq!(after(&[&full, &cleared]), script);
+    }
+}
+
+#[test]
+fn a_cleared_step_can_be_new_and_can_be_reverted() {
+    let mut cleared = scripted("c0", "> one | > two | $ make => ok");
+    cleared.steps[2] = emptied(&cleared.steps[2], "run_command");
+    let (short, other) = (scripted("c0", "> one"), scripted("c0", "> one | @9 > three"));
+    assert_eq!(after(&[&short, &cleared]), "> one | > two | other");
+    assert_eq!(after(&[&cleared, &other, &other]), "> one | [> two] | [other] | > three");
+}
+
+#[test]
+fn an_id_that_is_used_again_is_another_step() {
+    let [first, again, rewritten] =
+        ["$ make => it broke | no", "@9 $ make => ok | yes", "@9 $ make => ok | aye"].map(
+            |script| {
+                let mut conversation = scripted("c0", script);
+                conversation.steps.iter_mut().for_each(|step| step.id = Some("call:0".to_owned()));
+                conversation
+            },
+        );
+    assert_eq!(
+        after(&[&first, &again, &rewritten]),
+        "[$ make => it broke] | [no] | $ make => ok | [yes] | aye"
+    );
+}
+
+#[test]
+fn a_running_step_gives_way_to_its_end_and_to_nothing_else() {
+    let running = |script| {
+        let mut conversation = scripted("c0", script);
+        (conversation.steps[0].at, conversation.steps[0].status) = (None, Status::Running);
+        conversation
+    };
+    for (first, second, both) in [
+        ("see the file a.rs", "see [a.rs]", "see [a.rs]"),
+        ("$ serve => listening", "$ ls => a", "[$ serve => listening] | $ ls => a"),
+    ] {
+        let mut finished = running(second);
+        finished.steps[0].status = Status::Done;
+        assert_eq!(after(&[&running(first), &finished]), both);
+    }
 }
 
 #[test]

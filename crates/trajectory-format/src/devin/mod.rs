@@ -55,17 +55,26 @@ impl Store {
         Ok(Self { database })
     }
 
-    /// Lists the sessions by id, without the hidden ones. No message is read.
+    /// Lists the sessions by id, without the hidden ones. No message is parsed.
     pub fn sessions(&self) -> Result<Vec<Session>, Error> {
-        // Devin saves by inserting rows under new numbers, which the index alone reveals. The
-        // sizes of the newest rows cover a message that is rewritten where it stands.
+        // Devin saves by inserting rows under new numbers, which the index alone reveals. A
+        // message that is rewritten where it stands shows only in its row, and rows are dear:
+        // a few are looked at in every session, and more in those that are in use.
         const NODES: &str = "
             (SELECT count(*) || ' ' || total(rowid) FROM message_nodes WHERE session_id = s.id),
             (SELECT group_concat(size) FROM (SELECT octet_length(chat_message) AS size
-                FROM message_nodes WHERE session_id = s.id ORDER BY node_id DESC LIMIT 8))";
+                FROM message_nodes WHERE session_id = s.id ORDER BY node_id DESC LIMIT 8)),
+            iif(s.id IN recent, (SELECT group_concat(octet_length(chat_message))
+                FROM message_nodes WHERE session_id = s.id), NULL),
+            iif(s.id IN recent, (SELECT group_concat(chat_message) FROM (SELECT chat_message
+                FROM message_nodes WHERE session_id = s.id ORDER BY node_id DESC LIMIT 8)), NULL)";
         self.database.snapshot(|db| {
-            let query =
-                format!("SELECT s.*, {NODES} FROM ({}) s ORDER BY id", visible_sessions(db)?);
+            let query = format!(
+                "WITH visible AS ({}),
+                    recent AS (SELECT id FROM visible ORDER BY last_activity_at DESC, id LIMIT 4)
+                SELECT s.*, {NODES} FROM visible s ORDER BY id",
+                visible_sessions(db)?
+            );
             let mut statement = db.prepare(&query)?;
             let sessions = statement.query_map([], |row| {
                 Ok(Session { id: text(row, "id"), revision: format!("{:016x}", hash(row)) })

@@ -98,6 +98,11 @@ fn the_revision_follows_every_change_and_nothing_else() {
         "INSERT INTO message_nodes VALUES (NULL, 's', 3, 2, '{}', NULL)",
         "REPLACE INTO message_nodes VALUES (NULL, 's', 3, 2, '[]', NULL)",
         "UPDATE message_nodes SET chat_message = '{ }' WHERE node_id = 3",
+        "UPDATE message_nodes SET chat_message = '[ ]' WHERE node_id = 3",
+        "INSERT INTO message_nodes
+            SELECT NULL, 's', 9 + a.node_id * 4 + b.node_id, 3, '{}', NULL
+            FROM message_nodes a, message_nodes b",
+        "UPDATE message_nodes SET chat_message = '{}' WHERE node_id = 0",
         "DELETE FROM message_nodes WHERE node_id = 1",
     ];
     for change in changes {
