@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::config::Config;
 use crate::failure::bad_usage;
-use crate::{demo, keep, live, progress};
+use crate::{demo, keep, live, output, progress};
 
 pub struct Context {
     pub config: Config,
@@ -48,6 +48,17 @@ impl Context {
         let mut memory = self.open_memory()?;
         memory.catch_up()?;
         Ok(memory)
+    }
+
+    /// Prints what `ask` makes of the memory, caught up. It may be asked twice.
+    pub fn answer(&self, ask: impl FnMut(&mut Memory) -> Result<String>) -> Result<()> {
+        let mut memory = self.open_memory()?;
+        let answer = memory.answer_fresh(ask)?;
+        // The process ends next, and releases the index's maps quicker than dropping them would.
+        if !self.is_demo() {
+            std::mem::forget(memory);
+        }
+        if self.json { output::raw(answer.as_bytes()) } else { output::text(&answer) }
     }
 
     /// The memory, for a command that catches up in its own way.

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write as _};
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
@@ -106,6 +107,10 @@ pub fn raw(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
+    raw(to_json(value)?.as_bytes())
+}
+
+pub fn to_json(value: &impl Serialize) -> Result<String> {
     let mut json = serde_json::to_string_pretty(value)? + "\n";
     // JSON may hold these as they are, but some terminals obey them.
     for control in ('\u{7f}'..='\u{9f}').filter(|_| !json.is_ascii()).collect::<Vec<_>>() {
@@ -113,7 +118,7 @@ pub fn json(value: &impl Serialize) -> Result<()> {
             json = json.replace(control, &format!("\\u{:04x}", u32::from(control)));
         }
     }
-    raw(json.as_bytes())
+    Ok(json)
 }
 
 /// Asks a question whose answer is no unless the user types yes, or gave `--yes`.
@@ -133,14 +138,24 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
     }
 }
 
+/// Reading the system's zone file directly spares a walk through all zones, a quarter of a search.
+fn local_zone() -> &'static TimeZone {
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
+        let file = std::env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok());
+        let zone = file.flatten().and_then(|file| TimeZone::tzif("local", &file).ok());
+        zone.unwrap_or_else(TimeZone::system)
+    });
+    &ZONE
+}
+
 /// The local date.
 pub fn date(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).date().to_string()
+    local_zone().to_datetime(time).date().to_string()
 }
 
 /// The local date and time, to the minute.
 pub fn date_and_time(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%F %R").to_string()
+    local_zone().to_datetime(time).strftime("%F %R").to_string()
 }
 
 /// "1 conversation", "2 conversations".

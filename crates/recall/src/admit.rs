@@ -7,6 +7,7 @@ use serde_json::Value;
 use trajectory_format::{Body, Conversation, Text};
 
 use crate::quote;
+use crate::work::shell::line::{self, Simple, Then};
 
 /// A conversation that can be redacted. The archive takes nothing but `Redacted<Record>`.
 pub(crate) struct Record(pub Conversation);
@@ -68,27 +69,21 @@ fn tidy_json(value: &mut Value) {
 
 /// Whether all that a command line prints comes from eddy.
 fn only_asks_eddy(command_line: &str) -> bool {
-    const SILENT: [&str; 6] = ["cd", "true", "command", "which", "echo", "export"];
+    const SILENT: [&str; 5] = ["true", "command", "which", "echo", "export"];
     if !command_line.contains("eddy") {
         return false;
     }
-    let separated = command_line.replace("&&", ";").replace("||", ";");
-    let mut programs = separated
-        .split([';', '\n'])
-        .filter_map(program)
-        .filter(|program| !SILENT.contains(program))
-        .peekable();
-    programs.peek().is_some() && programs.all(|program| matches!(program, "eddy" | "eddy.exe"))
-}
-
-/// The file name of the program that a simple command starts.
-fn program(command: &str) -> Option<&str> {
-    let command = command.trim_start_matches([' ', '\t', '&', '(']);
-    let path = match command.strip_prefix(['"', '\'']) {
-        Some(quoted) => quoted.split(['"', '\'']).next(),
-        None => command.split_whitespace().find(|word| !word.contains('=')),
-    };
-    path?.rsplit(['/', '\\']).next()
+    let (mut asks, mut is_piped_into) = (false, false);
+    for Simple { words, then, .. } in line::parse(command_line) {
+        let path = words.iter().find(|word| !word.contains('='));
+        match path.and_then(|path| path.rsplit(['/', '\\']).next()) {
+            Some("eddy" | "eddy.exe") => asks = true,
+            Some(other) if !is_piped_into && !SILENT.contains(&other) => return false,
+            _ => {}
+        }
+        is_piped_into = then == Then::Pipe;
+    }
+    asks
 }
 
 #[cfg(test)]

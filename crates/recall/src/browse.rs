@@ -44,6 +44,9 @@ impl Memory {
         let all = Filter::default();
         let mut sieve = Sieve::new(&all, &self.settings.exclusions);
         let mut hidden = Vec::new();
+        if self.settings.exclusions.is_empty() {
+            return Ok(hidden);
+        }
         self.archive.each_summary(|summary| {
             hidden.extend((!sieve.passes(&summary)).then_some(summary));
             Ok(ControlFlow::Continue(()))

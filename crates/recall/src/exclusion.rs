@@ -27,6 +27,10 @@ impl Exclusions {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.projects.is_empty()
+    }
+
     /// Whether a folder or file lies in an excluded project.
     pub fn covers(&self, path: &str) -> bool {
         self.projects.iter().any(|project| project.contains(path))

@@ -7,21 +7,21 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::SystemTime;
 
+use camino::Utf8Path;
 use serde::Serialize;
 
 use crate::admit::admit;
-use crate::archive::{Absorbed, Archive, Arrival, Entry, Outcome, Packer};
+use crate::archive::{Absorbed, Archive, Arrival, Ledger, Outcome, Packer};
 use crate::error::Result;
 use crate::merge::Fidelity;
-use crate::sources::{self, Failure, Format, Source, SourceId, SourceReader};
-use crate::workers::Queue;
-use crate::{Progress, Settings, Stage, stamp};
+use crate::sources::{self, Failure, Format, Source, SourceReader};
+use crate::{Progress, Settings, Stage, workers};
 
 /// A write is committed past this many compressed bytes, which bounds memory and readers' waits.
 const BATCH_BYTES: usize = 16 << 20;
 
-/// A reading thread hands over its results past this many compressed bytes.
-const HANDOVER_BYTES: usize = 256 << 10;
+/// A reading thread hands over its results after this many bytes of sources.
+const HANDOVER_BYTES: u64 = 512 << 10;
 
 /// What a catch-up found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -51,9 +51,7 @@ impl Ingest<'_> {
     /// `named` is read whether it changed or not.
     pub fn run(&self, known_digest: Option<i64>, named: Option<Source<'_>>) -> Result<CatchUp> {
         let found = sources::scan(&self.settings.locations, SystemTime::now());
-        let each =
-            found.iter().map(|source| stamp::digest((source.id.path.as_str(), source.stamp)));
-        let digest = each.fold(self.settings.exclusions.digest(), i64::wrapping_add);
+        let digest = sources::digest(&found, &self.settings.exclusions);
         if known_digest == Some(digest) && named.is_none() {
             return Ok(CatchUp::default());
         }
@@ -61,12 +59,12 @@ impl Ingest<'_> {
         let mut ledger = self.archive.ledger()?;
         let (mut changed, stores) = self.changed(found, &mut ledger);
         if let Some(mut named) = named {
-            if let Some(place) = changed.iter().position(|source| source.id == named.id) {
+            if let Some(place) = changed.iter().position(|source| source.id.path == named.id.path) {
                 named.stamp = changed.swap_remove(place).stamp;
             }
             changed.push(named);
         }
-        changed.sort_by_key(turn);
+        changed.sort_by_cached_key(|source| (turn(source), source.written, source.id.key()));
 
         let mut writer = Writer::new(self, changed.len())?;
         for same in changed.chunk_by(|a, b| turn(a) == turn(b)) {
@@ -75,13 +73,15 @@ impl Ingest<'_> {
         let mut gone: HashMap<_, bool> = HashMap::new();
         for (store, reading) in stores {
             // The sessions that a new listing lacks were removed or hidden.
-            gone.extend(matches!(reading, Reading::Empty).then(|| (store.id.path.clone(), true)));
+            gone.extend(
+                matches!(reading, Reading::Empty).then(|| (store.id.path.to_string(), true)),
+            );
             writer.settle(&store, reading)?;
         }
         // What other settings found, in a shell or under the editor, stays while it exists.
-        for id in ledger.keys() {
-            if *gone.entry(id.path.clone()).or_insert_with(|| !id.path.exists()) {
-                self.archive.strike(id)?;
+        for (path, session) in ledger.keys() {
+            if *gone.entry(path.clone()).or_insert_with(|| !Utf8Path::new(path).exists()) {
+                self.archive.strike(path, session)?;
             }
         }
         self.archive.set_sources_digest(writer.all_settled.then_some(digest))?;
@@ -93,12 +93,12 @@ impl Ingest<'_> {
     fn changed<'s>(
         &self,
         found: Vec<Source<'s>>,
-        ledger: &mut HashMap<SourceId, Entry>,
+        ledger: &mut Ledger,
     ) -> (Vec<Source<'s>>, Vec<(Source<'s>, Reading)>) {
         let (mut changed, mut stores) = (Vec::new(), Vec::new());
         let mut has_changed = |source: &Source<'_>| {
             ledger
-                .remove(&source.id)
+                .remove(&source.id.key())
                 .is_none_or(|entry| entry.stamp != Some(self.stamp(source, entry.excluded)))
         };
         for source in found {
@@ -129,38 +129,43 @@ impl Ingest<'_> {
         }
     }
 
+    /// Reads in parallel, but settles in order, so that copies merge the same way every time.
     fn read_all(&self, sources: &[Source<'_>], writer: &mut Writer<'_>) -> Result<()> {
-        let (queue, settings) = (&Queue::new(sources), self.settings);
+        let mut bytes = 0;
+        let batches = sources.split_inclusive(|source| {
+            bytes += source.written.map_or(HANDOVER_BYTES, |(_, size)| size.max(1024));
+            bytes >= HANDOVER_BYTES && std::mem::take(&mut bytes) > 0
+        });
+        let (batches, settings) = (&batches.collect::<Vec<_>>(), self.settings);
+        let threads = workers::threads(batches.len());
         thread::scope(|scope| {
-            let (sender, readings) = mpsc::sync_channel(2);
-            for sender in std::iter::repeat_n(sender, queue.threads(1)) {
+            let start = |first| {
+                let (sender, readings) = mpsc::sync_channel(2);
                 scope.spawn(move || {
                     let (mut reader, mut packer) =
                         (SourceReader::new(&settings.redactor), Packer::new());
-                    let (mut batch, mut bytes) = (Vec::new(), 0);
-                    while let Some(source) = queue.take() {
+                    let mut read_one = |source| {
                         let attempt =
                             AssertUnwindSafe(|| read(source, settings, &mut reader, &mut packer));
                         let crashed = |_| Err(Failure::Malformed("its reader crashed".to_owned()));
-                        let reading = panic::catch_unwind(attempt)
+                        panic::catch_unwind(attempt)
                             .unwrap_or_else(crashed)
-                            .unwrap_or_else(Reading::Failed);
-                        if let Reading::Conversation(arrival) = &reading {
-                            bytes += arrival.packed_bytes();
-                        }
-                        batch.push((source, reading));
-                        if bytes >= HANDOVER_BYTES {
-                            sender.send(std::mem::take(&mut batch)).ok()?;
-                            bytes = 0;
-                        }
-                    }
-                    sender.send(batch).ok()
+                            .unwrap_or_else(Reading::Failed)
+                    };
+                    let mut own = batches.iter().skip(first).step_by(threads);
+                    own.try_for_each(|batch| {
+                        sender.send(batch.iter().map(&mut read_one).collect::<Vec<_>>()).ok()
+                    })
                 });
+                readings
+            };
+            let readers: Vec<_> = (0..threads).map(start).collect();
+            for (batch, reader) in batches.iter().zip(readers.iter().cycle()) {
+                for (source, reading) in batch.iter().zip(reader.recv().unwrap_or_default()) {
+                    writer.settle(source, reading)?;
+                }
             }
-            readings
-                .into_iter()
-                .flatten()
-                .try_for_each(|(source, reading)| writer.settle(source, reading))
+            Ok(())
         })
     }
 }

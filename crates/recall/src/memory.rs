@@ -1,18 +1,19 @@
 //! Opens the data folder and keeps archive and index up to date.
 
 use std::fs::File;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_redact::{RULES_VERSION, Redactor};
 use trajectory_format::Agent;
 
-use crate::archive::{ARCHIVE_FILE, Archive, Rescrub, SourceReport};
+use crate::archive::{ARCHIVE_FILE, Archive, Rescrub, SourceReport, State};
 use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::ingest::{CatchUp, Ingest};
-use crate::sources::{Format, Location, Sighting, Source, SourceId};
+use crate::sources::{self, Format, Location, Sighting, Source, SourceId};
 use crate::{Exclusions, private};
 
 /// How long a reader that must not wait gives another process's commit.
@@ -105,6 +106,29 @@ impl Memory {
         self.catch_up_locked(None)
     }
 
+    /// [`catch_up`](Self::catch_up) and then `ask`, but quicker: `ask` runs while another thread looks
+    /// for changes, and runs again after a catch-up if there were any.
+    pub fn answer_fresh<T, E: From<Error>>(
+        &mut self,
+        mut ask: impl FnMut(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let Settings { locations, exclusions, .. } = self.settings.clone();
+        let (send, receive) = mpsc::channel();
+        // Not joined: the answer need not wait for the thread to clean up.
+        let looking = thread::Builder::new().spawn(move || {
+            let found = sources::scan(&locations, SystemTime::now());
+            send.send(sources::digest(&found, &exclusions))
+        });
+        if let Some(known) = self.settled_digest()?.filter(|_| looking.is_ok()) {
+            let early = ask(self);
+            if receive.recv() == Ok(known) {
+                return early;
+            }
+        }
+        self.catch_up()?;
+        ask(self)
+    }
+
     /// A catch-up that also reads a transcript from anywhere.
     pub fn catch_up_with_transcript(
         &mut self,
@@ -121,6 +145,7 @@ impl Memory {
             id,
             location: &location,
             stamp: 0,
+            written: None,
             hook: Some(hook),
         }))
     }
@@ -172,14 +197,8 @@ impl Memory {
 
     /// Also finishes any removal of text that was interrupted.
     pub(crate) fn catch_up_locked(&mut self, named: Option<Source<'_>>) -> Result<CatchUp> {
-        let state = self.archive.state()?;
-        // Judged before the archive moves on, which would hide that it is older than the index.
-        let index = self
-            .index
-            .take()
-            .filter(Index::is_on_disk)
-            .or_else(|| Index::open_intact(&self.index_dir()));
-        self.index = index.filter(|index| index.follows(state));
+        // Before the archive moves on, which would hide that it is older than the index.
+        let state = self.open_index()?;
         if state.rules_version < RULES_VERSION {
             // The user's own patterns reach archived text only when the user asks.
             self.archive.rescrub(&Redactor::new(), true)?;
@@ -193,6 +212,25 @@ impl Memory {
         }
         self.update_index()?;
         Ok(found)
+    }
+
+    /// Opens the index if it is intact and follows the archive. The caller holds the lock.
+    fn open_index(&mut self) -> Result<State> {
+        let state = self.archive.state()?;
+        let index = self.index.take().filter(Index::is_on_disk);
+        self.index = index
+            .or_else(|| Index::open_intact(&self.index_dir()))
+            .filter(|index| index.follows(state));
+        Ok(state)
+    }
+
+    /// The digest of the sources that archive and index hold, if no work on them is left over.
+    fn settled_digest(&mut self) -> Result<Option<i64>> {
+        let _lock = self.lock()?;
+        let state = self.open_index()?;
+        let is_indexed = self.index.as_ref().is_some_and(|index| index.is_current(state));
+        let is_settled = is_indexed && !state.wipe_pending && state.rules_version >= RULES_VERSION;
+        Ok(state.sources_digest.filter(|_| is_settled))
     }
 
     pub(crate) fn update_index(&mut self) -> Result<()> {

@@ -26,10 +26,9 @@ impl<'a, T> Queue<'a, T> {
     pub fn taken(&self) -> usize {
         self.next.load(Ordering::Relaxed).min(self.jobs.len())
     }
+}
 
-    /// How many threads to start, if each should get `share` jobs or more.
-    pub fn threads(&self, share: usize) -> usize {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        self.jobs.len().div_ceil(share).min(cores).min(MAX_THREADS)
-    }
+/// How many threads to start for so many shares of work.
+pub(crate) fn threads(shares: usize) -> usize {
+    shares.min(thread::available_parallelism().map_or(1, NonZero::get)).min(MAX_THREADS)
 }

@@ -39,7 +39,11 @@ pub fn hooks_and_mcp(store: &Store, daimon: &[Utf8PathBuf]) -> Result<()> {
     };
     let cat = || -> Trial<'_> {
         Box::new(|round| {
-            Ok(clock::output(&mut isolated("cat", &store.scratch), &prompt(round).to_string())?.0)
+            Ok(clock::output(
+                &mut isolated("/bin/cat", &store.scratch),
+                &prompt(round).to_string(),
+            )?
+            .0)
         })
     };
     let framed = |(took, answer): (Duration, String)| {

@@ -1,7 +1,7 @@
 //! `eddy last`.
 
 use anyhow::Result;
-use eddy_recall::{Filter, Kind, Summary};
+use eddy_recall::{Filter, Kind, Memory, Summary};
 use serde::Serialize;
 
 use super::search::say_no_match;
@@ -27,7 +27,10 @@ struct Listing {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let memory = context.memory()?;
+    context.answer(|memory| answer(args, context, memory))
+}
+
+fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
     let filter =
         Filter { dialogues_only: args.kind.is_empty(), ..args.filters.to_filter(context)? };
     let conversations = memory.list_where(&filter, args.limit, |summary| {
@@ -35,14 +38,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             || memory.load(summary)?.steps.iter().any(|step| args.kind.contains(&step.kind())))
     })?;
     if context.json {
-        return output::json(&Listing { conversations });
+        return output::to_json(&Listing { conversations });
     }
     let mut page = Page::default();
     if conversations.is_empty() {
-        say_no_match(&mut page, &memory, !args.filters.is_empty() || !args.kind.is_empty())?;
+        say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
     }
     for summary in &conversations {
-        page.conversation(&memory, summary)?;
+        page.conversation(memory, summary)?;
     }
-    page.print()
+    Ok(page.to_string())
 }

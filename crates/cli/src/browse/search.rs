@@ -24,22 +24,25 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let mut memory = context.memory()?;
+    context.answer(|memory| answer(args, context, memory))
+}
+
+fn answer(args: &Args, context: &Context, memory: &mut Memory) -> Result<String> {
     let query = Query::new(args.words.join(" "))
         .filter(args.filters.to_filter(context)?)
         .kinds(args.kind.clone());
     let results = memory.search(&query.limit(args.limit))?;
     if context.json {
-        return output::json(&results);
+        return output::to_json(&results);
     }
     let mut page = Page::default();
     if results.hits.is_empty() {
-        say_no_match(&mut page, &memory, !args.filters.is_empty() || !args.kind.is_empty())?;
-        return page.print();
+        say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
+        return Ok(page.to_string());
     }
     say_fallbacks(&mut page, &results);
     for hit in &results.hits {
-        page.conversation(&memory, &hit.summary)?;
+        page.conversation(memory, &hit.summary)?;
         for found in &hit.matches {
             let step = found.kind.map(|_| found.step.to_string()).unwrap_or_default();
             let mark = if found.abandoned { " (not kept)" } else { "" };
@@ -53,7 +56,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         "{DIM}Read one with `{} show ID`, or a part with `--step N`.{more}{DIM:#}",
         context.program()
     );
-    page.print()
+    Ok(page.to_string())
 }
 
 /// Tells an empty history from one in which nothing matches.

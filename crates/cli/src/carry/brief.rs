@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use eddy_briefing::{BRIEF_BYTES, Team};
+use eddy_recall::Memory;
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -19,9 +20,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let memory = context.memory()?;
-    let project = args.project.find(context, &memory)?;
-    let mut brief = shelf(context, &memory).brief(&project, Timestamp::now())?;
+    context.answer(|memory| answer(args, context, memory))
+}
+
+fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
+    let project = args.project.find(context, memory)?;
+    let mut brief = shelf(context, memory).brief(&project, Timestamp::now())?;
     if args.team {
         let team = Team::of(&context.config.data_dir, &project)?;
         brief.sources.extend(team.iter().flat_map(Team::teammates));
@@ -29,9 +33,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let text = brief.text(BRIEF_BYTES);
     if context.json {
         let sections = brief.sections();
-        return output::json(
+        return output::to_json(
             &json!({"project": project.root(), "text": text, "sections": sections}),
         );
     }
-    output::raw(format!("{text}\n").as_bytes())
+    Ok(text + "\n")
 }

@@ -81,6 +81,9 @@ impl Memory {
     /// Removes a project's notes, and tells how many there were.
     pub fn clear_notes(&self, project: &Project) -> Result<usize> {
         let write = self.archive.begin()?;
+        // The tombstones keep a backup from bringing them back.
+        let bury = "INSERT OR IGNORE INTO forgotten SELECT at, 'note', 'notes' FROM notes WHERE project = ?1";
+        write.execute(bury, [project.root().as_str()])?;
         let removed =
             write.execute("DELETE FROM notes WHERE project = ?1", [project.root().as_str()])?;
         write.commit()?;

@@ -1,8 +1,7 @@
 //! What each source was like when it was last read.
 
-use std::collections::HashMap;
-
 use camino::{Utf8Path, Utf8PathBuf};
+use foldhash::HashMap;
 use serde::Serialize;
 use trajectory_format::Agent;
 
@@ -22,6 +21,9 @@ pub(crate) enum Outcome {
     /// With the redacted reason.
     Unreadable(String),
 }
+
+/// By path and session.
+pub(crate) type Ledger = HashMap<(String, String), Entry>;
 
 /// A row of the ledger, as far as a catch-up needs it.
 pub(crate) struct Entry {
@@ -67,11 +69,11 @@ pub struct Problem {
 }
 
 impl Archive {
-    pub fn ledger(&self) -> Result<HashMap<SourceId, Entry>> {
+    pub fn ledger(&self) -> Result<Ledger> {
         let mut select =
             self.db.prepare("SELECT path, session, stamp, outcome = 'excluded' FROM sources")?;
         let rows = select.query_map([], |row| {
-            let id = SourceId { path: row.get::<_, String>(0)?.into(), session: row.get(1)? };
+            let id = (row.get(0)?, row.get(1)?);
             Ok((id, Entry { stamp: row.get(2)?, excluded: row.get(3)? }))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
@@ -105,9 +107,9 @@ impl Archive {
         Ok(self.db.prepare_cached(sql)?.exists([path.as_str()])?)
     }
 
-    pub fn strike(&self, id: &SourceId) -> Result<()> {
+    pub fn strike(&self, path: &str, session: &str) -> Result<()> {
         let sql = "DELETE FROM sources WHERE path = ?1 AND session = ?2";
-        self.db.prepare_cached(sql)?.execute((id.path.as_str(), &id.session))?;
+        self.db.prepare_cached(sql)?.execute((path, session))?;
         Ok(())
     }
 

@@ -17,7 +17,7 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 pub(crate) use self::absorb::{Absorbed, Arrival, Copies, SourceCopy, ids, parent_id};
 pub use self::actions::Action;
 pub use self::extras::Note;
-pub(crate) use self::ledger::{Entry, Outcome};
+pub(crate) use self::ledger::{Ledger, Outcome};
 pub use self::ledger::{Problem, SourceReport};
 pub(crate) use self::pages::Packer;
 pub use self::read::{Key, Summary};

@@ -12,6 +12,7 @@ use tantivy::schema::{
 };
 use trajectory_format::{Body, Conversation, Kind, Step};
 
+use super::Index;
 use crate::{Key, quote};
 
 pub(super) const TOKENIZER: &str = "words";
@@ -19,8 +20,7 @@ pub(super) const TEXT: Field = Field::from_field_id(0);
 pub(super) const CONVERSATION: Field = Field::from_field_id(1);
 
 /// The columns, which follow `TEXT` in the schema.
-pub(super) const COLUMNS: [&str; 6] =
-    ["conversation", "step", "kind", "day", "bytes", "total_bytes"];
+pub(super) const COLUMNS: [&str; 4] = ["conversation", "shape", "day", "total_bytes"];
 
 const DAY_SECONDS: i64 = 86_400;
 
@@ -41,38 +41,43 @@ pub(super) fn schema() -> Schema {
     schema.build()
 }
 
-/// A document's columns.
+/// What ranking needs of every document that matches.
 #[derive(Clone, Copy)]
 pub(crate) struct Facts {
     pub conversation: Key,
     pub step: u32,
     /// `None` for the title.
     pub kind: Option<Kind>,
-    /// Days since 1970, in UTC.
-    day: u32,
     pub bytes: f32,
-    /// Of all documents of the conversation.
-    pub total_bytes: f32,
 }
 
-impl Facts {
-    pub fn date(&self) -> Date {
-        let midnight = Timestamp::from_second(i64::from(self.day) * DAY_SECONDS);
+impl Index {
+    pub fn facts(&self, document: u32) -> Facts {
+        let [conversation, shape] = self.columns(document, [0, 1]);
+        Facts {
+            conversation: Key(conversation.cast_signed()),
+            step: (shape >> 32) as u32,
+            kind: Kind::ALL.get(shape as usize & 0xf).copied(),
+            bytes: (shape as u32 >> 4) as f32,
+        }
+    }
+
+    /// In UTC.
+    pub fn date(&self, document: u32) -> Date {
+        let [day] = self.columns(document, [2]);
+        let midnight = Timestamp::from_second(day.cast_signed().saturating_mul(DAY_SECONDS));
         Offset::UTC.to_datetime(midnight.unwrap_or_default()).date()
     }
 
-    pub(super) fn from_columns(
-        [conversation, step, kind, day, bytes, total_bytes]: [u64; 6],
-    ) -> Self {
-        Self {
-            conversation: Key(conversation.cast_signed()),
-            step: step as u32,
-            kind: Kind::ALL.get(kind as usize).copied(),
-            day: day as u32,
-            bytes: bytes as f32,
-            total_bytes: total_bytes as f32,
-        }
+    /// The length of all documents of its conversation.
+    pub fn total_bytes(&self, document: u32) -> f32 {
+        self.columns(document, [3])[0] as f32
     }
+}
+
+/// Step, length and kind in one number, since they are read together.
+fn shape(step: u64, kind: u64, bytes: usize) -> u64 {
+    step << 32 | (bytes as u64).min(0x0fff_ffff) << 4 | kind
 }
 
 /// The title's document, then the steps' in order.
@@ -93,7 +98,7 @@ pub(super) fn documents(
     texts.into_iter().map(move |(step, kind, at, text)| {
         let mut document = TantivyDocument::with_capacity(text.len() + 64);
         document.add_text(TEXT, &text);
-        let columns = [key.0.cast_unsigned(), step, kind, day(at), text.len() as u64, total_bytes];
+        let columns = [key.0.cast_unsigned(), shape(step, kind, text.len()), day(at), total_bytes];
         for (field, value) in (CONVERSATION.field_id()..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);
         }

@@ -103,6 +103,11 @@ impl Index {
         version == VERSION && epoch == archive.epoch && generation <= archive.generation
     }
 
+    /// Whether it holds all that the archive does.
+    pub fn is_current(&self, archive: State) -> bool {
+        self.follows(archive) && self.commit.generation == archive.generation
+    }
+
     pub fn conversations(&self) -> u32 {
         self.commit.conversations
     }
@@ -111,13 +116,11 @@ impl Index {
         self.segments.iter().map(|segment| segment.reader.num_docs()).sum()
     }
 
-    pub fn facts(&self, document: u32) -> Facts {
-        let segment = &self.segments
-            [self.segments.partition_point(|segment| segment.first_document <= document) - 1];
-        let local = document - segment.first_document;
-        Facts::from_columns(std::array::from_fn(|column| {
-            segment.columns[column].values.get_val(local)
-        }))
+    fn columns<const N: usize>(&self, document: u32, columns: [usize; N]) -> [u64; N] {
+        let after = self.segments.partition_point(|segment| segment.first_document <= document);
+        let segment = &self.segments[after - 1];
+        columns
+            .map(|column| segment.columns[column].values.get_val(document - segment.first_document))
     }
 }
 

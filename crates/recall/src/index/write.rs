@@ -13,11 +13,14 @@ use super::tokenizer::WordTokenizer;
 use super::{Commit, Index, SEAL_FILE, VERSION, files_digest};
 use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::workers::Queue;
+use crate::workers::{self, Queue};
 use crate::{Key, Progress, Stage, private};
 
 /// A thread closes its segment when that takes this much memory.
 const SEGMENT_BYTES: usize = 40 << 20;
+
+/// tantivy sizes its table of terms by this. The table grows, and a small one is quick to set up.
+const FIRST_TABLE_BUDGET: usize = 1 << 20;
 
 /// Fewer conversations are not worth a thread, and a segment, of their own.
 const SHARE: usize = 16;
@@ -32,7 +35,7 @@ impl Index {
     ) -> Result<Self> {
         let state = archive.state()?;
         let since = match old.filter(|old| old.follows(state)) {
-            Some(current) if current.commit.generation == state.generation => return Ok(current),
+            Some(current) if current.is_current(state) => return Ok(current),
             stale => {
                 stale.filter(|stale| stale.documents() > 0).map(|stale| stale.commit.generation)
             }
@@ -83,7 +86,9 @@ fn write(
         || progress(Progress { stage: Stage::Indexing, done: queue.taken(), total: changed.len() });
     let segments = thread::scope(|scope| {
         let work = || write_segments(&index, queue, archive, &report);
-        let others: Vec<_> = (1..queue.threads(SHARE)).map(|_| scope.spawn(work)).collect();
+        let others: Vec<_> = (1..workers::threads(changed.len().div_ceil(SHARE)))
+            .map(|_| scope.spawn(work))
+            .collect();
         let joined = others
             .into_iter()
             .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
@@ -137,7 +142,7 @@ fn write_segments(
     let mut finished = Vec::new();
     while let Some(first) = queue.take() {
         let segment = index.new_segment();
-        let mut writer = SegmentWriter::for_segment(SEGMENT_BYTES, segment.clone())?;
+        let mut writer = SegmentWriter::for_segment(FIRST_TABLE_BUDGET, segment.clone())?;
         let mut next = Some(first);
         while let Some(&key) = next {
             for document in document::documents(key, &archive.load(key)?.unwrap_or_default()) {

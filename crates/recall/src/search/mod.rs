@@ -229,7 +229,7 @@ impl Memory {
             let seen = clues.corrections.iter().filter_map(|(typed, term)| {
                 Some(Correction {
                     typed: typed.clone(),
-                    used: highlighter.spellings.get(term.as_str())?.clone(),
+                    used: highlighter.spelling(term)?.to_owned(),
                 })
             });
             results.corrections = seen.collect();
@@ -244,7 +244,14 @@ impl Memory {
         most: usize,
         highlighter: &mut Highlighter<'_>,
     ) -> Result<Hit> {
-        let best = &ranked.steps[..most.min(ranked.steps.len())];
+        // `None` stands for the title.
+        let best: Vec<_> = ranked
+            .steps
+            .iter()
+            .flatten()
+            .take(most)
+            .map(|found| found.kind.map(|_| found.step))
+            .collect();
         let steps = self.steps(&summary, best.iter().copied().flatten())?;
         let matches = best.iter().filter_map(|number| {
             let (text, kind, abandoned) = match number {

@@ -38,14 +38,18 @@ pub(super) struct Ranked {
     pub coverage: f32,
     /// That weight, in words that occur only once.
     pub evidence: f32,
-    /// Its best steps, best first; `None` stands for the title.
-    pub steps: Vec<Option<u32>>,
+    /// Its best documents, best first.
+    pub steps: [Option<Facts>; MATCHES],
 }
 
 /// A document with one or more clues.
 struct Match<'a> {
     facts: Facts,
     occurrences: &'a [Occurrence],
+    /// Its clues, one bit each.
+    held: u32,
+    is_output: bool,
+    emphasis: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -81,9 +85,10 @@ pub(super) fn rank(
     }
     // The stable sort merges the runs, which are each in order already.
     occurrences.sort_by_key(|occurrence| occurrence.document);
+    let verbatim = mask(&clues.found, Role::Verbatim);
     let matches: Vec<_> = occurrences
         .chunk_by(|a, b| a.document == b.document)
-        .map(|occurrences| Match { facts: index.facts(occurrences[0].document), occurrences })
+        .map(|occurrences| Match::new(index, occurrences, verbatim))
         .filter(|found| {
             kinds.is_empty() || found.facts.kind.is_some_and(|kind| kinds.contains(&kind))
         })
@@ -99,7 +104,8 @@ pub(super) fn rank(
     ranked
 }
 
-struct Scorer {
+struct Scorer<'a> {
+    index: &'a Index,
     weights: [Weight; MAX_CLUES],
     /// The clues that make up the query, which the verbatim one only repeats.
     counted: u32,
@@ -111,9 +117,9 @@ struct Scorer {
     period: Option<Period>,
 }
 
-impl Scorer {
+impl<'a> Scorer<'a> {
     fn new(
-        index: &Index,
+        index: &'a Index,
         clues: &Clues,
         conversations: &[&[Match<'_>]],
         period: Option<Period>,
@@ -133,6 +139,7 @@ impl Scorer {
         let rarest_weight = rarity(1, index.documents());
         let counted = mask(&clues.found, Role::Wanted) | mask(&clues.found, Role::Required);
         Self {
+            index,
             weights,
             counted,
             known_weight: bits(counted).map(|clue| weights[clue].in_step).sum(),
@@ -141,7 +148,7 @@ impl Scorer {
             average_bytes: all().map(|found| found.facts.bytes).sum::<f32>() / all().count() as f32,
             average_total_bytes: conversations
                 .iter()
-                .map(|matches| matches[0].facts.total_bytes)
+                .map(|matches| index.total_bytes(matches[0].document()))
                 .sum::<f32>()
                 / conversations.len() as f32,
             period,
@@ -149,40 +156,41 @@ impl Scorer {
     }
 
     fn score(&self, matches: &[Match<'_>]) -> Ranked {
-        let length = matches[0].facts.total_bytes / self.average_total_bytes;
+        let length = self.index.total_bytes(matches[0].document()) / self.average_total_bytes;
         let whole = self.bm25(matches, length_factor(length, CONVERSATION_LENGTH), |weight| {
             weight.in_conversation
         });
 
-        let mut steps = Vec::with_capacity(matches.len());
+        let mut steps = [None; MATCHES];
+        let mut step_scores = [0_f32; MATCHES];
         let (mut best_window, mut best_held) = (0_f32, 0_f32);
         for (place, found) in matches.iter().enumerate() {
-            let end = found.occurrences[0].document + WINDOW;
-            let size = matches[place..]
-                .iter()
-                .take_while(|next| next.occurrences[0].document < end)
-                .count();
+            let end = found.document() + WINDOW;
+            let size = matches[place..].iter().take_while(|next| next.document() < end).count();
             let window = &matches[place..place + size];
             let own = self.passage(&window[..1]);
-            steps.push((own, found.facts.kind.map(|_| found.facts.step)));
+            if let Some(rank) = step_scores.iter().position(|&score| own > score) {
+                steps[rank..].rotate_right(1);
+                step_scores[rank..].rotate_right(1);
+                (steps[rank], step_scores[rank]) = (Some(found.facts), own);
+            }
             best_window = best_window.max(if size == 1 { own } else { self.passage(window) });
             best_held = best_held.max(
                 bits(held(window) & self.counted).map(|clue| self.weights[clue].in_step).sum(),
             );
         }
-        steps.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let favour = self.period.map_or(1.0, |period| {
-            let [first, last] =
-                [0, matches.len() - 1].map(|end| period.favour(matches[end].facts.date()));
+            let [first, last] = [0, matches.len() - 1]
+                .map(|end| period.favour(self.index.date(matches[end].document())));
             first.max(last)
         });
         Ranked {
             key: matches[0].facts.conversation,
-            score: (whole + WINDOW_SHARE * best_window + STEP_SHARE * steps[0].0) * favour,
+            score: (whole + WINDOW_SHARE * best_window + STEP_SHARE * step_scores[0]) * favour,
             coverage: best_held / (self.known_weight + self.unknown_weight),
             evidence: best_held / self.rarest_weight,
-            steps: steps.iter().take(MATCHES).map(|(_, step)| *step).collect(),
+            steps,
         }
     }
 
@@ -195,22 +203,33 @@ impl Scorer {
 
     /// Tool output adds at most a part of what talk can, however often it repeats a word.
     fn bm25(&self, matches: &[Match<'_>], length: f32, weight: impl Fn(Weight) -> f32) -> f32 {
-        let mut counts = [[0_f32; 2]; MAX_CLUES];
-        for found in matches {
-            let (is_output, emphasis) = voice(found.facts.kind);
-            let is_output = is_output
-                && (held(std::slice::from_ref(found)) & !self.counted).count_ones() < PASTED_RUNS;
-            for occurrence in found.occurrences {
-                counts[usize::from(occurrence.clue)][usize::from(is_output)] +=
-                    emphasis * f32::from(occurrence.count);
-            }
-        }
+        let saturated = |count: f32| count / (count + SATURATION * length);
         let each = bits(held(matches)).map(|clue| {
-            let [talk, output] = counts[clue].map(|count| count / (count + SATURATION * length));
-
+            let mut counts = [0.0; 2];
+            for found in matches.iter().filter(|found| found.held & 1 << clue != 0) {
+                // Occurrences are in the order of their clues.
+                let place = (found.held & ((1 << clue) - 1)).count_ones() as usize;
+                counts[usize::from(found.is_output)] +=
+                    found.emphasis * f32::from(found.occurrences[place].count);
+            }
+            let [talk, output] = counts.map(saturated);
             weight(self.weights[clue]) * (talk + OUTPUT_SHARE * output * (1.0 - talk))
         });
         each.sum()
+    }
+}
+
+impl<'a> Match<'a> {
+    fn new(index: &Index, occurrences: &'a [Occurrence], verbatim: u32) -> Self {
+        let facts = index.facts(occurrences[0].document);
+        let held = occurrences.iter().fold(0, |held, occurrence| held | 1 << occurrence.clue);
+        let (is_output, emphasis) = voice(facts.kind);
+        let is_output = is_output && (held & verbatim).count_ones() < PASTED_RUNS;
+        Self { facts, occurrences, held, is_output, emphasis }
+    }
+
+    fn document(&self) -> u32 {
+        self.occurrences[0].document
     }
 }
 
@@ -235,10 +254,7 @@ fn length_factor(relative_length: f32, strength: f32) -> f32 {
 
 /// The clues that these documents hold, one bit each.
 fn held(matches: &[Match<'_>]) -> u32 {
-    matches
-        .iter()
-        .flat_map(|found| found.occurrences)
-        .fold(0, |held, occurrence| held | 1 << occurrence.clue)
+    matches.iter().fold(0, |held, found| held | found.held)
 }
 
 fn mask(clues: &[Clue], role: Role) -> u32 {

@@ -18,25 +18,26 @@ const LEAD_BYTES: usize = 50;
 pub(super) struct Highlighter<'a> {
     /// The terms, those of the rarest clue first.
     wanted: Vec<&'a str>,
-    /// The word of the history that each wanted term was first seen as.
-    pub spellings: HashMap<&'a str, String>,
+    /// The wanted terms in each word that has been looked at.
+    known: HashMap<String, u64>,
 }
 
 struct Mark {
     word: Range<usize>,
-    term: usize,
+    /// The wanted terms that the word holds, one bit each.
+    terms: u64,
 }
 
 impl<'a> Highlighter<'a> {
     pub fn new(clues: &'a [Clue]) -> Self {
         let own = clues.iter().filter(|clue| clue.role != Role::Verbatim);
         let wanted = own.flat_map(|clue| clue.phrase.iter().flatten().map(String::as_str));
-        Self { wanted: wanted.take(64).collect(), spellings: HashMap::default() }
+        Self { wanted: wanted.take(64).collect(), known: HashMap::default() }
     }
 
     /// One line of plain text, and where the query's words are in it.
     pub fn snippet(&mut self, text: &str) -> (String, Vec<Range<usize>>) {
-        let focus = self.densest(&self.marks(text)).unwrap_or(0);
+        let focus = densest(&self.marks(text)).unwrap_or(0);
         let in_reach = focus <= LEAD_BYTES;
         let line_start = text[..focus].rfind('\n').filter(|_| !in_reach).map_or(0, |at| at + 1);
         let mut start = text.floor_char_boundary(focus.saturating_sub(LEAD_BYTES)).max(line_start);
@@ -56,10 +57,7 @@ impl<'a> Highlighter<'a> {
             format!("{}{line}{}", ellipsis(start > 0), ellipsis(!text[end..].trim().is_empty()));
 
         let mut highlights: Vec<Range<usize>> = Vec::new();
-        for Mark { word, term } in self.marks(&snippet) {
-            self.spellings
-                .entry(self.wanted[term])
-                .or_insert_with(|| snippet[word.clone()].to_owned());
+        for word in telling(&self.marks(&snippet), &snippet) {
             match highlights.last_mut() {
                 Some(last) if last.end >= word.start => last.end = word.end,
                 _ => highlights.push(word),
@@ -68,29 +66,24 @@ impl<'a> Highlighter<'a> {
         (snippet, highlights)
     }
 
-    fn marks(&self, text: &str) -> Vec<Mark> {
-        let mut known: HashMap<&str, Vec<String>> = HashMap::default();
-        let mut marks = Vec::new();
-        for word in words(text).filter(|word| self.may_match(&text[word.clone()])) {
-            let spelled = &text[word.clone()];
-            let own = known.entry(spelled).or_insert_with(|| terms(spelled));
-            let matching = (0..self.wanted.len())
-                .filter(|&term| own.iter().any(|own| own == self.wanted[term]));
-            marks.extend(matching.map(|term| Mark { word: word.clone(), term }));
+    fn marks(&mut self, text: &str) -> Vec<Mark> {
+        let each = words(text).map(|word| Mark { terms: self.terms_in(&text[word.clone()]), word });
+        each.filter(|mark| mark.terms != 0).collect()
+    }
+
+    fn terms_in(&mut self, word: &str) -> u64 {
+        if !self.may_match(word) {
+            return 0;
         }
-        // A quoted "of" would otherwise light up all over.
-        let telling: Vec<_> =
-            marks.iter().map(|mark| !is_stop_word(&text[mark.word.clone()])).collect();
-        let near_telling = |place: usize| {
-            let beside =
-                |other: usize| marks[other].word.start.abs_diff(marks[place].word.start) < 16;
-            (place.saturating_sub(2)..marks.len().min(place + 3))
-                .any(|other| telling[other] && beside(other))
-        };
-        let none_telling = !telling.contains(&true);
-        let keep: Vec<_> =
-            (0..marks.len()).map(|place| none_telling || near_telling(place)).collect();
-        marks.into_iter().zip(keep).filter_map(|(mark, keep)| keep.then_some(mark)).collect()
+        if let Some(&known) = self.known.get(word) {
+            return known;
+        }
+        let own = terms(word);
+        let held =
+            self.wanted.iter().enumerate().filter(|(_, term)| own.iter().any(|own| own == *term));
+        let mask = held.fold(0, |mask, (place, _)| mask | 1 << place);
+        self.known.insert(word.into(), mask);
+        mask
     }
 
     /// Spares most words the stemmer: a plain word and its term begin alike.
@@ -98,18 +91,46 @@ impl<'a> Highlighter<'a> {
         let bytes = word.as_bytes();
         let is_plain =
             bytes[0].is_ascii_alphabetic() && bytes[1..].iter().all(u8::is_ascii_lowercase);
-        let first = base_form(word).as_bytes()[0].to_ascii_lowercase();
-        !is_plain || self.wanted.iter().any(|term| term.as_bytes()[0] == first)
+        let lower = word.as_bytes()[0].is_ascii_lowercase();
+        let start = if lower { base_form(word) } else { word }.as_bytes();
+        let begins_alike = |term: &&str| {
+            let shared = if lower && term.len() > 3 { 2 } else { 1 };
+            start
+                .get(..shared)
+                .is_some_and(|start| start.eq_ignore_ascii_case(&term.as_bytes()[..shared]))
+        };
+        !is_plain || self.wanted.iter().any(begins_alike)
     }
 
-    /// The start of the stretch with the most different terms; rarer clues break a tie.
-    fn densest(&self, marks: &[Mark]) -> Option<usize> {
-        let stretch = |first: usize| {
-            let end = marks[first].word.start + SNIPPET_BYTES - LEAD_BYTES;
-            let within = marks[first..].iter().take_while(|mark| mark.word.start < end);
-            let terms = within.fold(0_u64, |terms, mark| terms | 1 << mark.term);
-            (terms.count_ones(), terms.reverse_bits(), std::cmp::Reverse(first))
-        };
-        Some(marks[(0..marks.len()).max_by_key(|&first| stretch(first))?].word.start)
+    /// The shortest word of the quoted history that holds `term`.
+    pub fn spelling(&self, term: &str) -> Option<&str> {
+        let place = self.wanted.iter().position(|wanted| *wanted == term)?;
+        let holding = self.known.iter().filter(|(_, terms)| *terms & 1 << place != 0);
+        holding.map(|(word, _)| word.as_str()).min_by_key(|word| (word.len(), *word))
     }
+}
+
+/// The words to highlight. A quoted "of" lights up only beside a word that says something.
+fn telling(marks: &[Mark], text: &str) -> Vec<Range<usize>> {
+    let says_something: Vec<_> = marks
+        .iter()
+        .map(|mark| &mark.word)
+        .filter(|word| !is_stop_word(&text[(*word).clone()]))
+        .collect();
+    let is_near = |word: &Range<usize>| {
+        says_something.is_empty()
+            || says_something.iter().any(|other| other.start.abs_diff(word.start) < 16)
+    };
+    marks.iter().map(|mark| mark.word.clone()).filter(is_near).collect()
+}
+
+/// The start of the stretch with the most different terms; rarer clues break a tie.
+fn densest(marks: &[Mark]) -> Option<usize> {
+    let stretch = |first: usize| {
+        let end = marks[first].word.start + SNIPPET_BYTES - LEAD_BYTES;
+        let within = marks[first..].iter().take_while(|mark| mark.word.start < end);
+        let terms = within.fold(0_u64, |terms, mark| terms | mark.terms);
+        (terms.count_ones(), terms.reverse_bits(), std::cmp::Reverse(first))
+    };
+    Some(marks[(0..marks.len()).max_by_key(|&first| stretch(first))?].word.start)
 }

@@ -4,19 +4,28 @@ mod locations;
 mod read;
 mod scan;
 
+use std::time::SystemTime;
+
 use camino::Utf8PathBuf;
 
 pub(crate) use self::locations::Format;
 pub use self::locations::{Host, Location};
 pub(crate) use self::read::{Failure, SourceReader};
-pub(crate) use self::scan::{scan, sessions};
+pub(crate) use self::scan::{digest, scan, sessions};
 
 /// A file, or one session of a store.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct SourceId {
     pub path: Utf8PathBuf,
     /// Empty for a file.
     pub session: String,
+}
+
+impl SourceId {
+    /// As plain strings, which hash far quicker than a path.
+    pub fn key(&self) -> (String, String) {
+        (self.path.as_str().to_owned(), self.session.clone())
+    }
 }
 
 /// A source as it is now.
@@ -25,6 +34,8 @@ pub(crate) struct Source<'a> {
     pub location: &'a Location,
     /// Changes with the source and with its reader's version.
     pub stamp: i64,
+    /// When a file was last written, and its size. Not known of a session.
+    pub written: Option<(SystemTime, u64)>,
     pub hook: Option<Sighting<'a>>,
 }
 

@@ -100,7 +100,7 @@ impl<'a> SourceReader<'a> {
 
     fn bytes(&mut self, path: &Utf8Path) -> Result<&mut [u8], Failure> {
         let file = File::open(path)?;
-        let (size, limit) = (file.metadata()?.len(), cascade::MAX_FILE_BYTES as u64);
+        let (size, limit) = (file.metadata()?.len(), cascade::MAX_FILE_BYTES);
         if size > limit {
             return Err(Failure::Malformed(format!(
                 "it has {size} bytes, and the limit is {limit}"

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use trajectory_format::devin;
 
 use super::{Format, Location, Source, SourceId};
-use crate::stamp;
+use crate::{Exclusions, stamp};
 
 /// More than a tick of the clock that stamps files.
 const FILE_MARGIN: Duration = Duration::from_millis(20);
@@ -21,31 +21,34 @@ const STORE_MARGIN: Duration = Duration::from_secs(2);
 pub(crate) fn scan(locations: &[Location], now: SystemTime) -> Vec<Source<'_>> {
     let mut sources = Vec::new();
     for location in locations {
-        let mut found = |path, stamp| {
+        let mut found = |path, stamp, written| {
             let stamp = stamp::digest((stamp, location.format.version()));
             sources.push(Source {
                 id: SourceId { path, session: String::new() },
                 location,
                 stamp,
+                written,
                 hook: None,
             });
         };
         match location.format {
             Format::Devin => store_stamp(&location.path, now)
                 .into_iter()
-                .for_each(|stamp| found(location.path.clone(), stamp)),
+                .for_each(|stamp| found(location.path.clone(), stamp, None)),
             format => walk(&location.path, "", format, &mut |path, metadata| {
-                found(
-                    path,
-                    stamp::digest((
-                        stamp::of_file(metadata),
-                        stamp::if_fresh(metadata, now, FILE_MARGIN),
-                    )),
-                );
+                let fresh = stamp::if_fresh(metadata, now, FILE_MARGIN);
+                let written = metadata.modified().ok().map(|time| (time, metadata.len()));
+                found(path, stamp::digest((stamp::of_file(metadata), fresh)), written);
             }),
         }
     }
     sources
+}
+
+/// Changes with any source, and with what is excluded.
+pub(crate) fn digest(sources: &[Source<'_>], exclusions: &Exclusions) -> i64 {
+    let each = sources.iter().map(|source| stamp::digest((source.id.path.as_str(), source.stamp)));
+    each.fold(exclusions.digest(), i64::wrapping_add)
 }
 
 /// The sessions of a Devin store.
@@ -57,6 +60,7 @@ pub(crate) fn sessions<'a>(
             stamp: stamp::digest((&session.revision, store.location.format.version())),
             id: SourceId { path: store.id.path.clone(), session: session.id },
             location: store.location,
+            written: None,
             hook: None,
         });
     Ok(sessions.collect())

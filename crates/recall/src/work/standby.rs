@@ -1,6 +1,6 @@
 //! Keeps a [`Memory`] open between the questions that a server is asked.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::{ARCHIVE_FILE, Memory, Settings, stamp};
 
 /// A [`Memory`] that stays open while its archive file is untouched. It holds no lock while idle.
@@ -11,8 +11,12 @@ pub struct Standby {
 }
 
 impl Standby {
-    /// Catches up under today's `settings`, and lends the memory to `ask`.
-    pub fn with<T>(&mut self, settings: Settings, ask: impl FnOnce(&mut Memory) -> T) -> Result<T> {
+    /// Catches up under today's `settings`, and lends the memory to `ask`, perhaps twice.
+    pub fn with<T>(
+        &mut self,
+        settings: Settings,
+        mut ask: impl FnMut(&mut Memory) -> T,
+    ) -> Result<T> {
         let archive = settings.data_dir.join(ARCHIVE_FILE).metadata();
         let stamp = archive.ok().map(|metadata| stamp::of_file(&metadata));
         let mut memory = match self.kept.take().filter(|&(_, kept)| Some(kept) == stamp) {
@@ -22,8 +26,7 @@ impl Standby {
             }
             None => Memory::open(settings)?,
         };
-        memory.catch_up()?;
-        let answer = ask(&mut memory);
+        let answer = memory.answer_fresh(|memory| Ok::<_, Error>(ask(memory)))?;
         // On Windows, no other process could delete the files that it has open or mapped.
         self.kept = stamp.filter(|_| !cfg!(windows)).map(|stamp| (memory, stamp));
         Ok(answer)

@@ -201,6 +201,28 @@ fn many_small_catch_ups_keep_every_conversation_searchable() {
 }
 
 #[test]
+fn an_answer_made_early_is_made_again_if_a_source_changed() {
+    let scratch = Scratch::with(&["> heron"]);
+    // Files that were written just now are always looked at again.
+    let age = |id| {
+        let file = fs::File::options().write(true).open(scratch.seal(&scripted(id, "> heron")));
+        file.unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    };
+    let answers = || {
+        let mut answers = Vec::new();
+        let ask = |memory: &mut Memory| {
+            memory.search(&Query::new("heron")).map(|found| answers.push(found.hits.len()))
+        };
+        Memory::open(scratch.settings()).unwrap().answer_fresh(ask).unwrap();
+        answers
+    };
+    age("c0");
+    assert_eq!([answers(), answers()], [[1], [1]]);
+    age("c1");
+    assert_eq!(answers(), [1, 2]);
+}
+
+#[test]
 fn nothing_is_written_when_nothing_changed() {
     let scratch = Scratch::with(&["> heron"]);
     let seal = scratch.home.join("eddy/index/seal");
