@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::thread;
-use std::time::SystemTime;
 
 use camino::Utf8Path;
 use serde::Serialize;
@@ -50,8 +49,10 @@ enum Reading {
 impl Ingest<'_> {
     /// `named` is read whether it changed or not.
     pub fn run(&self, known_digest: Option<i64>, named: Option<Source<'_>>) -> Result<CatchUp> {
-        let found = sources::scan(&self.settings.locations, SystemTime::now());
-        let digest = sources::digest(&found, &self.settings.exclusions);
+        let Settings { locations, exclusions, .. } = self.settings;
+        let mut found = Vec::new();
+        let digest =
+            sources::scan(locations, exclusions, |source| found.push(source.into_source()));
         if known_digest == Some(digest) && named.is_none() {
             return Ok(CatchUp::default());
         }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::{Arc, mpsc};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_redact::{RULES_VERSION, Redactor};
@@ -115,10 +115,8 @@ impl Memory {
         let Settings { locations, exclusions, .. } = self.settings.clone();
         let (send, receive) = mpsc::channel();
         // Not joined: the answer need not wait for the thread to clean up.
-        let looking = thread::Builder::new().spawn(move || {
-            let found = sources::scan(&locations, SystemTime::now());
-            send.send(sources::digest(&found, &exclusions))
-        });
+        let looking = thread::Builder::new()
+            .spawn(move || send.send(sources::scan(&locations, &exclusions, |_| ())));
         if let Some(known) = self.settled_digest()?.filter(|_| looking.is_ok()) {
             let early = ask(self);
             if receive.recv() == Ok(known) {

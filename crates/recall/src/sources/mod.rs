@@ -11,7 +11,7 @@ use camino::Utf8PathBuf;
 pub(crate) use self::locations::Format;
 pub use self::locations::{Host, Location};
 pub(crate) use self::read::{Failure, SourceReader};
-pub(crate) use self::scan::{digest, scan, sessions};
+pub(crate) use self::scan::{scan, sessions};
 
 /// A file, or one session of a store.
 #[derive(Clone, Debug)]

@@ -1,14 +1,14 @@
 //! Lists the sources and stamps each, without opening any file.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, DirEntry, Metadata};
 use std::io::{self, ErrorKind};
 use std::time::{Duration, SystemTime};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use trajectory_format::devin;
 
 use super::{Format, Location, Source, SourceId};
-use crate::{Exclusions, stamp};
+use crate::{Exclusions, project, stamp};
 
 /// More than a tick of the clock that stamps files.
 const FILE_MARGIN: Duration = Duration::from_millis(20);
@@ -16,39 +16,59 @@ const FILE_MARGIN: Duration = Duration::from_millis(20);
 /// SQLite makes a commit visible only after it has flushed it.
 const STORE_MARGIN: Duration = Duration::from_secs(2);
 
-/// Every file and store in the locations. A folder that cannot be listed is a source too, so
-/// that reading it reports why.
-pub(crate) fn scan(locations: &[Location], now: SystemTime) -> Vec<Source<'_>> {
-    let mut sources = Vec::new();
+/// A source that a scan has come upon. Most scans need no more of it than its stamp.
+pub(crate) struct Found<'a, 'b> {
+    location: &'a Location,
+    /// Below the location, with `/`; empty for the location itself.
+    relative: &'b str,
+    stamp: i64,
+    written: Option<(SystemTime, u64)>,
+}
+
+impl<'a> Found<'a, '_> {
+    pub fn into_source(self) -> Source<'a> {
+        let Self { location, relative, stamp, written } = self;
+        let mut path = location.path.clone();
+        path.extend(relative.split_terminator('/'));
+        Source {
+            id: SourceId { path, session: String::new() },
+            location,
+            stamp,
+            written,
+            hook: None,
+        }
+    }
+}
+
+/// Visits every file and store in the locations, and returns a digest that changes with any of
+/// them and with what is excluded.
+///
+/// A folder that cannot be listed is a source too, so that reading it reports why.
+pub(crate) fn scan<'a>(
+    locations: &'a [Location],
+    exclusions: &Exclusions,
+    mut visit: impl FnMut(Found<'a, '_>),
+) -> i64 {
+    let now = SystemTime::now();
+    let mut digest = exclusions.digest();
     for location in locations {
-        let mut found = |path, stamp, written| {
+        let mut found = |relative: &str, stamp: i64, written| {
             let stamp = stamp::digest((stamp, location.format.version()));
-            sources.push(Source {
-                id: SourceId { path, session: String::new() },
-                location,
-                stamp,
-                written,
-                hook: None,
-            });
+            digest = digest.wrapping_add(stamp::digest((location.path.as_str(), relative, stamp)));
+            visit(Found { location, relative, stamp, written });
         };
         match location.format {
             Format::Devin => store_stamp(&location.path, now)
                 .into_iter()
-                .for_each(|stamp| found(location.path.clone(), stamp, None)),
-            format => walk(&location.path, "", format, &mut |path, metadata| {
+                .for_each(|stamp| found("", stamp, None)),
+            format => walk(&location.path, "", format, &mut |relative, metadata| {
                 let fresh = stamp::if_fresh(metadata, now, FILE_MARGIN);
                 let written = metadata.modified().ok().map(|time| (time, metadata.len()));
-                found(path, stamp::digest((stamp::of_file(metadata), fresh)), written);
+                found(relative, stamp::digest((stamp::of_file(metadata), fresh)), written);
             }),
         }
     }
-    sources
-}
-
-/// Changes with any source, and with what is excluded.
-pub(crate) fn digest(sources: &[Source<'_>], exclusions: &Exclusions) -> i64 {
-    let each = sources.iter().map(|source| stamp::digest((source.id.path.as_str(), source.stamp)));
-    each.fold(exclusions.digest(), i64::wrapping_add)
+    digest
 }
 
 /// The sessions of a Devin store.
@@ -66,40 +86,33 @@ pub(crate) fn sessions<'a>(
     Ok(sessions.collect())
 }
 
-fn walk(
-    folder: &Utf8Path,
-    prefix: &str,
-    format: Format,
-    found: &mut dyn FnMut(Utf8PathBuf, &Metadata),
-) {
-    let entries = match folder.read_dir_utf8() {
+fn walk(folder: &Utf8Path, prefix: &str, format: Format, found: &mut dyn FnMut(&str, &Metadata)) {
+    let entries = match fs::read_dir(folder) {
         Ok(entries) => entries,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return;
         }
-        Err(_) => {
-            return fs::metadata(folder)
-                .iter()
-                .for_each(|metadata| found(folder.to_owned(), metadata));
-        }
+        Err(_) => return fs::metadata(folder).iter().for_each(|metadata| found(prefix, metadata)),
     };
     let may_descend = prefix.matches('/').count() < format.depth();
     let mut relative = prefix.to_owned();
     for entry in entries.flatten() {
-        relative.replace_range(prefix.len().., entry.file_name());
+        let Ok(name) = entry.file_name().into_string() else { continue };
+        relative.truncate(prefix.len());
+        relative.push_str(&name);
         if format.claims(&relative) {
             if let Ok(metadata) = followed(&entry)
                 && metadata.is_file()
             {
-                found(entry.into_path(), &metadata);
+                found(&relative, &metadata);
             }
         } else if may_descend && entry.file_type().is_ok_and(|kind| !kind.is_file()) {
-            walk(entry.path(), &format!("{relative}/"), format, found);
+            walk(&folder.join(name), &format!("{relative}/"), format, found);
         }
     }
 }
 
-fn followed(entry: &camino::Utf8DirEntry) -> io::Result<Metadata> {
+fn followed(entry: &DirEntry) -> io::Result<Metadata> {
     // A Windows folder listing lags behind a file that is open for writing.
     if cfg!(windows) || entry.file_type()?.is_symlink() {
         fs::metadata(entry.path())
@@ -111,9 +124,8 @@ fn followed(entry: &camino::Utf8DirEntry) -> io::Result<Metadata> {
 fn store_stamp(store: &Utf8Path, now: SystemTime) -> Option<i64> {
     let main = fs::metadata(store).ok()?;
     // SQLite keeps the log beside the real file. Any reader makes an empty one.
-    let log = fs::metadata(format!("{}-wal", crate::project::resolved(store)))
-        .ok()
-        .filter(|log| log.len() > 0);
+    let log =
+        fs::metadata(format!("{}-wal", project::resolved(store))).ok().filter(|log| log.len() > 0);
     let fresh = [Some(&main), log.as_ref()].map(|file| stamp::if_fresh(file?, now, STORE_MARGIN));
     Some(stamp::digest((
         stamp::of_file(&main),
