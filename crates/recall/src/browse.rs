@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use camino::Utf8Path;
 use eddy_redact::Redactor;
-use trajectory_format::{Conversation, Kind, ModelCall, Step};
+use trajectory_format::{Conversation, Form, Kind, ModelCall, Step};
 
 use crate::error::{Error, Result};
 use crate::filter::Sieve;
@@ -37,6 +37,11 @@ impl Memory {
             Ok(if found.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         Ok(found)
+    }
+
+    /// How many dialogues are archived, hidden ones included.
+    pub fn dialogues(&self) -> Result<u32> {
+        self.archive.count_of(Form::Dialogue)
     }
 
     /// The archived conversations that `exclude` hides.

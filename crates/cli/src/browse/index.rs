@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use eddy_recall::{Filter, Memory};
+use eddy_recall::Memory;
 use serde_json::json;
 
 use super::{say_nothing_found, say_problems};
@@ -30,8 +30,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         return rescrub(&mut memory, args.yes, context);
     }
     let sources = memory.sources()?;
-    let total =
-        memory.list(&Filter { dialogues_only: true, ..Filter::default() }, usize::MAX)?.len();
+    let total = memory.dialogues()?;
     let hidden = memory.hidden()?.len();
     if context.json {
         return output::json(&json!({
@@ -45,9 +44,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         }));
     }
     let mut page = Page::default();
-    if total + hidden == 0
-        && sources.iter().all(|source| source.conversations + source.left_out == 0)
-    {
+    if total == 0 && sources.iter().all(|source| source.conversations + source.left_out == 0) {
         say_nothing_found(&mut page, &memory)?;
         return page.print();
     }

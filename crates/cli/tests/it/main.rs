@@ -5,6 +5,7 @@
 mod browse;
 mod carry;
 mod faults;
+mod formats;
 mod keep;
 mod live;
 mod report;

@@ -79,6 +79,11 @@ impl Archive {
         Ok(self.db.query_row("SELECT count(*) FROM conversations", [], |row| row.get(0))?)
     }
 
+    pub fn count_of(&self, form: Form) -> Result<u32> {
+        let sql = "SELECT count(*) FROM conversations WHERE form = ?1";
+        Ok(self.db.query_row(sql, [form_name(form)], |row| row.get(0))?)
+    }
+
     pub fn changed_since(&self, generation: i64) -> Result<Vec<Key>> {
         let mut changed = self.db.prepare("SELECT key FROM conversations WHERE generation > ?1")?;
         Ok(changed.query_map([generation], |row| row.get(0))?.collect::<Result<_, _>>()?)

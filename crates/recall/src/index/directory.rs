@@ -53,7 +53,13 @@ impl Directory for CacheDirectory {
     }
 
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
-        private::replace(self.folder.as_std_path().join(path), data)
+        let file = self.folder.as_std_path().join(path);
+        // The list of files is rewritten for each new one, and only its writer relies on it.
+        if path == Path::new(".managed.json") {
+            private::overwrite(file, data)
+        } else {
+            private::replace(file, data)
+        }
     }
 
     fn sync_directory(&self) -> io::Result<()> {

@@ -56,7 +56,7 @@ impl Index {
         }
         let digest = files_digest(folder);
         let seal = folder.join(SEAL_FILE);
-        private::replace(&seal, digest.unwrap_or_default().to_string().as_bytes())
+        private::overwrite(&seal, digest.unwrap_or_default().to_string().as_bytes())
             .map_err(Error::at(&seal))?;
         Ok(Self { digest, ..Self::open(folder)? })
     }
