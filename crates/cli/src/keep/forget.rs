@@ -73,10 +73,7 @@ fn forget(args: &Args, context: &Context) -> Result<()> {
             tell(&std::mem::take(&mut page))?;
             output::confirm(&format!("Forget {} for good?", extent(&plan)), false)?;
         }
-        memory.forget(&plan)?;
-        let purged = finish_forgetting(context, &memory);
-        memory.catch_up()?;
-        purged?;
+        carry_out(&plan, &mut memory, context)?;
     }
 
     if context.json {
@@ -103,7 +100,14 @@ fn forget(args: &Args, context: &Context) -> Result<()> {
     page.print()
 }
 
-fn say_conversations(
+pub(super) fn carry_out(plan: &Forgetting, memory: &mut Memory, context: &Context) -> Result<()> {
+    memory.forget(plan)?;
+    let purged = finish_forgetting(context, memory);
+    memory.catch_up()?;
+    purged
+}
+
+pub(super) fn say_conversations(
     page: &mut Page,
     memory: &Memory,
     plan: &Forgetting,
@@ -117,7 +121,7 @@ fn say_conversations(
     Ok(())
 }
 
-fn extent(plan: &Forgetting) -> String {
+pub(super) fn extent(plan: &Forgetting) -> String {
     let parts = [
         (plan.conversations.len(), "conversation"),
         (plan.attached.len(), "attached plan or sub-agent run"),

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::keep::CASCADE_CAP;
-use eddy_recall::{absolute, quote};
+use eddy_recall::keep::{CASCADE_CAP, Forgetting};
+use eddy_recall::{Memory, absolute, quote};
 
+use super::forget::{carry_out, extent, say_conversations};
 use super::{LISTED, explained, finish_forgetting, say_paths, tell};
 use crate::context::Context;
 use crate::output::{self, ID, Page, WARN, count, say};
@@ -17,7 +18,7 @@ pub struct Args {
     /// Put these conversations' sealed files back where Cascade reads them
     #[arg(value_name = "ID")]
     ids: Vec<String>,
-    /// Go on even if Cascade may then evict a file that eddy has no copy of
+    /// Do not ask before forgetting what the backup has forgotten, or risking an eviction
     #[arg(long, short)]
     yes: bool,
 }
@@ -25,16 +26,28 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("restore")?;
     let folder = absolute(&args.folder, &context.current_dir()?);
-    if args.ids.is_empty() { merge(&folder, context) } else { put_back(&folder, args, context) }
+    if args.ids.is_empty() {
+        merge(&folder, args.yes, context)
+    } else {
+        put_back(&folder, args, context)
+    }
 }
 
-fn merge(folder: &Utf8Path, context: &Context) -> Result<()> {
+fn merge(folder: &Utf8Path, yes: bool, context: &Context) -> Result<()> {
     // No catch-up comes first: it would read what the backup knows to be forgotten.
     let mut memory = context.open_memory()?;
-    let restored = memory.restore(folder).map_err(explained)?;
+    let (restored, disputed) = memory.restore(folder).map_err(explained)?;
     finish_forgetting(context, &memory)?;
+    let is_removed = !disputed.is_empty() && (yes || agrees_to_forget(&disputed, &memory)?);
+    if is_removed {
+        carry_out(&disputed, &mut memory, context)?;
+    }
     if context.json {
-        return output::json(&restored);
+        let mut report = serde_json::to_value(restored)?;
+        let number = disputed.conversations.len() + disputed.attached.len();
+        report["removed"] = (if is_removed { number } else { 0 }).into();
+        report["kept"] = (if is_removed { 0 } else { number }).into();
+        return output::json(&report);
     }
     let mut page = Page::default();
     say!(
@@ -49,11 +62,19 @@ fn merge(folder: &Utf8Path, context: &Context) -> Result<()> {
         (restored.notes, "note", "Also restored"),
         (restored.excluded, "conversation", "Left out as excluded"),
         (restored.forgotten, "conversation", "Left out as forgotten"),
-        (restored.removed, "conversation", "Forgotten in the backup, and so now here too"),
     ] {
         if number > 0 {
             say!(page, "{what}: {}.", count(number, noun));
         }
+    }
+    if is_removed {
+        say!(page, "Forgotten in the backup, and so now here too: {}.", extent(&disputed));
+    } else if !disputed.is_empty() {
+        say!(
+            page,
+            "Forgotten in the backup, but kept here: {}. Add `--yes` to forget that here too.",
+            extent(&disputed)
+        );
     }
     if restored.damaged {
         let loss = match restored.unreadable {
@@ -63,6 +84,15 @@ fn merge(folder: &Utf8Path, context: &Context) -> Result<()> {
         say!(page, "{WARN}The backup's archive is damaged.{WARN:#} {loss}");
     }
     page.print()
+}
+
+fn agrees_to_forget(plan: &Forgetting, memory: &Memory) -> Result<bool> {
+    let mut page = Page::default();
+    say!(page, "The backup records as forgotten what is still archived here.");
+    say_conversations(&mut page, memory, plan, usize::MAX)?;
+    tell(&page)?;
+    let question = format!("Forget {} here too, for good?", extent(plan));
+    Ok(output::confirm(&question, false).is_ok())
 }
 
 fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {

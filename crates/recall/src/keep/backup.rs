@@ -48,10 +48,15 @@ impl Memory {
         let sealed_files = sealed::worth_keeping(&snapshot, &self.settings.locations)?;
 
         let path = folder.join(ARCHIVE_FILE);
+        let mut removed = 0;
         let earlier = match path.exists().then(|| Salvage::open(&path)) {
             None => Restored::default(),
             Some(Err(Error::Ruined(_))) => Restored { damaged: true, ..Restored::default() },
-            Some(source) => restore::merge(&source?, &snapshot, &Exclusions::default())?,
+            Some(source) => {
+                let source = source?;
+                removed = snapshot.entomb(&snapshot.still_standing(source.tombstones())?)?;
+                restore::merge(&source, &snapshot, &Exclusions::default())?
+            }
         };
         let (conversations, forgotten) = (snapshot.count()?, snapshot.forgotten_ids()?);
         finish(snapshot)?;
@@ -65,7 +70,7 @@ impl Memory {
             conversations,
             only_in_backup: earlier.added,
             excluded,
-            forgotten: earlier.forgotten + earlier.removed,
+            forgotten: earlier.forgotten + removed,
             set_aside,
             sealed: sealed::copy(sealed_files, &forgotten, folder)?,
         })

@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::backup::Workbench;
-use super::tombstones::Tombstone;
+use super::tombstones::{IdSet, Tombstone};
 use crate::error::{Error, Result};
-use crate::{Exclusions, Filter, Memory, Project, Summary};
+use crate::{Exclusions, Filter, Key, Memory, Project, Summary};
 
 /// What to forget. Each part that is given narrows the others; the default is nothing.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +37,7 @@ pub struct Forgetting {
     /// The agents' own files and stores that hold any of it. They are not touched.
     pub originals: Vec<Utf8PathBuf>,
     #[serde(skip)]
-    note_times: Vec<i64>,
+    tombstones: Vec<Tombstone>,
 }
 
 impl Forgetting {
@@ -61,22 +61,41 @@ impl Memory {
         let (mut chosen, already_forgotten) = self.candidates(selection)?;
         chosen.retain(|one| in_time(one.updated) && scope.as_ref().is_none_or(|it| it.has(one)));
 
-        let ids = self.archive.ids_of(chosen.iter().map(|one| one.key))?;
-        let dependent = self.archive.keys_where(|id, agent| ids.has_parent_of(id, agent))?;
-        chosen.retain(|one| !dependent.contains(&one.key));
-        let attached = dependent.iter().filter_map(|&key| self.archive.summary(key).transpose());
-        let attached: Vec<_> = attached.collect::<Result<_>>()?;
-
-        let mut note_times = Vec::new();
+        let mut notes = Vec::new();
         if let Some(scope) = scope.filter(|_| selection.ids.is_empty()) {
             let mut select = self.archive.db.prepare("SELECT project, at FROM notes")?;
             for note in select.query_map([], |row| Ok((row.get::<_, String>(0)?, row.get(1)?)))? {
                 let (project, at) = note?;
                 if scope.has_folder(&project) && in_time(Timestamp::from_microsecond(at).ok()) {
-                    note_times.push(at);
+                    notes.push(Tombstone::of_note(at));
                 }
             }
         }
+
+        Ok(Forgetting { already_forgotten, ..self.plan(chosen, notes)? })
+    }
+
+    /// What another archive's tombstones would remove here.
+    pub(super) fn plan_adopting(&self, tombstones: Vec<Tombstone>) -> Result<Forgetting> {
+        let ids: IdSet = tombstones.iter().map(|one| (one.id.clone(), one.agent.clone())).collect();
+        let keys = self.archive.keys_where(|id, agent| ids.covers(id, agent))?;
+        self.plan(self.summaries(&keys)?, tombstones)
+    }
+
+    fn summaries(&self, keys: &BTreeSet<Key>) -> Result<Vec<Summary>> {
+        keys.iter().filter_map(|&key| self.archive.summary(key).transpose()).collect()
+    }
+
+    fn plan(&self, mut chosen: Vec<Summary>, mut tombstones: Vec<Tombstone>) -> Result<Forgetting> {
+        let ids = self.archive.ids_of(chosen.iter().map(|one| one.key))?;
+        let dependent = self.archive.keys_where(|id, agent| ids.has_parent_of(id, agent))?;
+        chosen.retain(|one| !dependent.contains(&one.key));
+        let attached = self.summaries(&dependent)?;
+        tombstones.extend(chosen.iter().map(|one| Tombstone {
+            id: one.id.clone(),
+            agent: one.agent.name().to_owned(),
+            shown_id: one.id.clone(),
+        }));
 
         let mut surviving = self.originals()?;
         let originals: BTreeSet<_> = chosen
@@ -88,10 +107,10 @@ impl Memory {
         Ok(Forgetting {
             conversations: chosen,
             attached,
-            already_forgotten,
-            notes: note_times.len(),
+            already_forgotten: Vec::new(),
+            notes: tombstones.iter().filter(|one| one.is_of_note()).count(),
             originals: originals.into_iter().collect(),
-            note_times,
+            tombstones,
         })
     }
 
@@ -100,20 +119,10 @@ impl Memory {
     /// The next [`catch_up`](Self::catch_up) wipes the index and the archive's free pages, and
     /// [`purge_forgotten`](Self::purge_forgotten) is for other files. Both resume after a kill.
     pub fn forget(&mut self, plan: &Forgetting) -> Result<()> {
-        let conversations = plan.conversations.iter().map(|one| Tombstone {
-            id: one.id.clone(),
-            agent: one.agent.name().to_owned(),
-            shown_id: one.id.clone(),
-        });
-        let notes = plan.note_times.iter().copied().map(Tombstone::of_note);
-        let tombstones: Vec<_> = conversations.chain(notes).collect();
-
         // Waits for a backup that is under way, and clears away one that was killed.
         let _workbench = Workbench::take(&self.settings.data_dir)?;
         let _lock = self.lock()?;
-        let write = self.archive.begin()?;
-        self.archive.entomb(&tombstones)?;
-        Ok(write.commit()?)
+        self.archive.entomb(&plan.tombstones).map(drop)
     }
 
     /// Hands `purge` the forgotten ids that files outside the archive may still hold, if there are

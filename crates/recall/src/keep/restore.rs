@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::backup::Workbench;
 use super::salvage::Salvage;
-use super::{Error, Result};
+use super::{Error, Forgetting, Result};
 use crate::admit::Record;
 use crate::archive::{Absorbed, Archive, Arrival, Copies, Packer};
 use crate::{ARCHIVE_FILE, Exclusions, Key, Memory};
@@ -30,8 +30,6 @@ pub struct Restored {
     pub forgotten: usize,
     /// How many are known to be in the backup, but cannot be read.
     pub unreadable: usize,
-    /// How many that were here have gone, because the backup records them as forgotten.
-    pub removed: usize,
     /// How many notes were new here.
     pub notes: usize,
     /// Whether the backup's archive is damaged.
@@ -40,8 +38,11 @@ pub struct Restored {
 
 impl Memory {
     /// Merges the archive in `folder`, or as much of it as can be read, into this one, and catches
-    /// up. The folder is only read. Its tombstones count here too, unless they were lifted here.
-    pub fn restore(&mut self, folder: &Utf8Path) -> Result<Restored> {
+    /// up. The folder is only read.
+    ///
+    /// What the backup records as forgotten is kept out, unless that was undone here. What is
+    /// archived here already stays, and is returned as a plan for [`forget`](Self::forget).
+    pub fn restore(&mut self, folder: &Utf8Path) -> Result<(Restored, Forgetting)> {
         let path = if folder.is_file() { folder.to_owned() } else { folder.join(ARCHIVE_FILE) };
         if !path.is_file() {
             return Err(Error::NoBackup(folder.to_owned()));
@@ -52,9 +53,12 @@ impl Memory {
         let source = Salvage::open(&path)?;
         let _workbench = Workbench::take(&self.settings.data_dir)?;
         let _lock = self.lock()?;
+        let [harmless, removing] =
+            self.archive.sort_out(self.archive.still_standing(source.tombstones())?)?;
+        self.archive.entomb(&harmless)?;
         let restored = merge(&source, &self.archive, &self.settings.exclusions)?;
         self.catch_up_locked(None)?;
-        Ok(restored)
+        Ok((restored, self.plan_adopting(removing)?))
     }
 }
 
@@ -74,7 +78,6 @@ pub(super) fn merge(
         tally: Restored::default(),
     };
     let mut write = target.begin()?;
-    merger.tally.removed = target.entomb(&target.still_standing(source.tombstones())?)?;
     merger.notes()?;
     for key in source.keys() {
         merger.conversation(key)?;

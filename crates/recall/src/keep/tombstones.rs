@@ -12,6 +12,7 @@ use crate::error::Result;
 const NOTE: &str = "note";
 
 /// One id of something that was forgotten.
+#[derive(Clone, Debug)]
 pub(super) struct Tombstone {
     pub id: String,
     pub agent: String,
@@ -24,6 +25,10 @@ impl Tombstone {
 
     pub fn of_note(at: i64) -> Self {
         Self { id: at.to_string(), agent: NOTE.to_owned(), shown_id: "notes".to_owned() }
+    }
+
+    pub fn is_of_note(&self) -> bool {
+        self.agent == NOTE
     }
 
     pub fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
@@ -57,9 +62,10 @@ impl FromIterator<(String, String)> for IdSet {
 }
 
 impl Archive {
-    /// Adds tombstones and removes all that they stand for. Call it inside a write.
+    /// Adds tombstones and removes all that they stand for, in one write.
     /// Tells how many conversations went.
     pub(super) fn entomb(&self, tombstones: &[Tombstone]) -> Result<usize> {
+        let write = self.begin()?;
         let mut add = self.db.prepare("INSERT OR IGNORE INTO forgotten VALUES (?1, ?2, ?3)")?;
         for Tombstone { id, agent, shown_id } in tombstones {
             add.execute((id, agent, shown_id))?;
@@ -73,6 +79,7 @@ impl Archive {
             let forgotten = self.forgotten_ids()?;
             let keys = self.keys_where(|id, agent| forgotten.covers(id, agent))?;
             if keys.is_empty() {
+                write.commit()?;
                 return Ok(buried);
             }
             for key in keys {
@@ -97,6 +104,24 @@ impl Archive {
             !lifted.has(id, agent) && !lifted.has(shown_id, agent)
         });
         Ok(tombstones)
+    }
+
+    /// Splits tombstones into those that would remove nothing here, and those that would.
+    pub(super) fn sort_out(&self, tombstones: Vec<Tombstone>) -> Result<[Vec<Tombstone>; 2]> {
+        let mut held = self.id_set("SELECT id, agent FROM ids", [])?;
+        let parents = held
+            .0
+            .iter()
+            .filter_map(|(id, agent)| Some((parent_id(id)?.to_owned(), agent.clone())));
+        held.0.extend(parents.collect::<Vec<_>>());
+        let notes = self.id_set("SELECT CAST(at AS TEXT), ?1 FROM notes", [NOTE])?;
+        let is_held = |one: &&Tombstone| held.has(&one.id, &one.agent);
+        // The ids of one conversation stay together.
+        let shown: HashSet<_> =
+            tombstones.iter().filter(is_held).map(|one| one.shown_id.clone()).collect();
+        let is_harmless =
+            |one: &Tombstone| !shown.contains(&one.shown_id) && !notes.has(&one.id, &one.agent);
+        Ok(<(Vec<_>, Vec<_>)>::into(tombstones.into_iter().partition(is_harmless)))
     }
 
     pub(super) fn forgotten_ids(&self) -> Result<IdSet> {

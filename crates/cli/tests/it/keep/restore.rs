@@ -74,12 +74,15 @@ fn restored_text_is_redacted_again() {
 }
 
 #[test]
-fn what_the_backup_has_forgotten_is_forgotten_here() {
+fn what_the_backup_has_forgotten_leaves_the_archive_only_with_consent() {
     let old = furnished();
     old.text(&["forget", WALRUS, "--yes"]);
     let (backup, new) = (back_up(&old), furnished());
     new.text(&["index"]);
-    assert_eq!(new.json(&["restore", backup.as_str()])["removed"], 1);
+    let said = new.text(&["restore", backup.as_str()]);
+    assert!(said.contains("but kept here: 1 conversation."), "{said}");
+    assert!(listed(&new).contains(&WALRUS.to_owned()));
+    assert_eq!(new.json(&["restore", backup.as_str(), "--yes"])["removed"], 1);
     assert_eq!(listed(&new), [HERON, OTTER]);
     assert_eq!(new.files_holding("walrus"), [""; 0]);
 }
