@@ -42,14 +42,11 @@ impl<'a> Shelf<'a> {
         let project = &self.located(project)?;
         let root = project.root();
         let name = root.file_name().unwrap_or(root.as_str()).to_owned();
+        let is_excluded = self.memory.settings().exclusions.covers(root.as_str());
+        let notes = if is_excluded { Vec::new() } else { self.memory.notes(project)? };
         Ok(Brief {
             present: Present { name, branch: project.branch(), now },
-            notes: self
-                .memory
-                .notes(project)?
-                .into_iter()
-                .map(|note| (note.at, note.text))
-                .collect(),
+            notes: notes.into_iter().map(|note| (note.at, note.text)).collect(),
             sources: self.recent(project)?,
         })
     }

@@ -42,6 +42,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if adds && !name.contains(['/', '\\']) {
         return Err(failure(format!("no project is called {name}"), "Give its folder's path."));
     }
+    if adds && context.config.exclusions.covers(project.root().as_str()) {
+        let hint = "Take it out of `exclude` in config.toml first.";
+        return Err(failure(format!("{name} is excluded, so eddy keeps no note of it"), hint));
+    }
     let mut page = Page::default();
     if args.clear {
         say!(page, "Removed {} from {name}.", output::count(memory.clear_notes(&project)?, "note"));

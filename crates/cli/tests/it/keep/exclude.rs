@@ -54,6 +54,8 @@ fn excluding_later_hides_everywhere_and_forget_still_reaches() {
     home.configure("exclude = ['/work/zoo']");
     assert!(home.text(&["index"]).contains("eddy forget --project"));
     assert_eq!(home.found("walrus"), [""; 0]);
+    assert!(!home.text(&["brief", "--project", "/work/zoo"]).contains("narwhal"));
+    assert!(home.error(&["note", "--project", "/work/zoo", "Hi"], 1).contains("is excluded"));
     assert_eq!(home.json(&["stats"])["conversations"], 1);
     assert_eq!(
         home.json(&["export", "--all", "--out", "out"])["files"].as_array().unwrap().len(),
