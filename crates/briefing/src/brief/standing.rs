@@ -118,7 +118,7 @@ pub(super) fn instructions(sources: &[Source]) -> Quotes<'_> {
         let newer = later.len();
         for quote in checkpoint.instructions.iter().take(MAX_WEIGHED.saturating_sub(standing.len()))
         {
-            let stance = Stance::of(&quote.text);
+            let stance = Stance::of_order(&quote.text);
             let is_replaced = later[..newer].iter().any(|(speaker, other)| {
                 speaker.teammate == source.teammate && other.replaces(&stance)
             });
@@ -127,7 +127,9 @@ pub(super) fn instructions(sources: &[Source]) -> Quotes<'_> {
             }
             later.push((source, stance));
         }
-        later.extend(checkpoint.permissions.iter().map(|quote| (source, Stance::of(&quote.text))));
+        later.extend(
+            checkpoint.permissions.iter().map(|quote| (source, Stance::of_permission(&quote.text))),
+        );
     }
     standing.sort_by_key(|(order, _)| *order);
     standing.into_iter().map(|(_, item)| item).collect()

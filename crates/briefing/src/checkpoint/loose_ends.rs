@@ -62,8 +62,10 @@ fn request<'t, 'a>(
         |least| turn.said().filter(move |(_, sentence)| sentence.words.topics().len() >= least);
     // "Can you look into it?" leans on the sentence that describes the trouble.
     let stands_alone = |sentence: &Sentence| {
+        let pointer = sentence.words.around("it|this|that|why|ideas|thoughts|suggestions");
         is_request(sentence)
-            && (sentence.words.topics().len() > 3 || !sentence.words.has("it|this|that|why"))
+            && (sentence.words.topics().len() > 3
+                || pointer.is_none_or(|(before, _)| before.has("the")))
     };
     let is_task = |(prompt, sentence): &(&Event<'_>, &Sentence)| {
         !instructions.contains(&prompt.quote(sentence))
@@ -134,10 +136,9 @@ pub(super) fn todos(turns: &[Turn<'_>]) -> (Vec<Quote>, Vec<Quote>) {
         let deferred = turn.said().filter(|(_, sentence)| {
             // "We'll tackle this later" names nothing.
             let is_vague = sentence.words.has("it|this|that") && sentence.words.topics().len() < 3;
-            !is_vague
-                && sentence.words.has(DEFERRALS)
-                && sentence.words.has(INTENTIONS)
-                && is_telling(sentence)
+            let is_put_off = sentence.words.starts("todo ,")
+                || sentence.words.has(DEFERRALS) && sentence.words.has(INTENTIONS);
+            !is_vague && is_put_off && is_telling(sentence)
         });
         said.extend(deferred.map(|(prompt, sentence)| prompt.quote(sentence)));
         if index >= last_work

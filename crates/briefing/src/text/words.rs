@@ -7,6 +7,8 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use super::is_one_of;
+
 /// Words that say nothing about what a sentence is about.
 const EMPTY: &str = "a|an|the|this|that|these|those|it|its|i|im|ive|ill|we|weve|well|you|your|our|my|me|us|\
     they|them|is|are|was|were|be|been|do|does|did|dont|not|no|never|always|to|of|in|on|at|for|from|with|by|\
@@ -31,11 +33,18 @@ impl Words {
         let own = parts.iter().enumerate().filter(|(index, part)| {
             index % 2 == 0 || index + 1 == parts.len() || part.split(' ').count() < 3
         });
-        let mut words = Vec::new();
+        let mut words: Vec<String> = Vec::new();
         for chunk in own.flat_map(|(_, part)| part.split_whitespace()) {
             for (index, piece) in chunk.split('—').enumerate() {
                 if index > 0 || piece.starts_with('(') || matches!(piece, "-" | "--" | "–") {
                     words.push(",".to_owned());
+                }
+                // This "well" would pass for "we'll", which loses its apostrophe.
+                if piece.trim_end_matches(['.', ',', '!']) == "well"
+                    && words.last().is_some_and(|last| is_one_of(last, "as|work*|went|very"))
+                {
+                    words.extend(piece.ends_with(',').then(|| ",".to_owned()));
+                    continue;
                 }
                 let plain = piece.replace(['\'', '’'], "").to_lowercase();
                 let split = plain.split(|c: char| !c.is_alphanumeric() && c != '_');

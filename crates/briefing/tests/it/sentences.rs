@@ -54,6 +54,28 @@ fn instructions_are_found_in_many_voices() {
 }
 
 #[test]
+fn a_rule_is_general_and_about_the_work_where_a_request_is_not() {
+    let pairs = [
+        ("Every public function needs a docstring.", "Every card needs a shadow."),
+        ("Commit messages should be imperative.", "The button should be blue."),
+        ("Secrets belong in Vault.", "Logs are in /var/log/app."),
+        ("Prices are always integer cents.", "Login is always slow."),
+        ("If you add an endpoint, list it in openapi.yaml.", "If it fails, show me the log."),
+        ("After each change, run make check.", "After that, run the build."),
+        ("Check with me before upgrading React.", "Ask the API for the second page."),
+        ("Use conventional commits.", "Use the second option."),
+        ("Write tests first.", "Write tests for the parser."),
+        ("We squash merge.", "We use this endpoint for the dashboard."),
+        ("I hate barrel files.", "I hate this bug."),
+        ("By default, write tests with vitest.", "Rename foo to bar everywhere."),
+        ("Redis is a no-go.", "That is a no-go."),
+    ];
+    assert_all(&pairs, |(rule, other)| {
+        instructions(rule) == [*rule] && instructions(other).is_empty()
+    });
+}
+
+#[test]
 fn reports_questions_and_pasted_text_are_no_instructions() {
     let cases = [
         "Never mind.",
@@ -120,6 +142,8 @@ fn an_instruction_ends_when_it_is_withdrawn_and_only_then() {
         ("Never add Redis.", "Forget that rule."),
         ("Never add Redis.", "The Redis rule no longer applies."),
         ("Don't touch the migrations folder.", "You can edit the migrations now."),
+        ("Use conventional commits.", "Stop using conventional commits."),
+        ("jQuery is banned.", "jQuery is fine now."),
         ("Always use npm.", "Use pnpm instead of npm."),
         ("Always write docstrings.", "Stop writing docstrings."),
         ("Always run the e2e suite.", "You don't need to run the e2e suite anymore."),
@@ -155,6 +179,7 @@ fn only_a_plain_claim_of_success_is_flagged() {
         "Tests passed with no failures.",
         "Everything works now.",
         "The cart test passes.",
+        "The tests pass as well.",
         "Fixed the rounding error, and all tests pass.",
         "All tests pass, so this should be ready to merge.",
     ];
@@ -163,6 +188,7 @@ fn only_a_plain_claim_of_success_is_flagged() {
         "Not all tests pass.",
         "The tests don't pass yet.",
         "The tests should pass now.",
+        "We'll have the tests passing soon.",
         "Let me check that all tests pass.",
         "If the tests pass, I'll commit.",
         "Do all tests pass for you?",
@@ -213,6 +239,26 @@ fn a_short_decision_counts() {
         "The root cause was a stale lockfile.",
     ];
     assert_all(&cases, |case| texts(checkpoint(&format!("agent: {case}")).decisions) == [*case]);
+}
+
+#[test]
+fn the_request_is_the_sentence_that_names_the_matter() {
+    let cases = [
+        ("Tiles are slow at high zoom. Any ideas?", "Tiles are slow at high zoom."),
+        (
+            "Build the image and push it. Ops wants a fresh tag soon.",
+            "Build the image and push it.",
+        ),
+    ];
+    assert_all(&cases, |(said, asked)| {
+        texts(checkpoint(&format!("user: {said}")).asked) == [*asked]
+    });
+}
+
+#[test]
+fn the_users_own_todo_stays_open() {
+    let one = checkpoint("user: Thanks. TODO: write the runbook\nagent: Noted.");
+    assert_eq!(texts(one.todos), ["TODO: write the runbook"]);
 }
 
 #[test]

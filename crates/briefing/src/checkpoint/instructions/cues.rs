@@ -13,19 +13,24 @@ pub(super) const LEAD_INS: &str = "please|pls|and|but|also|oh|ok|okay|so|just|bt
 pub(super) const LASTING: &str = "never|always|ever|from now on|going forward|in future|in the future|as a rule|\
     in this repo*|in this project|in this codebase|for this project|every time|whenever|convention|policy|\
     house rule*|we dont use|we do not use|we use|we only|i prefer|we prefer|before every|after every|anywhere|\
-    under no circumstances|id rather|i would rather|ground rule*|not allowed|whatever happens";
+    under no circumstances|id rather|i would rather|ground rule*|not allowed|whatever happens|\
+    by default|for future reference|from here on|no exceptions|at all times";
 
 /// Words that end an instruction with its turn.
 pub(super) const PASSING: &str =
     "yet|right now|this time|this once|just once|today|for this one|just this|this one";
 
 /// Words that make a rule of their sentence, whatever its form.
-pub(super) const DECLARATIONS: &str = "from now on|going forward|as a rule|house rule*|ground rule*|our convention|our policy|\
-    is not to be|are not to be|is forbidden|are forbidden|is banned|are banned";
+pub(super) const DECLARATIONS: &str =
+    "from now on|going forward|as a rule|house rule*|ground rule*|our convention|our policy";
+
+/// What follows a thing that is ruled out.
+pub(super) const FORBIDDEN: &str = "is not to be|are not to be|is forbidden|are forbidden|is banned|are banned|\
+    is off limits|are off limits|is a no go|are a no go|is out of the question";
 
 pub(super) const BANS: &str = "never|dont|do not|dont ever|do not ever|avoid|must not|mustnt|must never|should never|\
     shouldnt|should not|cant use|cannot use|no more|i dont want|i do not want|i never want|not to|never to|\
-    under no circumstances|id rather you didnt|id prefer not to|refrain from|stay away from|\
+    under no circumstances|id rather you didnt|id prefer not to|refrain from|stay away from|steer clear of|hands off|\
     youre not allowed to|are not allowed to|were not allowed to|may not";
 
 pub(super) const DEMANDS: &str = "always|must|must always|should always|only use|only ever|prefer|i prefer|i always want|\

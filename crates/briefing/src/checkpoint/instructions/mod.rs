@@ -1,10 +1,11 @@
 //! The user's standing instructions, and what withdraws them.
 
 mod cues;
+mod general;
 
 use self::cues::{
-    ASIDES, BANS, DECLARATIONS, DEMANDS, FOR_GOOD, GRANTS, GRANTS_AFTER, LASTING, LEAD_INS,
-    NO_ORDERS, PASSING, RETRACTIONS, RETRACTIONS_AFTER,
+    ASIDES, BANS, DECLARATIONS, DEMANDS, FOR_GOOD, FORBIDDEN, GRANTS, GRANTS_AFTER, LASTING,
+    LEAD_INS, NO_ORDERS, PASSING, RETRACTIONS, RETRACTIONS_AFTER,
 };
 use super::Quote;
 use super::turns::Turn;
@@ -54,8 +55,14 @@ pub(crate) struct Stance {
 }
 
 impl Stance {
-    /// The stance of a sentence that is known to be an instruction or a permission.
-    pub(crate) fn of(text: &str) -> Self {
+    /// The stance of a sentence that is known to be an instruction.
+    pub(crate) fn of_order(text: &str) -> Self {
+        let words = Words::of(text);
+        Self::read(&words).into_order(&words)
+    }
+
+    /// The stance of a sentence that is known to be a permission.
+    pub(crate) fn of_permission(text: &str) -> Self {
         Self::read(&Words::of(text))
     }
 
@@ -85,10 +92,18 @@ impl Stance {
         if (sentence.is_question() && !is_polite) || sentence.is_lead_in() {
             return None;
         }
-        let mut stance = Self::read(words);
-        let is_listed_rule = sentence.is_under("rules|conventions|from now on");
-        stance.is_order |= is_listed_rule && words.count() > 2;
-        Some(stance)
+        let stance = Self::read(words);
+        let is_listed = sentence.is_under("rules|conventions|from now on") && words.count() > 2;
+        let is_silent = stance.wants.is_empty() && stance.retracts.is_empty();
+        let is_order = stance.is_order || is_listed || (is_silent && general::is_rule(words));
+        Some(if is_order { stance.into_order(words) } else { stance })
+    }
+
+    fn into_order(mut self, words: &Words) -> Self {
+        if self.wants.is_empty() && is_choice(words) {
+            self.wants.extend(Matter::of(&words.skip(LEAD_INS)));
+        }
+        Self { is_order: true, ..self }
     }
 
     fn read(words: &Words) -> Self {
@@ -171,7 +186,7 @@ impl Stance {
             && !(clause.has("want") && previous.is_none());
         let banned = order
             .after(BANS)
-            .or_else(|| order.after("stop").filter(|rest| rest.first().ends_with("ing")));
+            .or_else(|| order.after("stop|quit").filter(|rest| rest.first().ends_with("ing")));
         if let Some(banned) = banned {
             match banned.after("forget to|forget") {
                 Some(wanted) if self.is_lasting => self.demand(&wanted),
@@ -193,22 +208,25 @@ impl Stance {
             self.wants.extend(previous.and_then(|chosen| Matter::of(&chosen.skip(LEAD_INS))));
             self.forbid(&rival);
             self.is_lasting = true;
-        } else if is_choice(clause) && (self.is_lasting || order.has("instead of|rather than|not"))
+        } else if is_choice(clause)
+            && (self.is_lasting || order.has("instead of|rather than|not"))
+            && !order.starts("use this|use that|use it|use a")
         {
             self.demand(&order);
             self.is_lasting |= order.has("not");
         } else if order.starts("use|add|switch to") {
             // Asking for the very thing ends a ban on it.
             self.wants.extend(Matter::of(&order.skip("switch to")).filter(|_| self.is_turnabout));
-        } else if let Some((subject, rest)) = order
-            .around("must|should always|should never|has to always|is off limits|are off limits")
-        {
-            let is_general =
-                subject.starts("all|every|any|each|new") || order.has("always|never|off limits");
-            if is_general && !subject.starts("it|this|that|i|there") && !rest.starts("have") {
-                self.is_order = true;
-                self.bans.extend(Matter::of(&subject).filter(|_| order.has("off limits")));
+        } else if let Some((subject, _)) = order.around(FORBIDDEN) {
+            if !subject.starts("it|this|that") {
+                self.forbid(&subject);
             }
+        } else if let Some((subject, rest)) =
+            order.around("must|should always|should never|has to always|has to keep|has to stay")
+        {
+            let is_general = subject.starts("all|every|any|each") || order.has("always|never");
+            self.is_order |= order.has("compatible|keep working")
+                || is_general && !subject.starts("it|this|that|i|there") && !rest.starts("have");
         } else if order.starts("keep|leave")
             && (self.is_lasting
                 || order.has("alone|untouched|compatible|under|below|short|in sync"))
@@ -248,7 +266,8 @@ fn is_order(rest: &Words) -> bool {
             .iter()
             .nth(1)
             .is_some_and(|object| matches!(object, "it" | "that" | "this" | "them"));
-    !rest.starts(NO_ORDERS) && !is_report && !describes && !is_vague
+    let is_local = rest.starts("the first|the second|the latter|the former") || rest.has("on line");
+    !rest.starts(NO_ORDERS) && !is_local && !is_report && !describes && !is_vague
 }
 
 /// "No new dependencies", but not "no luck" or "no rows come back".
