@@ -4,6 +4,7 @@ use anyhow::Result;
 use eddy_briefing::resume_command;
 use eddy_recall::quote;
 use serde_json::json;
+use trajectory_format::Conversation;
 
 use crate::context::Context;
 use crate::failure::failure;
@@ -12,7 +13,8 @@ use crate::output;
 pub fn run(id: &str, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let summary = memory.resolve(id)?;
-    let Some(words) = resume_command(summary.agent, &summary.id) else {
+    let session = session_named(id, &memory.load(&summary)?).to_owned();
+    let Some(words) = resume_command(summary.agent, &session) else {
         let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
         return Err(failure(
             "Cascade has no command that resumes a conversation",
@@ -36,6 +38,16 @@ pub fn run(id: &str, context: &Context) -> Result<()> {
         line = format!("cd {}{} {line}", quoted(&folder), if cfg!(windows) { ";" } else { " &&" });
     }
     output::raw(format!("{line}\n").as_bytes())
+}
+
+/// A fork joins its original in the archive, but its agent still has two sessions.
+fn session_named<'a>(id: &str, conversation: &'a Conversation) -> &'a str {
+    let start = id.trim().to_lowercase();
+    // An alias with a dot is that of the first message.
+    let forks = conversation.aliases.iter().filter(|alias| !alias.contains('.'));
+    let named = [&conversation.id].into_iter().chain(forks);
+    let named = named.filter(|session| session.to_lowercase().starts_with(&start));
+    named.min_by_key(|session| session.len()).unwrap_or(&conversation.id)
 }
 
 /// One word for a POSIX shell or, on Windows, for PowerShell.

@@ -182,6 +182,27 @@ fn resume_gives_the_agents_own_command_or_says_that_there_is_none() {
 }
 
 #[test]
+fn resume_names_the_fork_that_was_asked_for() {
+    let home = Home::new();
+    let sessions = ["aaaaaaaa", "bbbbbbbb"].map(|id| format!("{id}-1111-4111-8111-111111111111"));
+    for session in &sessions {
+        let row = serde_json::json!({
+            "type": "user",
+            "uuid": "cccccccc-1111-4111-8111-111111111111",
+            "sessionId": session,
+            "timestamp": "2026-03-01T09:00:00Z",
+            "message": {"role": "user", "content": "Hello"},
+        });
+        home.put(format!(".claude/projects/p/{session}.jsonl"), format!("{row}\n"));
+    }
+    assert_eq!(home.json(&["stats"])["conversations"], 1);
+    for session in &sessions {
+        assert_eq!(home.text(&["resume", &session[..8]]), format!("claude --resume {session}\n"));
+    }
+    assert!(!home.text(&["resume", "cccccccc"]).contains("cccccccc"));
+}
+
+#[test]
 fn the_demo_has_a_brief() {
     let home = Home::new();
     assert!(home.text(&["--demo", "brief"]).contains("## Open failures"));
