@@ -5,6 +5,7 @@ use eddy_export::{Group, Stats, Totals};
 use eddy_recall::quote;
 use jiff::tz::TimeZone;
 use trajectory_format::Usage;
+use unicode_width::UnicodeWidthStr;
 
 use crate::context::Context;
 use crate::filters::Filters;
@@ -47,7 +48,7 @@ pub fn run(filters: &Filters, context: &Context) -> Result<()> {
         chart("Agent", &stats.agents, ROWS, prompts),
         chart("Model", &stats.models, ROWS, ("calls", |totals| totals.calls)),
     ];
-    let names = charts.iter().flat_map(|chart| &chart.rows).map(|(name, _)| name.chars().count());
+    let names = charts.iter().flat_map(|chart| &chart.rows).map(|(name, _)| name.width());
     let width = names.fold("Project".len(), usize::max);
     let has_cost = !cost(stats.total.usage).is_empty();
     for chart in charts.iter().filter(|chart| !chart.rows.is_empty()) {
@@ -124,7 +125,8 @@ fn say_chart(page: &mut Page, chart: &Chart<'_>, width: usize, has_cost: bool) {
     let most = chart.rows.iter().map(|(_, totals)| measure(totals)).max().unwrap_or(0);
     for (name, totals) in &chart.rows {
         let row = format!(
-            "{name:width$}  {ID}{:BAR_CELLS$}{ID:#} {:>7} {:>6} {:>7} {:>7}  {}",
+            "{name}{}  {ID}{:BAR_CELLS$}{ID:#} {:>7} {:>6} {:>7} {:>7}  {}",
+            " ".repeat(width - name.width()),
             bar(measure(totals), most),
             measure(totals),
             totals.conversations,

@@ -127,6 +127,17 @@ fn stats_follow_each_prompts_month_and_know_what_only_eddy_has() {
 }
 
 #[test]
+fn stats_line_up_wide_names() {
+    let home = Home::new();
+    for (id, project) in [("wide", "/work/書店"), ("narrow", "/work/shop")] {
+        home.save(&chat(Agent::Devin, id, project, 2, [prompt("Hello")]));
+    }
+    let page = home.text(&["stats"]);
+    let rest = |name| page.lines().find_map(|line| line.strip_prefix(name)).unwrap();
+    assert_eq!(rest("書店"), rest("shop"));
+}
+
+#[test]
 fn stats_count_a_shared_call_once() {
     let home = Home::new();
     for session in ["first", "fork"] {
