@@ -12,7 +12,7 @@ use super::places::{Places, spelling};
 use super::shell::path::{is_absolute, join};
 use super::{Outcome, Question, Visible};
 use crate::error::Result;
-use crate::{Action, Filter, Memory, Project, Summary, is_within};
+use crate::{Action, Filter, Memory, Project, Summary};
 
 /// A shorter prompt, such as "yes, do it", does not say what was wanted.
 const TELLING_PROMPT_BYTES: usize = 24;
@@ -239,20 +239,21 @@ impl File {
     }
 
     fn is(&self, path: &str, places: &mut Places) -> bool {
-        places.canonical(path) == self.canonical || self.was_in_removed_worktree(&spelling(path))
+        places.canonical(path) == self.canonical || self.was_in_removed_worktree(path)
     }
 
-    /// Such a worktree is one that git still lists, or one in a folder where agents make theirs.
+    /// The project knows its worktrees. Left to tell is a worktree's top from a folder inside it.
     fn was_in_removed_worktree(&self, path: &str) -> bool {
         let Some((project, rest)) = &self.in_repository else { return false };
-        let Some(top) = path.strip_suffix(rest).filter(|top| !Utf8Path::new(top).exists()) else {
-            return false;
-        };
-        let (parent, _) = top.rsplit_once('/').unwrap_or_default();
-        let root = spelling(project.root().as_str());
-        (project.contains(top) && !project.contains(parent))
-            || parent.ends_with(&format!("/worktrees/{}", file_name(&root)))
-            || (is_within(parent, &root) && matches!(file_name(parent), "worktrees" | ".worktrees"))
+        let path = join("", path);
+        let mut folders = Utf8Path::new(&path).ancestors().skip(rest.matches('/').count());
+        let (Some(top), Some(parent)) = (folders.next(), folders.next()) else { return false };
+        let shelf = format!("worktrees/{}", file_name(project.root().as_str()));
+        let is_shelf = ["worktrees", ".worktrees", &shelf].iter().any(|end| parent.ends_with(end));
+        spelling(&path).ends_with(rest)
+            && !top.exists()
+            && project.contains(top.as_str())
+            && ((is_shelf && parent != project.root()) || !project.contains(parent.as_str()))
     }
 }
 

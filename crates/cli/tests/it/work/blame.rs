@@ -89,6 +89,7 @@ fn a_file_is_the_same_in_every_worktree_even_a_removed_one() {
     save_edit(&home, "pruned", 4, home.path.join(".windsurf/worktrees/app/x1"), "a.rs");
     save_edit(&home, "deeper", 5, &listed, "src/a.rs");
     save_edit(&home, "foreign", 6, home.path.join(".windsurf/worktrees/other/x1"), "a.rs");
+    save_edit(&home, "unrelated", 7, home.path.join("site/worktrees/app/x1"), "a.rs");
     for folder in [&app, &live] {
         assert_eq!(blamed(&home, folder, &["a.rs"]), ["pruned", "listed", "live", "main"]);
     }
