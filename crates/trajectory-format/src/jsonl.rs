@@ -17,7 +17,6 @@ use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 /// The longest line that is read, in bytes.
@@ -107,11 +106,4 @@ pub fn epoch(number: i64) -> Option<Timestamp> {
         1..100_000_000_000 => Timestamp::from_second(number).ok(),
         _ => Timestamp::from_millisecond(number).ok(),
     }
-}
-
-/// For `#[serde(default, deserialize_with = "…")]`: a [`timestamp`], or `None` for a bad one.
-pub fn lenient_timestamp<'de, D: Deserializer<'de>>(
-    json: D,
-) -> Result<Option<Timestamp>, D::Error> {
-    Value::deserialize(json).map(|value| timestamp(&value))
 }

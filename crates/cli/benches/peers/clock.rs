@@ -64,6 +64,6 @@ pub fn row(what: &str, time: Duration, remark: &str) {
 /// How eddy's time compares with deja's, if that was taken.
 pub fn against_deja(own: Duration, deja: Option<&Duration>) -> String {
     deja.map_or(String::new(), |deja| {
-        format!("{:.1}x faster than deja's {deja:.1?}", deja.div_duration_f64(own))
+        format!("deja: {deja:.1?}, {:.1}x as long", deja.div_duration_f64(own))
     })
 }

@@ -64,7 +64,7 @@ pub fn search(store: &Store, deja: Option<&Deja>) -> Result<()> {
     }
     if deja.is_some() {
         println!(
-            "{:.1}x faster than deja, as the geometric mean",
+            "deja takes {:.1}x as long, as the geometric mean",
             ratios.iter().product::<f64>().cbrt()
         );
     }

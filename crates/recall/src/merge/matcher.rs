@@ -8,11 +8,15 @@ use trajectory_format::{Kind, Status, Step};
 
 use super::payload::{emptied_type, is_talk, same_content, same_subject};
 
+/// How many steps of one time are compared with a new one. Without a bound, a source that gives
+/// all its steps one time would cost the square of its length.
+const SAME_TIME_TRIES: usize = 64;
+
 pub(super) struct Matcher<'a> {
     kept: &'a [Step],
     taken: Vec<bool>,
     by_id: HashMap<(Kind, &'a str), Vec<usize>>,
-    /// Last place first, so that those which are taken drop off the end.
+    /// The first that stands comes last, so that those which are taken drop off the end.
     by_time: HashMap<Timestamp, Vec<usize>>,
     /// Whether the source never changes the time of a step.
     times_are_fixed: bool,
@@ -33,6 +37,9 @@ impl<'a> Matcher<'a> {
             if let Some(at) = step.at {
                 by_time.entry(at).or_default().push(place);
             }
+        }
+        for places in by_time.values_mut() {
+            places.sort_by_key(|&place| !kept[place].reverted);
         }
         let taken = vec![false; kept.len()];
         Self { kept, taken, by_id, by_time, times_are_fixed, cursor: 0, have_parted: false }
@@ -76,7 +83,7 @@ impl<'a> Matcher<'a> {
     fn find_by_time(&mut self, step: &Step, at: Timestamp) -> Option<usize> {
         let places = self.by_time.get_mut(&at)?;
         while places.pop_if(|place| self.taken[*place]).is_some() {}
-        places.iter().rev().copied().find(|&place| {
+        places.iter().rev().take(SAME_TIME_TRIES).copied().find(|&place| {
             let old = &self.kept[place];
             !self.taken[place] && ids_allow(old, step) && same_subject(old, step)
         })

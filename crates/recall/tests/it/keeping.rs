@@ -53,6 +53,19 @@ fn a_reverted_turn_stays_marked_under_its_number() {
 }
 
 #[test]
+fn many_steps_of_one_time_are_each_matched_once() {
+    let script =
+        |word, count| (0..count).map(|n| format!("@0 > {word}{n}")).collect::<Vec<_>>().join(" | ");
+    let scratch = Scratch::new();
+    let counts = [("old", 100), ("new", 100), ("new", 101)].map(|(word, count)| {
+        scratch.seal(&scripted("c0", &script(word, count)));
+        let steps = scratch.load("c0").steps;
+        (steps.len(), steps.iter().filter(|step| step.reverted).count())
+    });
+    assert_eq!(counts, [(100, 0), (200, 100), (201, 100)]);
+}
+
+#[test]
 fn the_same_words_at_another_time_are_another_step() {
     let scratch = Scratch::with(&["> again | no"]);
     scratch.memory();
