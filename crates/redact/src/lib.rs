@@ -24,4 +24,4 @@ pub use proof::{Redacted, Scrub, Scrubber};
 pub use redactor::{Error, Finding, Redactor};
 
 /// Rises when the built-in rules remove more, so that stored text can be scrubbed again.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;

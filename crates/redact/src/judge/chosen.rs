@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::inert;
 use super::random::{is_random, is_scrambled};
-use crate::text::{Text, WordSet, count, is_mixed_case, is_name, is_word, words};
+use crate::text::{Text, WordSet, count, is_mixed_case, is_name, is_url_safe, is_word, words};
 
 /// Words that values use when they talk about a secret.
 static TOPICS: WordSet = WordSet::new(
@@ -60,6 +60,25 @@ pub(super) fn is_chosen(value: &[u8]) -> bool {
                 && !is_term(value)
                 && !is_ticket()
                 && (!is_numbered_name() || is_random(value))))
+}
+
+/// Made to meet a password policy, with both cases, a digit and a symbol, and unlike any name.
+pub(super) fn is_strong(value: &[u8]) -> bool {
+    let is_symbol = |byte: &u8| b"!@#$%^&*".contains(byte);
+    let is_numbered_pair = || {
+        value[0].is_ascii_uppercase()
+            && inert::ends_in_number(value)
+            && words(value).filter(|word| word.len() >= 3 && is_mixed_case(word)).count() >= 2
+            && value.find_byteset("-_").is_some()
+            && !TOPICS.occurs_in(value)
+    };
+    (8..=40).contains(&value.len())
+        && value[0].is_ascii_alphanumeric()
+        && value.iter().all(|byte| is_url_safe(*byte) || is_symbol(byte))
+        && is_mixed_case(value)
+        && value.iter().any(u8::is_ascii_digit)
+        && (value.iter().any(is_symbol) || is_numbered_pair())
+        && !is_term(value)
 }
 
 pub(super) fn is_jumbled_password(value: &[u8]) -> bool {
@@ -122,7 +141,7 @@ pub(super) fn is_lone_word(value: &[u8]) -> bool {
 }
 
 fn is_participle(value: &[u8]) -> bool {
-    let endings = ["ed", "ing", "tion", "able"];
+    let endings = ["ed", "ing", "tion", "able", "ment", "ments"];
     value.iter().all(u8::is_ascii_alphabetic)
         && value.len() < 15
         && endings.iter().any(|ending| value.ends_with_str(ending))

@@ -9,7 +9,7 @@ use crate::text::{Text, count, is_alnum, is_mixed_case, is_name, is_word};
 /// Whether the unquoted `value` is an expression: a call, a field, an index, a path or a type.
 pub(super) fn is_code(value: &[u8]) -> bool {
     let start = value.run(0, 3, |byte| b"&*!@$-+~:_".contains(&byte));
-    let end = value.run(start, usize::MAX, is_word);
+    let end = value.run(start, usize::MAX, |byte| is_word(byte) || byte == b'$');
     let (head, rest) = (&value[start..end], &value[end..]);
     if head.is_empty() {
         return matches!(value.at(start), b'(' | b'[' | b'{' | b'|' | b'<' | b'/' | b'\\' | b'.')
@@ -18,6 +18,9 @@ pub(super) fn is_code(value: &[u8]) -> bool {
     let is_constant =
         || head.contains(&b'_') && !is_mixed_case(head) && head[0].is_ascii_uppercase();
     let continues = match rest {
+        // Bundlers rename with a `$`: `_config$auth` and `utils$1`.
+        [] if value[0] == b'_' && head.contains(&b'$') => true,
+        [] if matches!(head, [b'a'..=b'z', .., b'$', b'0'..=b'2']) => is_mixed_case(head),
         [] => is_constant() && head.split_str("_").count() > 2,
         [b'(' | b')' | b'[' | b'<' | b'{', ..] | [b':', b':', ..] | [b'-' | b'=', b'>', ..] => true,
         [b'!', b'(' | b'[' | b'{' | b'.', ..] | [b'?', b'.', ..] | [b'?'] => true,
@@ -56,7 +59,7 @@ pub(super) fn is_call(value: &[u8]) -> bool {
 pub(super) fn is_pattern(value: &[u8]) -> bool {
     let is_format = value.len() < 16 && (value.starts_with(b"%s") || value.ends_with(b"%s"));
     is_format
-        || ["(?:", "(?=", "[a-z", "[A-Z", "[0-9", "[^\\", "\\xe", "\\d+", "\\w+"]
+        || ["(?:", "(?=", "[a-z", "[A-Z", "[0-9", "[^\\", "\\xe", "\\d+", "\\w+", ",min=", ",max="]
             .iter()
             .any(|sign| value.contains_str(sign))
 }

@@ -9,7 +9,9 @@ pub(super) fn is_generated(value: &[u8], least: usize) -> bool {
     let is_number = value.len() < 20 && !value.iter().any(u8::is_ascii_alphabetic);
     let mut runs = value.split(|&byte| !is_alnum(byte));
     // A number in code, or the address of a contract.
-    let is_constant = (value.len() < 32 || value.len() == 42) && value.has(0, "0x");
+    let is_constant = (value.len() < 32 || value.len() == 42)
+        && value.has(0, "0x")
+        && value.ahead(2, 4).iter().all(u8::is_ascii_hexdigit);
     value.len() >= least
         && (value.iter().all(u8::is_ascii_graphic) || is_salt(value))
         && !is_number

@@ -10,7 +10,7 @@ use crate::text::{Text, WordSet, count, is_mixed_case, is_name, words};
 static PLACEHOLDERS: WordSet = WordSet::new(
     "your yours yourpassword yourtoken yoursecret yourapikey example placeholder changeme \
      changeit change replace replaceme insert enter paste here dummy fake mock sample redacted \
-     removed hidden masked filtered omitted todo tbd fixme",
+     removed hidden masked filtered omitted todo tbd fixme generate",
 );
 static LITERALS: WordSet = WordSet::new(
     "true false null none nil undefined empty unset yes no on off n/a password passwd pass pwd \
@@ -80,6 +80,7 @@ fn is_reference(value: &[u8]) -> bool {
             true
         }
         [b'<', .., b'>'] | [b'{', b':', .., b'}'] | [b'%', _] | [b'\\', _] => true,
+        [b'!', name @ .., b'!'] if !name.iter().any(u8::is_ascii_lowercase) => true,
         [b'_', b'_', .., b'_', b'_'] => true,
         [b'$' | b'@' | b':' | b'<' | b'{' | b'[' | b'&' | b'*' | b'!', name @ ..]
             if is_variable(name) =>

@@ -10,7 +10,8 @@ mod random;
 use bstr::ByteSlice;
 
 use chosen::{
-    is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_term, is_variable, is_words,
+    is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_strong, is_term,
+    is_variable, is_words,
 };
 use generated::{is_generated, is_long_key, is_salt};
 pub(crate) use inert::{is_masked, is_stand_in, is_uuid};
@@ -36,15 +37,20 @@ pub(crate) enum Place {
     Near,
     /// Not named at all, in a place where passwords are often passed.
     Stray,
+    /// Anywhere in a command or a sentence that has to do with logging in.
+    Loose,
 }
 
 /// Whether `value`, named as a `class` and standing at `place`, is a secret.
 pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
-    let value = value.ahead(0, 512);
+    // The stars that close bold text are no symbols of a password.
+    let bold = value.strip_suffix(b"**").filter(|word| word.iter().all(u8::is_ascii_alphabetic));
+    let value = bold.unwrap_or(value).ahead(0, 512);
     let has_brackets = || value.find_byteset("[]{}\\").is_some();
     let fits = match (place, class) {
         (Place::Certain, _) => return !value.is_empty() && !is_stand_in(value),
         _ if value.len() < 4 => false,
+        (Place::Loose, _) => is_strong(value),
         (_, Class::Key) => is_long_key(value),
         (_, Class::Cookie) => is_long_key(value) && !is_uuid(value),
         (Place::Near | Place::Operand | Place::Stray, Class::Token | Class::Authorization) => {
@@ -53,7 +59,8 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
         (_, Class::Token | Class::Authorization) => {
             let is_short =
                 value.len() >= 8 && !value.has(0, "0x") && count(value, u8::is_ascii_digit) >= 2;
-            let is_made_up = || is_chosen(value) && !is_slug(value);
+            let is_name = || place == Place::Line && is_variable(value) && !is_random(value);
+            let is_made_up = || is_chosen(value) && !is_slug(value) && !is_name();
             (is_generated(value, 12) || (is_short && is_made_up())) && !has_brackets()
         }
         (Place::Stray, _) => {
@@ -90,6 +97,7 @@ fn is_plain_secret(place: Place, value: &[u8]) -> bool {
                 && value.is_ascii()
                 && value.iter().any(u8::is_ascii_lowercase)
         }
+        Place::Line => value.len() >= 16 && !value.contains(&b'-') && is_lone_word(value),
         _ => false,
     };
     // Kubernetes and the clouds give their secrets names such as `tls-cert01`.

@@ -77,7 +77,7 @@ static OPEN_TOKENS: WordSet = WordSet::new(
 static OPEN_PASSWORDS: WordSet = WordSet::new(
     "hashed hash encrypted has is show hide forgot require requires use allow enable ask prompt \
      needs no invalid wrong missing incorrect weak render first second compiler lint existing \
-     external label error err",
+     external label error err tests checks boarding two all any still should",
 );
 /// Words after the secret's own, which leave the meaning as it is.
 static SUFFIXES: WordSet = WordSet::new(
@@ -91,7 +91,7 @@ static PROPERTIES: WordSet = WordSet::new(
      sha md checksum fingerprint thumbprint length len size count limit ttl expiry expires \
      expiration ref arn version prefix suffix header field label pattern regex policy format \
      algorithm alg method mode provider address addr public pub chars charset alphabet mint \
-     contract uuid guid commit rev revision error message domain user username email class",
+     contract uuid guid commit rev revision error message domain user username email class sid",
 );
 
 impl Name {

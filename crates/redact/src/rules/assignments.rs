@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::blocks::{listed, next_line, phrase};
+use super::blocks::{field, listed, next_line, phrase};
 use super::values::Value;
 use super::{Scan, headers};
 use crate::judge::{Class, Name, Place};
-use crate::text::{Text, WordSet, is_line_end, is_name, is_quote, is_word, words};
+use crate::text::{
+    Text, WordSet, is_line_end, is_mixed_case, is_name, is_quote, is_url_safe, is_word, words,
+};
 
 /// Calls whose argument names a secret, or asks for one.
 static LOOKUPS: WordSet = WordSet::new(
@@ -41,6 +43,8 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
         [b'(', ..] if at == span.end && is_setter(&text[span.clone()]) => (1, false),
         [b')', ..] if is_name_quoted => return fallback(scan, name, at + 1),
         [b'>', ..] => return element(scan, name, span, at + 1),
+        [b'{', ..] if text.has(at, "{ get; set; } = ") => return quoted_near(scan, name, at + 16),
+        [b'/', ..] if at == span.end => return segment(scan, name, at + 1),
         [b'|', b' ', ..] if at > closed => return near(scan, name, text.skip_blanks(at + 1)),
         _ => return typed(scan, name, at),
     };
@@ -65,9 +69,15 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
         return typed(scan, name, start);
     }
     let place = place(text, name, &span, is_tight && text[at + size - 1] != b':', &value);
-    let may_be_phrase = name.class == Class::Phrase
-        || (name.class == Class::Password && text[at] == b'=' && !is_tight);
-    if may_be_phrase && phrase(scan, start) {
+    let is_spaced = match name.class {
+        Class::Phrase => phrase(scan, start, 3),
+        Class::Password if is_tight && text.before(span.start) == b';' => field(scan, start),
+        Class::Password if text[at] == b'=' && !is_tight => phrase(scan, start, 3),
+        // A command or a description may follow here, so it takes more to make a phrase.
+        Class::Password => is_word_list(text, start) && phrase(scan, start, 4),
+        _ => false,
+    };
+    if is_spaced {
         return true;
     }
     scan.offer_named(name, &value, place)
@@ -126,12 +136,29 @@ fn is_in_arn(text: &[u8], name: usize) -> bool {
     text.before(name) == b':' && text.behind(name, 80).contains_str("arn:")
 }
 
+/// Whether the words at `at` are all in lower case, and none is as short as a sentence's are.
+fn is_word_list(text: &[u8], at: usize) -> bool {
+    let end = text.run(at, 200, |byte| byte.is_ascii_lowercase() || byte == b' ');
+    !is_word(text.at(end)) && words(&text[at..end]).all(|word| word.len() >= 4)
+}
+
 fn is_block_sign(value: &[u8]) -> bool {
     matches!(value, [b'|' | b'>' | b'(' | b'['] | [b'|' | b'>', b'-' | b'+'])
 }
 
 fn near(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     scan.value(at).is_some_and(|value| scan.offer_named(name, &value, Place::Near))
+}
+
+/// `/reset-password/value` in a URL.
+fn segment(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
+    let text = scan.text;
+    let end = text.run(at, 200, is_url_safe);
+    matches!(name.class, Class::Password | Class::Token)
+        && end - at >= 30
+        && is_mixed_case(&text[at..end])
+        && text.line_before(at).contains_str("://")
+        && scan.offer(Class::Key, Place::Near, at..end)
 }
 
 fn quoted_near(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {

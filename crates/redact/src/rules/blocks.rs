@@ -6,15 +6,26 @@ use super::Scan;
 use crate::judge::{Class, Name, Place};
 use crate::text::{Text, is_alnum, is_blank, is_quote};
 
-/// Three or more unquoted words that fill the rest of the line.
-pub(super) fn phrase(scan: &mut Scan<'_>, start: usize) -> bool {
+/// At least `least` unquoted words that fill the rest of the line.
+pub(super) fn phrase(scan: &mut Scan<'_>, start: usize, least: usize) -> bool {
     let text = scan.text;
     let end = text.run(start, 400, |byte| is_alnum(byte) || byte == b' ' || byte == b'-');
     let is_whole = !text.at(end).is_ascii_graphic() || text.at(end) == b'"';
     let span = start..text.run_back(end, end - start, is_blank);
     is_whole
-        && text[span.clone()].split_str(" ").count() >= 3
+        && text[span.clone()].split_str(" ").count() >= least
+        && !text[span.clone()].contains_str(" -")
         && scan.offer(Class::Phrase, Place::Line, span)
+}
+
+/// `;Password=two words;`, where only the semicolon ends the value.
+pub(super) fn field(scan: &mut Scan<'_>, start: usize) -> bool {
+    let text = scan.text;
+    let end = text.run(start, 60, |byte| byte >= b' ' && !b";=\"'".contains(&byte));
+    text.at(end) == b';'
+        && text[start..end].contains(&b' ')
+        && text[start].is_ascii_alphanumeric()
+        && scan.offer(Class::Password, Place::Certain, start..end)
 }
 
 /// `keys = ["one", "two"]`.

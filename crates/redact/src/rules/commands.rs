@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::Scan;
 use super::values::Value;
 use crate::judge::{Class, Place};
-use crate::text::{Text, WordSet, is_blank, is_url_safe};
+use crate::text::{Text, WordSet, is_blank, is_mixed_case, is_url_safe};
 
 static MYSQL: WordSet = WordSet::new(
     "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlsh mysqlpump mariadb \
@@ -23,6 +23,8 @@ static SMALL_W: WordSet = WordSet::new(
     "ldapsearch ldapadd ldapmodify ldapdelete ldappasswd ldapwhoami add-generic-password \
      add-internet-password",
 );
+static NO_LOGIN: WordSet =
+    WordSet::new("mkdir cp rsync git cargo npm grep rg ls tar open tsc pytest compose");
 static USER_PAIRS: WordSet = WordSet::new("curl http https xh smbclient rpcclient lftp ab");
 
 /// The flag that starts at `at`.
@@ -56,7 +58,10 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
         }
         b'b' if is("htpasswd") => return last_argument(scan, start),
         b'b' => is_apart && is("secret"),
-        b'u' | b'U' | b'a' | b'A' => return user_pair(scan, at, start),
+        b'u' | b'U' | b'a' | b'A' => {
+            user_pair(scan, at, start);
+            false
+        }
         _ if text.before(cluster) == b'u' && is_blank(text.at(cluster)) => {
             return user_pair(scan, at, cluster + 1);
         }
@@ -67,21 +72,25 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
     };
     if takes_password {
         password_at(scan, start);
-    } else if is_apart && letter.eq_ignore_ascii_case(&b'p') {
+    } else if is_apart && b"pPwWaAkX".contains(&letter) {
         likely_password(scan, at);
     }
 }
 
-/// `-p` or `/p` of a tool we do not know, on a line that names a user or a key store.
+/// A flag that often takes a password, of a tool we do not know.
 pub(super) fn likely_password(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let signs = [" -u ", " -U ", " --user", " /u:", ".pfx", ".p12", "keychain"];
     let is_login = |part: &[u8]| signs.iter().any(|sign| part.contains_str(sign));
     if matches!(text.at(at + 2), b' ' | b':')
         && let Some(value) = scan.value(at + 3)
-        && (is_login(text.line_before(at)) || is_login(text.line_after(at)))
+        && is_mixed_case(&text[value.span.clone()])
+        && !command(text, at).any(|word| NO_LOGIN.has(word))
     {
-        scan.offer_value(Class::Password, Place::Stray, &value);
+        let is_likely = text.has(at + 1, "p")
+            && (is_login(text.line_before(at)) || is_login(text.line_after(at)));
+        let place = if is_likely { Place::Stray } else { Place::Loose };
+        scan.offer_value(Class::Password, place, &value);
     }
 }
 
@@ -188,6 +197,7 @@ pub(super) fn pipe(scan: &mut Scan<'_>, at: usize) {
         "passphrase-fd",
         "passwd --stdin",
         "secret create",
+        "secrets create",
         "secret put",
         "kinit",
     ];

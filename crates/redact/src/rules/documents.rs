@@ -15,10 +15,12 @@ pub(super) fn paired(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> boo
     let text = scan.text;
     let start = text.run_back(span.start, 80, |byte| is_name(byte) || byte == b'/');
     let label_end = text.run_back(start, 6, |byte| is_quote(byte) || b" :=>".contains(&byte));
-    if name.is_plain_key
-        || label_end == start
-        || !NAME_LABELS.has(&text[text.word_before(label_end)])
-    {
+    let is_labelled = label_end < start && NAME_LABELS.has(&text[text.word_before(label_end)]);
+    // Or the name heads an object that describes the secret.
+    let colon = span.end + usize::from(is_quote(text.at(span.end)));
+    let is_heading =
+        text.at(colon) == b':' && b"{\r\n".contains(&text.at(text.skip_blanks(colon + 1)));
+    if name.is_plain_key || !(is_labelled || is_heading) {
         return false;
     }
     let mut at = span.end;
@@ -28,8 +30,10 @@ pub(super) fn paired(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> boo
         if word.eq_ignore_ascii_case(b"name") && text.before(at) != b'/' || text.at(at) == b'}' {
             break;
         }
-        let is_value =
-            matches!(word, b"value" | b"Value" | b"ParameterValue" | b"default" | b"string");
+        let is_value = matches!(
+            word,
+            b"value" | b"Value" | b"ParameterValue" | b"default" | b"Default" | b"string"
+        );
         let sign = text.skip_blanks(end + usize::from(is_quote(text.at(end))));
         let has_sign = b":=>".contains(&text.at(sign));
         if is_value && (has_sign || text.before(at) == b'-') {
@@ -39,7 +43,11 @@ pub(super) fn paired(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> boo
                 name.class,
                 start + usize::from(is_quote(text.at(start))),
             ) || scan.value(start).is_some_and(|value| {
-                let place = if value.is_quoted { Place::Literal } else { Place::Setting };
+                let place = match (is_labelled, value.is_quoted) {
+                    (false, _) => Place::Near,
+                    (true, true) => Place::Literal,
+                    (true, false) => Place::Setting,
+                };
                 scan.offer_named(name, &value, place)
             });
         }
@@ -157,8 +165,12 @@ pub(crate) fn is_private_member(member: &[u8]) -> bool {
 }
 
 /// `host:5432:database:user:password`, from the database on.
-pub(super) fn pgpass(scan: &mut Scan<'_>, at: usize) {
+pub(super) fn pgpass(scan: &mut Scan<'_>, port: usize, at: usize) {
     let text = scan.text;
+    // Resource names have wildcards too, with more fields before them.
+    if text[port] == b'*' && text.before(port) == b':' {
+        return;
+    }
     let field = |at| {
         Some(text.run(at, 64, |byte| is_name(byte) || byte == b'*'))
             .filter(|&end| end > at && text.at(end) == b':')

@@ -19,6 +19,8 @@ enum Rule {
     Sqlplus,
     Command,
     UserCommand,
+    StoreCommand,
+    Account,
     Login,
     Sql,
     Armour,
@@ -31,13 +33,16 @@ enum Rule {
 }
 
 /// Each rule with its keywords, in lower case and separated by commas.
-const RULES: [(Rule, &str); 22] = [
+const RULES: [(Rule, &str); 24] = [
     (
         Rule::Name,
         "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,\
          cookie,bearer,jwt,_pat,sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord",
     ),
-    (Rule::ForeignName, "密码,密碼,口令,密钥,秘钥,令牌,パスワード,비밀번호,ароль,contraseña"),
+    (
+        Rule::ForeignName,
+        "密码,密碼,口令,密钥,秘钥,令牌,apiキー,トークン,hasło,パスワード,비밀번호,ароль,contraseña",
+    ),
     (Rule::Marker, marker::OPENING),
     (Rule::Url, "://"),
     (Rule::UrlParameter, "sig=,signature=,code=,response="),
@@ -52,7 +57,12 @@ const RULES: [(Rule, &str); 22] = [
         "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key =,sonar.login=",
     ),
     (Rule::UserCommand, "add_user ,change_password ,net user ,/user:,wpa_passphrase "),
-    (Rule::Login, "login,getconnection"),
+    (Rule::StoreCommand, "alias set ,host add "),
+    (
+        Rule::Account,
+        "user add ,adduser,useradd,createuser,create_user,superuser,setuser ,btoa(,.hash(,hashpw(,hashsync(",
+    ),
+    (Rule::Login, "login,log in,logged in,sign in,getconnection"),
     (Rule::Sql, "identified "),
     (Rule::Armour, "private key"),
     (Rule::KeyBody, "mii,mhccaqee,migh,mc4caqaw,b3blbnnzac1rzxkt"),
@@ -60,7 +70,7 @@ const RULES: [(Rule, &str); 22] = [
     (Rule::Putty, "private-lines:"),
     (Rule::KubernetesData, "data:,data\""),
     (Rule::WebKey, "\"kty\""),
-    (Rule::Pgpass, ":5432:"),
+    (Rule::Pgpass, ":5432:,:5433:,:6432:,:6543:,*:*:"),
 ];
 
 /// The keywords, and for each of their first four bytes the set of keywords that allow it there.
@@ -146,6 +156,8 @@ fn run(scan: &mut Scan<'_>, rule: Rule, at: usize, end: usize) {
         Rule::Sqlplus => urls::slashed_login(scan, end),
         Rule::Command => commands::positional(scan, end, 0),
         Rule::UserCommand => commands::positional(scan, end, 1),
+        Rule::StoreCommand => commands::positional(scan, end, 3),
+        Rule::Account => prose::strong_nearby(scan, end),
         Rule::Login => logins::login(scan, at..end),
         Rule::Sql => prose::sql(scan, end),
         Rule::Armour => private_keys::armour(scan, at, end),
@@ -154,6 +166,6 @@ fn run(scan: &mut Scan<'_>, rule: Rule, at: usize, end: usize) {
         Rule::Putty => private_keys::putty(scan, end),
         Rule::KubernetesData => documents::kubernetes_data(scan, at),
         Rule::WebKey => documents::web_key(scan, at),
-        Rule::Pgpass => documents::pgpass(scan, end),
+        Rule::Pgpass => documents::pgpass(scan, at, end),
     }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Scan;
 use super::values::Value;
+use super::{Scan, prose};
 use crate::judge::{Class, Place};
 use crate::text::{Text, WordSet, is_blank, is_name, is_quote, is_word};
 
@@ -20,7 +20,9 @@ pub(super) fn login(scan: &mut Scan<'_>, word: Range<usize>) {
     if text.at(word.end) == b'(' {
         later_arguments(scan, word.end + 1);
     } else if !matches!(&text[text.word_before(word.start)], b"vault" | b"cargo" | b"wandb") {
-        told_pair(scan, word.end);
+        if !told_pair(scan, word.end) && !is_word(text.at(word.end)) {
+            prose::strong_nearby(scan, word.end);
+        }
     } else if let Some(value) = scan.value(text.skip_blanks(word.end)) {
         scan.offer_value(Class::Token, Place::Near, &value);
     }

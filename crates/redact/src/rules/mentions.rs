@@ -19,7 +19,9 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     let qualifier = text.word_before(start);
     let is_lone =
         end - start <= 7 && text.before(start) == b' ' && is_alnum(text.before(qualifier.end));
-    let spaced = is_lone && ["key", "token", "phrase"].iter().any(|word| text.has(start, word));
+    let spaced = is_lone
+        && (["key", "token", "phrase"].iter().any(|word| text.has(start, word))
+            || &text[span.clone()] == b"pass");
     // Base64 spells a keyword now and then.
     if (span.len() >= 20 && is_random(&text[span.clone()])) || logins::call(scan, span.clone()) {
         return;
@@ -38,6 +40,9 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     if !is_done {
         columns::headed(scan, span.clone());
         prose::nearby(scan, name, span.end);
+        if !matches!(name.class, Class::Key | Class::Cookie) && !is_verb(text, span.clone()) {
+            prose::strong_nearby(scan, span.end);
+        }
     }
 }
 
@@ -79,6 +84,8 @@ fn spaced_value(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
                 || scan.offer_named(name, &value, Place::Line);
         }
         _ if !is_flag && documents::is_netrc(text, span) => Place::Line,
+        // A sentence gives a session's id, and a cookie jar its secret after a tab.
+        _ if name.class == Class::Cookie && !is_flag && text.at(end) == b' ' => return false,
         _ if name.class == Class::Key && !is_flag && !name.is_capitals => return false,
         _ => Place::Near,
     };

@@ -7,6 +7,7 @@ mod columns;
 mod commands;
 mod documents;
 mod headers;
+mod key_lines;
 mod keywords;
 mod logins;
 mod mentions;
@@ -60,6 +61,8 @@ struct Scan<'v> {
     data_read_to: usize,
     /// The same for long unquoted values.
     value_read_to: usize,
+    /// The same for the words after a mention of logging in.
+    loose_read_to: usize,
 }
 
 impl<'v> Scan<'v> {
@@ -73,6 +76,7 @@ impl<'v> Scan<'v> {
             lines_read_to: 0,
             data_read_to: 0,
             value_read_to: 0,
+            loose_read_to: 0,
         }
     }
 

@@ -10,11 +10,11 @@ use super::Scan;
 use crate::judge::is_random;
 use crate::text::{Text, count, is_base64, is_blank, is_mixed_case, is_quote};
 
-const KIND: &str = "private-key";
+pub(super) const KIND: &str = "private-key";
 /// A run of base64 this long is a line of a key, and not a word in a line's prefix.
-const FULL_LINE: usize = 40;
+pub(super) const FULL_LINE: usize = 40;
 /// The most bytes between two lines of a key: a log prefix, or quotes and indentation.
-const GAP: usize = 160;
+pub(super) const GAP: usize = 160;
 /// The most bytes of headers, such as `DEK-Info`, before the first line.
 const HEADERS: usize = 500;
 
@@ -69,44 +69,6 @@ pub(super) fn putty(scan: &mut Scan<'_>, at: usize) {
     }
 }
 
-/// Two or more lines from the middle of a key, of which the first may end at `end`. Only their
-/// width gives them away, so those of a certificate without its armour go too.
-pub(super) fn inner_lines(scan: &mut Scan<'_>, end: usize) {
-    let text = scan.text;
-    let Some(first) = inner_line(text, end).filter(|_| end > scan.lines_read_to) else { return };
-    let is_next_line = |gap: &[u8]| gap.contains(&b'\n') && continues(gap) && !gap.contains(&b'"');
-    let mut last = end;
-    while let Some(line) = next_line(text, last, GAP)
-        .filter(|line| is_next_line(&text[last..line.start]))
-        .and_then(|line| inner_line(text, line.end))
-    {
-        last = line.end;
-    }
-    scan.lines_read_to = last;
-    let before = text.behind(first.start, HEADERS);
-    let is_armoured = before.rfind("BEGIN ") > before.rfind("END ")
-        || text
-            .ahead(last, 2 * GAP)
-            .find("--END ")
-            .is_some_and(|at| !text.ahead(last, at).contains_str("BEGIN "));
-    // Armour, or the opening of a structure, says whether it is private.
-    if last > end && !is_armoured && !text[first.clone()].starts_with(b"MI") {
-        scan.report(first.start..last, KIND);
-    }
-}
-
-/// The line that ends at `end`, if it is base64 as wide as PEM or OpenSSH writes it.
-fn inner_line(text: &[u8], end: usize) -> Option<Range<usize>> {
-    let run = text.run_back(end, 72, |byte| is_base64(byte) && byte != b'=');
-    let start = run + usize::from(matches!(end - run, 65 | 71) && text[run] == b'+');
-    let is_labelled = text.before(run) == b'='
-        || (text.before(run) == b'-' && text.before(run - 1).is_ascii_alphanumeric());
-    (matches!(end - start, 64 | 70)
-        && !is_labelled
-        && is_key_material(&text[start..end], FULL_LINE))
-    .then_some(start..end)
-}
-
 /// OpenVPN's static key, whose lines are hex, from the middle of its `BEGIN` line on.
 pub(super) fn static_key(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
@@ -124,7 +86,7 @@ pub(super) fn static_key(scan: &mut Scan<'_>, at: usize) {
 }
 
 /// Reports the key whose first line starts within `reach` of `at`.
-fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
+pub(super) fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
     let text = scan.text;
     let Some(first) = next_line(text, at, reach).or_else(|| stump(text, at)) else { return };
     let mut end = first.end;
@@ -151,7 +113,7 @@ fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
 }
 
 /// The next full line of a key that starts within `reach` of `at`, with no armour before it.
-fn next_line(text: &[u8], mut at: usize, reach: usize) -> Option<Range<usize>> {
+pub(super) fn next_line(text: &[u8], mut at: usize, reach: usize) -> Option<Range<usize>> {
     let limit = text.len().min(at + reach);
     while at < limit && !text.has(at, "---") {
         let end = text.run(at, usize::MAX, is_base64);
@@ -164,7 +126,7 @@ fn next_line(text: &[u8], mut at: usize, reach: usize) -> Option<Range<usize>> {
 }
 
 /// Between two lines of one key there is one line break at most, and no text after the first.
-fn continues(gap: &[u8]) -> bool {
+pub(super) fn continues(gap: &[u8]) -> bool {
     let trailer = gap.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let breaks = gap
         .split(|&byte| byte == b'\n')
@@ -191,7 +153,7 @@ fn stump(text: &[u8], at: usize) -> Option<Range<usize>> {
     None
 }
 
-fn is_key_material(run: &[u8], least: usize) -> bool {
+pub(super) fn is_key_material(run: &[u8], least: usize) -> bool {
     run.len() >= least && is_mixed_case(run) && is_random(run)
 }
 

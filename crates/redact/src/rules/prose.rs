@@ -6,16 +6,22 @@ use bstr::ByteSlice;
 
 use super::{Scan, blocks, logins};
 use crate::judge::{Class, Name, Place, is_random};
-use crate::text::{Text, WordSet, is_alnum, is_base64, is_blank, is_mixed_case, is_name, is_quote};
+use crate::text::{
+    Text, WordSet, is_alnum, is_base64, is_blank, is_mixed_case, is_name, is_quote, is_url_safe,
+};
 
 /// Words that the secret follows.
-static LINKS: WordSet = WordSet::new("is was to be are = - -> => ist lautet es est é");
+static LINKS: WordSet = WordSet::new("is was to be are = - -> => → ist lautet es est é");
 static ADVERBS: WordSet = WordSet::new("now still just currently actually simply always set");
 /// Words that may start the way from the name to the link.
 static BRIDGES: WordSet = WordSet::new(
     "for of on in at to from i we you that which has had should will must would got changed \
-     updated reset set rotated used here there again generated created",
+     updated reset set rotated used here there again generated created provided",
 );
+
+/// Words before the name of a user, a host or a place.
+static OWNERS: WordSet =
+    WordSet::new("for of on in at from by user username name u host profile account database");
 
 /// `the password for staging is …` and `use … as the password`.
 pub(super) fn told(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
@@ -63,7 +69,7 @@ fn told_value(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     if text.behind(at, 2).contains(&b':') && blocks::next_line(scan, name, at) {
         return true;
     }
-    if name.class == Class::Phrase && blocks::phrase(scan, at) {
+    if name.class == Class::Phrase && blocks::phrase(scan, at, 3) {
         return true;
     }
     let bold = text.has(at, "**");
@@ -131,10 +137,34 @@ pub(super) fn nearby(scan: &mut Scan<'_>, name: Name, mut at: usize) {
     }
 }
 
+/// A word in the rest of the line that can hardly be anything but a password.
+pub(super) fn strong_nearby(scan: &mut Scan<'_>, mut at: usize) {
+    let text = scan.text;
+    let limit = text.run(at, 80, |byte| byte != b'\n');
+    at = at.max(scan.loose_read_to);
+    while at < limit {
+        let end = text.run(at, 41, |byte| is_url_safe(byte) || b"!@#$%^&*".contains(&byte));
+        let is_whole = || {
+            let is_part = b"./([=".contains(&text.at(end)) && is_alnum(text.at(end + 1));
+            !is_part && !b"./\\".contains(&text.before(at))
+        };
+        let is_owner = || {
+            let lead = text.run_back(at, 1, is_quote);
+            OWNERS.has(&text[text.word_before(lead)]) && !is_quote(text.before(lead))
+        };
+        if end - at >= 8 && is_whole() && !is_owner() {
+            scan.offer(Class::Password, Place::Loose, at..end);
+        }
+        at = end + 1;
+    }
+    scan.loose_read_to = at;
+}
+
 /// The word for a password or a key in a language whose sentences we do not follow.
 pub(super) fn foreign(scan: &mut Scan<'_>, word: Range<usize>) {
     let text = scan.text;
-    let is_token = text[word.clone()].ends_with_str("钥") || text[word.clone()].ends_with_str("牌");
+    let is_token =
+        ["钥", "牌", "ー", "ン"].iter().any(|last| text[word.clone()].ends_with_str(last));
     let class = if is_token { Class::Token } else { Class::Password };
     // Over a few words such as "is" or "changed to", but not into the next clause.
     let mut start = text.run(word.end, 24, |byte| !byte.is_ascii() || b" \t:=".contains(&byte));

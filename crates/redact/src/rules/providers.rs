@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use bstr::ByteSlice;
-
-use super::{Scan, catalog, private_keys, shape};
+use super::{Scan, catalog, key_lines, private_keys, shape};
 use crate::judge::{is_masked, is_random, is_stand_in, is_uuid, is_wordy};
 use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
 
@@ -18,7 +16,7 @@ static SECRET_PREFIXES: WordSet = WordSet::new(
 /// Words in a prefix that mark an id or something public.
 static OPEN_PREFIXES: WordSet = WordSet::new(
     "pk pub public publishable id cs phc client cursor page next hash sha cache req request msg \
-     call toolu resp run file evt txn tx sig nonce etag build idempotency",
+     call toolu resp run file evt txn tx sig nonce etag build idempotency conv thread",
 );
 
 pub(super) fn scan(scan: &mut Scan<'_>) {
@@ -28,7 +26,7 @@ pub(super) fn scan(scan: &mut Scan<'_>) {
     while let Some(at) = next_run(text, from) {
         let end = text.run(at + RUN, usize::MAX, is_core);
         if may_be_generated(&text[at..end]) {
-            private_keys::inner_lines(scan, end);
+            key_lines::starting(scan, end);
             let is_joined = |byte| is_core(byte) || matches!(byte, b':' | b'$' | b'!' | b'|');
             done = word(scan, text.run_back(at, (at - done).min(64), is_joined)..end);
         }
@@ -99,8 +97,13 @@ fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
             Some((secret, kind)) => {
                 at = tail_end(text, secret.end);
                 scan.report(secret.start..at, kind);
-                if kind == "aws-access-key" {
-                    aws_secret(scan, at);
+                match kind {
+                    "aws-access-key" => aws_secret(scan, at),
+                    // `base64` wraps its output.
+                    private_keys::KIND if at > scan.key_read_to => {
+                        private_keys::body(scan, secret.start, 1);
+                    }
+                    _ => {}
                 }
             }
             None => at = scan.view.seam_in(at..piece_end).unwrap_or(piece_end),
@@ -122,42 +125,43 @@ fn token_at(text: &[u8], at: usize) -> Option<(Range<usize>, &'static str)> {
     known.or_else(|| Some((at..unlisted(text, at)?, "token")))
 }
 
-/// The end of a token that follows the common fashion: a short prefix, `_` and a long random body.
+/// The end of a token that follows the common fashion: a short prefix and a long random body.
 fn unlisted(text: &[u8], at: usize) -> Option<usize> {
     if is_word(text.before(at)) {
         return None;
     }
-    let prefix = text.ahead(
-        at,
-        text.run(at, 28, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
-            - at,
-    );
-    let prefix = &prefix[..prefix.rfind_byte(b'_')?];
-    let start = at + prefix.len() + 1;
+    let is_joint = |byte: &u8| matches!(byte, b'_' | b'-');
+    let is_one_case = |part: &&[u8]| !is_mixed_case(part) && part.len() <= 12;
+    let head = &text[at..text.run(at, 28, is_url_safe)];
+    let parts = head.split_inclusive(is_joint).filter(|part| part.last().is_some_and(is_joint));
+    let start = at + parts.take_while(is_one_case).map(<[u8]>::len).sum::<usize>();
+    let prefix = text[at..start].split_last()?.1;
+    let has = |set: &WordSet| prefix.split(is_joint).any(|part| set.has(part));
+    let is_declared = has(&SECRET_PREFIXES);
+    let is_snake = !text[at..start].iter().any(|&byte| byte == b'-' || byte.is_ascii_uppercase());
     let end = text.run(start, 256, is_alnum);
-    let body = &text[start..end];
-    let mut parts = prefix.split_str("_");
-    let least = match () {
-        _ if body.len() < 24 || parts.clone().any(|part| OPEN_PREFIXES.has(part)) => return None,
-        _ if parts.any(|part| SECRET_PREFIXES.has(part)) => {
-            if is_mixed_case(body) {
-                24
-            } else {
-                32
-            }
-        }
-        _ if is_mixed_case(body)
-            && (2..=12).contains(&prefix.len())
-            && !b"/-".contains(&text.before(at))
-            && !b"-_".contains(&text.at(end)) =>
-        {
-            32
+    let (body, whole) = (&text[start..end], &text[start..text.run(end, 256, is_url_safe)]);
+    let stands_alone = !b"/-".contains(&text.before(at));
+    let (body, least) = match (is_declared, is_mixed_case(whole)) {
+        _ if whole.len() < 24 || has(&OPEN_PREFIXES) => return None,
+        (true, true) if is_snake && body.len() >= 24 => (body, 24),
+        (true, true) if stands_alone && is_dense(whole) => (whole, 32),
+        (true, false) if is_snake => (body, 32),
+        (false, true) if is_snake && stands_alone && body == whole && prefix.len() <= 12 => {
+            (body, if prefix.len() >= 2 { 32 } else { usize::MAX })
         }
         _ => return None,
     };
+    let end = start + body.len();
     let is_file = text.at(end) == b'.' && is_alnum(text.at(end + 1));
     let is_token = body.len() >= least && is_random(body);
     (is_token && !is_file && !is_masked(body)).then(|| text.run(end, usize::MAX, is_alnum))
+}
+
+/// Whether `body` is base64 for URLs, and not words and ids that are joined by its two signs.
+fn is_dense(body: &[u8]) -> bool {
+    let mut pieces = body.split(|&byte| !is_alnum(byte));
+    pieces.any(|piece| piece.len() >= 14 && is_mixed_case(piece) && is_random(piece))
 }
 
 /// Whether `at` is in the middle of base64, where any prefix turns up by chance.

@@ -37,7 +37,8 @@ pub(super) fn user_info(scan: &mut Scan<'_>, start: usize) {
     let is_path = password.ends_with(b"/")
         || password.contains(&b'=')
         || !password.iter().any(u8::is_ascii_uppercase);
-    if has_port && is_path {
+    // Database manuals have shared this example login for decades.
+    if (has_port && is_path) || &text[start..at] == b"scott:tiger" {
         return;
     }
     if password.is_empty() || password == b"x-oauth-basic" || password.len() == 1 {

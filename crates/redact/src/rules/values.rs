@@ -157,6 +157,7 @@ fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
         b';' | b',' => {
             !next.is_ascii_graphic() || is_quote(next) || b")}\\".contains(&next) || field_follows()
         }
+        b'}' => next == b')' && at - start <= 2,
         b'<' => next == b'/' || text.has(at, "<br"),
         // Chinese and Japanese put no space after a word; these bytes open their punctuation.
         0xe2 | 0xe3 | 0xef => true,
