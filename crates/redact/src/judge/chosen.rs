@@ -69,7 +69,7 @@ pub(super) fn is_strong(value: &[u8]) -> bool {
         value[0].is_ascii_uppercase()
             && inert::ends_in_number(value)
             && words(value).filter(|word| word.len() >= 3 && is_mixed_case(word)).count() >= 2
-            && value.find_byteset("-_").is_some()
+            && count(value, |byte| b"-_".contains(byte)) == 1
             && !TOPICS.occurs_in(value)
     };
     (8..=40).contains(&value.len())

@@ -24,7 +24,7 @@ static SMALL_W: WordSet = WordSet::new(
      add-internet-password",
 );
 static NO_LOGIN: WordSet =
-    WordSet::new("mkdir cp rsync git cargo npm grep rg ls tar open tsc pytest compose");
+    WordSet::new("mkdir cp rsync git cargo npm grep rg ls tar open tsc pytest compose run");
 static USER_PAIRS: WordSet = WordSet::new("curl http https xh smbclient rpcclient lftp ab");
 
 /// The flag that starts at `at`.
@@ -154,13 +154,13 @@ fn user_pair(scan: &mut Scan<'_>, flag: usize, at: usize) {
     let text = scan.text;
     let Some(Value { span, .. }) = scan.value(at) else { return };
     let is_pair = text.at(span.end) == b':' || text[span.clone()].find_byteset(":%,").is_some();
-    if !is_pair
-        || !(text.has(flag, "--creds") || command(text, flag).any(|word| USER_PAIRS.has(word)))
-    {
+    if !is_pair {
         return;
     }
     let joint = text[span.clone()].find_byteset(":%,").map_or(span.end, |at| span.start + at);
-    if span.end > joint + 2 {
+    if !(text.has(flag, "--creds") || command(text, flag).any(|word| USER_PAIRS.has(word))) {
+        scan.offer(Class::Password, Place::Loose, joint + 1..span.end);
+    } else if span.end > joint + 2 {
         scan.offer(Class::Password, Place::Certain, joint + 1..span.end);
     } else {
         scan.offer(Class::Token, Place::Near, span.start..joint);

@@ -40,7 +40,10 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     if !is_done {
         columns::headed(scan, span.clone());
         prose::nearby(scan, name, span.end);
-        if !matches!(name.class, Class::Key | Class::Cookie) && !is_verb(text, span.clone()) {
+        // A token is never chosen, unless `auth` is the verb of a command.
+        let may_be_chosen = matches!(name.class, Class::Password | Class::Phrase | Class::Secret)
+            || text.has(span.start, "auth ");
+        if may_be_chosen && !is_verb(text, span.clone()) {
             prose::strong_nearby(scan, span.end);
         }
     }
