@@ -61,7 +61,7 @@ impl Page {
 
     /// A conversation on one line: id, title, agent, project and date.
     pub fn conversation(&mut self, memory: &Memory, summary: &Summary) -> Result<()> {
-        let id = quote::line(&memory.short_id(summary)?, usize::MAX);
+        let id = quote::one_line(&memory.short_id(summary)?);
         let title = if summary.title.is_empty() {
             "(untitled)".to_owned()
         } else {
@@ -111,14 +111,19 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
-    let mut json = serde_json::to_string_pretty(value)? + "\n";
-    // JSON may hold these as they are, but some terminals obey them.
-    for control in ('\u{7f}'..='\u{9f}').filter(|_| !json.is_ascii()).collect::<Vec<_>>() {
-        if json.contains(control) {
-            json = json.replace(control, &format!("\\u{:04x}", u32::from(control)));
+    let json = serde_json::to_string_pretty(value)? + "\n";
+    if json.is_ascii() {
+        return Ok(json);
+    }
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        match c {
+            // JSON may hold these as they are, but some terminals obey them.
+            '\u{7f}'..='\u{9f}' => write!(escaped, "\\u{:04x}", u32::from(c))?,
+            _ => escaped.push(c),
         }
     }
-    Ok(json)
+    Ok(escaped)
 }
 
 /// Asks a question whose answer is no unless the user types yes, or gave `--yes`.
@@ -139,7 +144,7 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
 }
 
 /// Reading the system's zone file directly spares a walk through all zones, a quarter of a search.
-fn local_zone() -> &'static TimeZone {
+pub fn local_zone() -> &'static TimeZone {
     static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
         let file = std::env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok());
         let zone = file.flatten().and_then(|file| TimeZone::tzif("local", &file).ok());

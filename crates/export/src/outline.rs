@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use eddy_recall::quote;
+use eddy_recall::quote::{self, one_line};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use trajectory_format::{
@@ -224,8 +224,4 @@ pub(crate) fn agent_name(agent: Agent) -> &'static str {
 
 fn minute(time: Timestamp, zone: &TimeZone) -> String {
     zone.to_datetime(time).strftime("%F %R").to_string()
-}
-
-fn one_line(text: &str) -> String {
-    quote::line(text, usize::MAX)
 }

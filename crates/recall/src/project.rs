@@ -98,7 +98,10 @@ impl Project {
     /// Whether a conversation held in `folder` belongs to this project.
     pub fn contains(&self, folder: &str) -> bool {
         let folder = Utf8Path::new(folder);
-        self.contains_spelling(folder) || self.contains_spelling(&resolved(folder))
+        self.contains_spelling(folder) || {
+            let real = resolved(folder);
+            real != folder && self.contains_spelling(&real)
+        }
     }
 
     /// The editor makes its worktrees in `~/.windsurf/worktrees/<repository>`, and git forgets

@@ -37,9 +37,14 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     Cow::Owned(lines.replace(unwanted, ""))
 }
 
-/// [`plain`] text on one line, cut to `max_chars` characters with an ellipsis.
+/// [`plain`] text on one line.
+pub fn one_line(text: &str) -> String {
+    plain(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// [`one_line`], cut to `max_chars` characters with an ellipsis.
 pub fn line(text: &str, max_chars: usize) -> String {
-    let joined = plain(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let joined = one_line(text);
     if joined.chars().nth(max_chars).is_none() {
         return joined;
     }

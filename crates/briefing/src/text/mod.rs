@@ -7,12 +7,8 @@ mod words;
 
 pub(crate) use self::prose::{MAX_SENTENCE, Sentence, sentences};
 pub(crate) use self::words::{Topics, Words};
+pub(crate) use eddy_recall::quote::one_line;
 pub(crate) use eddy_recall::work::shell::is_one_of;
-
-/// `text` without colour codes, other control characters and runs of white space.
-pub(crate) fn one_line(text: &str) -> String {
-    eddy_recall::quote::line(text, usize::MAX)
-}
 
 /// [`one_line`], in at most `bytes` bytes. An ellipsis marks a cut.
 pub(crate) fn clip(text: &str, bytes: usize) -> String {

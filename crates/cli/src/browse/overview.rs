@@ -108,7 +108,7 @@ pub fn say_problems(page: &mut Page, sources: &[SourceReport], name_all: bool) {
             } else {
                 format!(": {}", problem.reason)
             };
-            say!(page, "  {}", quote::line(&format!("{}{reason}", problem.path), usize::MAX));
+            say!(page, "  {}", quote::one_line(&format!("{}{reason}", problem.path)));
         }
         if problems.len() > named {
             say!(page, "  and {} more, which `eddy doctor` names", problems.len() - named);

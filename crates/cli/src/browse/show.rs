@@ -4,7 +4,7 @@ use anstyle::Style;
 use anyhow::Result;
 use camino::Utf8Path;
 use eddy_export::{marks, subject};
-use eddy_recall::quote;
+use eddy_recall::quote::one_line;
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::{Agent, Body, Conversation, Form, Step, TodoState, Usage};
@@ -180,8 +180,4 @@ fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
 fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = Option<T>>) -> String {
     let parts = parts.into_iter().flatten().map(|part| one_line(part.as_ref()));
     parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
-}
-
-fn one_line(text: &str) -> String {
-    quote::line(text, usize::MAX)
 }

@@ -38,7 +38,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let memory = context.memory()?;
     let project = args.project.find(context, &memory)?;
-    let name = quote::line(project.root().as_str(), usize::MAX);
+    let name = quote::one_line(project.root().as_str());
     if adds && !name.contains(['/', '\\']) {
         return Err(failure(format!("no project is called {name}"), "Give its folder's path."));
     }
@@ -63,12 +63,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             say!(page, "{name} has no notes.");
         }
         for note in notes {
-            say!(
-                page,
-                "{DIM}{}{DIM:#}  {}",
-                output::date(note.at),
-                quote::line(&note.text, usize::MAX)
-            );
+            say!(page, "{DIM}{}{DIM:#}  {}", output::date(note.at), quote::one_line(&note.text));
         }
     }
     page.print()

@@ -82,7 +82,7 @@ fn forget(args: &Args, context: &Context) -> Result<()> {
         return output::json(&report);
     }
     for id in &plan.already_forgotten {
-        say!(page, "{ID}{}{ID:#} is already forgotten.", quote::line(id, usize::MAX));
+        say!(page, "{ID}{}{ID:#} is already forgotten.", quote::one_line(id));
     }
     match (plan.is_empty(), args.dry_run) {
         (true, _) if !plan.already_forgotten.is_empty() => {}
@@ -141,7 +141,7 @@ fn list(context: &Context) -> Result<()> {
         say!(page, "Nothing is forgotten.");
     }
     for id in &forgotten {
-        say!(page, "{}", quote::line(id, usize::MAX));
+        say!(page, "{}", quote::one_line(id));
     }
     page.print()
 }

@@ -55,7 +55,7 @@ fn explained(error: keep::Error) -> anyhow::Error {
 
 fn say_paths(page: &mut Page, paths: &[Utf8PathBuf], limit: usize) {
     for path in paths.iter().take(limit) {
-        say!(page, "  {}", quote::line(path.as_str(), usize::MAX));
+        say!(page, "  {}", quote::one_line(path.as_str()));
     }
     if paths.len() > limit {
         say!(page, "  and {} more, which --json lists", paths.len() - limit);

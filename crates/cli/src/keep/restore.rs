@@ -116,7 +116,7 @@ fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
     let mut page = Page::default();
     for file in &plan.files {
         let verb = if file.already_there { "is already at" } else { "is back at" };
-        let [id, path] = [&file.id, file.path.as_str()].map(|text| quote::line(text, usize::MAX));
+        let [id, path] = [&file.id, file.path.as_str()].map(quote::one_line);
         say!(page, "{ID}{id}{ID:#} {verb} {path}");
     }
     if plan.over_cap {

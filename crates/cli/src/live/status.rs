@@ -44,15 +44,24 @@ pub fn run(context: &Context) -> Result<()> {
         say!(page, "\n{BOLD}Events that eddy could not use{BOLD:#}, saved for a bug report:");
     }
     for probe in &status.probes {
-        say!(page, "  {}: {}", line(&probe.event), line(&probe.reason));
-        say!(page, "    {DIM}{}{DIM:#}", line(&probe.path.to_string_lossy()));
+        say!(page, "  {}: {}", quote::one_line(&probe.event), quote::one_line(&probe.reason));
+        say!(page, "    {DIM}{}{DIM:#}", quote::one_line(&probe.path.to_string_lossy()));
     }
     if !status.log.is_empty() {
         let path = capture.log_path();
-        say!(page, "\n{BOLD}Latest problems{BOLD:#}, from {}:", line(&path.to_string_lossy()));
+        say!(
+            page,
+            "\n{BOLD}Latest problems{BOLD:#}, from {}:",
+            quote::one_line(&path.to_string_lossy())
+        );
     }
     for entry in status.log.iter().rev().take(LOG_LINES_SHOWN) {
-        say!(page, "  {DIM}{}:{DIM:#} {}", relative(entry.at, now), line(&entry.message));
+        say!(
+            page,
+            "  {DIM}{}:{DIM:#} {}",
+            relative(entry.at, now),
+            quote::one_line(&entry.message)
+        );
     }
     page.print()
 }
@@ -64,7 +73,7 @@ fn say_verdict(page: &mut Page, Report { disabled, status }: &Report, now: Times
     let (style, verdict, detail) = if *disabled {
         (WARN, "Live capture is off", "EDDY_DISABLE or the `disable` setting is on".to_owned())
     } else if let Some(cause) = &status.unwritable {
-        (BAD, "Live capture cannot store anything", line(cause))
+        (BAD, "Live capture cannot store anything", quote::one_line(cause))
     } else if failed > 0 {
         (
             BAD,
@@ -85,11 +94,11 @@ fn say_verdict(page: &mut Page, Report { disabled, status }: &Report, now: Times
 }
 
 fn say_progress(page: &mut Page, progress: &Progress, waiting: bool, now: Timestamp) {
-    let project = progress.project.as_deref().map(|project| line(folder_name(project)));
+    let project = progress.project.as_deref().map(|project| quote::one_line(folder_name(project)));
     let facts =
         [Some(progress.agent.to_string()), project, Some(relative(progress.last_event, now))];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    say!(page, "\n{ID}{}{ID:#}  {DIM}{facts}{DIM:#}", line(&progress.id));
+    say!(page, "\n{ID}{}{ID:#}  {DIM}{facts}{DIM:#}", quote::one_line(&progress.id));
 
     let past = match progress.last_serialized {
         Some(at) => {
@@ -109,15 +118,11 @@ fn say_progress(page: &mut Page, progress: &Progress, waiting: bool, now: Timest
     };
     say!(page, "  {past}; {next}.");
     if let Some(failure) = &progress.failure {
-        say!(page, "  {BAD}Failed:{BAD:#} {}", line(failure));
+        say!(page, "  {BAD}Failed:{BAD:#} {}", quote::one_line(failure));
     }
     if let Some(remark) = &progress.remark {
-        say!(page, "  {WARN}Note:{WARN:#} {}", line(remark));
+        say!(page, "  {WARN}Note:{WARN:#} {}", quote::one_line(remark));
     }
-}
-
-fn line(text: &str) -> String {
-    quote::line(text, usize::MAX)
 }
 
 /// "5 minutes ago", "in 2 hours".

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use eddy_recall::{Memory, Summary, quote};
-use jiff::tz::TimeZone;
 
 use crate::context::Context;
 use crate::failure::bad_usage;
@@ -53,7 +52,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     };
     let exported = match conversations.is_empty() {
         true => eddy_export::Exported::default(),
-        false => eddy_export::export(&memory, &conversations, format, folder, &TimeZone::system())?,
+        false => {
+            eddy_export::export(&memory, &conversations, format, folder, output::local_zone())?
+        }
     };
     if context.json {
         return output::json(&exported);
@@ -86,7 +87,7 @@ fn print(args: &Args, context: &Context) -> Result<()> {
         let document: serde_json::Value = serde_json::from_str(&eddy_export::json(&conversation))?;
         return output::json(&document);
     }
-    output::raw(eddy_export::markdown(&conversation, &TimeZone::system()).as_bytes())
+    output::raw(eddy_export::markdown(&conversation, output::local_zone()).as_bytes())
 }
 
 fn selected(memory: &Memory, args: &Args, context: &Context) -> Result<Vec<Summary>> {

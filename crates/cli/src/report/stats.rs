@@ -3,7 +3,6 @@
 use anyhow::Result;
 use eddy_export::{Group, Stats, Totals};
 use eddy_recall::quote;
-use jiff::tz::TimeZone;
 use trajectory_format::Usage;
 use unicode_width::UnicodeWidthStr;
 
@@ -26,7 +25,7 @@ struct Chart<'a> {
 }
 
 pub fn run(filters: &Filters, context: &Context) -> Result<()> {
-    let stats = Stats::of(&context.memory()?, &filters.to_filter(context)?, &TimeZone::system())?;
+    let stats = Stats::of(&context.memory()?, &filters.to_filter(context)?, output::local_zone())?;
     if context.json {
         return output::json(&stats);
     }
@@ -98,7 +97,7 @@ fn chart<'a>(
                 && other.name.as_deref().map(folder_name) == Some(folder_name(name))
         });
         let name = match has_namesake {
-            true => tail(&quote::line(name, usize::MAX)),
+            true => tail(&quote::one_line(name)),
             false => quote::line(folder_name(name), NAME_CHARS),
         };
         (name, &group.totals)

@@ -117,7 +117,7 @@ impl View<'_> {
     }
 
     fn safe(&self, text: &str) -> String {
-        quote::line(&self.context.config.redactor.redact(&quote::plain(text)), usize::MAX)
+        quote::one_line(&self.context.config.redactor.redact(&quote::plain(text)))
     }
 }
 

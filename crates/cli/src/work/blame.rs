@@ -35,7 +35,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let question = args.reach.question(path, "eddy blame src/main.rs", context)?;
     let memory = context.memory()?;
     let blame = memory.blame(&question, Some(&context.current_dir()?))?;
-    let path = quote::line(&blame.path, usize::MAX);
+    let path = quote::one_line(&blame.path);
     if blame.conversations.is_empty() && Utf8Path::new(&blame.path).is_dir() {
         return Err(bad_usage(format!("{path} is a folder"), "Name a file in it."));
     }
@@ -75,8 +75,7 @@ fn say_edits(page: &mut Page, blamed: &Blamed, full: bool) {
                 Change::Deleted => "delete",
                 Change::Modified | Change::Proposed => "edit",
             };
-            let (path, at) =
-                (quote::line(path, usize::MAX), at.map(date_and_time).unwrap_or_default());
+            let (path, at) = (quote::one_line(path), at.map(date_and_time).unwrap_or_default());
             let outcome = styled(*outcome);
             say!(
                 page,

@@ -132,14 +132,14 @@ impl Story<'_> {
                     quote::line(command, if self.full { usize::MAX } else { COMMAND_CHARS })
                 )
             }
-            Work::Edit { path, .. } => format!("edit {}", quote::line(path, usize::MAX)),
+            Work::Edit { path, .. } => format!("edit {}", quote::one_line(path)),
         };
         let mut line = format!("  {DIM}{:>4}{DIM:#} {what}", deed.step);
         if deed.outcome != Outcome::Succeeded {
             line += &format!("  {}", styled(deed.outcome));
         }
         if deed.conversation != self.case.summary {
-            let id = quote::line(&self.memory.short_id(&deed.conversation)?, usize::MAX);
+            let id = quote::one_line(&self.memory.short_id(&deed.conversation)?);
             line += &format!("  in {ID}{id}{ID:#}");
         }
         say!(self.page, "{line}");

@@ -38,7 +38,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             Some(format!("{} step {}", memory.short_id(&recipe.conversation)?, recipe.step)),
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-        say!(page, "  {DIM}{}{DIM:#}", quote::line(&facts, usize::MAX));
+        say!(page, "  {DIM}{}{DIM:#}", quote::one_line(&facts));
         if recipe.failed_since {
             say!(page, "  {WARN}Its latest run failed.{WARN:#}");
         }

@@ -52,7 +52,7 @@ impl<'a> Highlighter<'a> {
                 .map_or(end, |at| focus + at);
         }
         let ellipsis = |cut: bool| if cut { "…" } else { "" };
-        let line = quote::line(&text[start..end], usize::MAX);
+        let line = quote::one_line(&text[start..end]);
         let snippet =
             format!("{}{line}{}", ellipsis(start > 0), ellipsis(!text[end..].trim().is_empty()));
 

@@ -309,7 +309,7 @@ mod tests {
 
         #[test]
         fn any_line_is_the_same_as_itself(line in r#"[a-cé数0-9 :/\\.'"(),|~-]{0,30} oops"#) {
-            prop_assert!(Signature::of(&line).find(&crate::quote::line(&line, usize::MAX)).is_some());
+            prop_assert!(Signature::of(&line).find(&crate::quote::one_line(&line)).is_some());
         }
     }
 }

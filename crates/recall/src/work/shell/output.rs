@@ -181,7 +181,7 @@ fn lines(output: &str) -> Vec<String> {
     let last: Vec<_> = all.rev().take(LINES_AT_EACH_END).collect();
     kept.extend(last.into_iter().rev());
     kept.into_iter()
-        .map(|line| quote::line(&line[..line.floor_char_boundary(4 * MAX_LINE)], usize::MAX))
+        .map(|line| quote::one_line(&line[..line.floor_char_boundary(4 * MAX_LINE)]))
         .map(|line| line.trim_start_matches(['│', '╷', '╵', ' ']).to_owned())
         .filter(|line| !line.is_empty())
         .collect()
