@@ -1,4 +1,4 @@
-//! The command line. Each group of commands has a folder of its own.
+//! The command line.
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::context::Context;
-use crate::{browse, carry, doctor, keep, live, output, report, setup, work};
+use crate::{commands, output};
 
 /// A memory for Windsurf and Devin Desktop.
 ///
@@ -29,21 +29,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    Browse(browse::Command),
-    #[command(flatten)]
-    Work(work::Command),
-    #[command(flatten)]
-    Carry(carry::Command),
-    #[command(flatten)]
-    Report(report::Command),
-    #[command(flatten)]
-    Keep(keep::Command),
-    #[command(flatten)]
-    Setup(setup::Command),
-    /// Check the sources, the archive and what is installed
-    Doctor,
-    #[command(flatten)]
-    Live(live::Command),
+    WithSettings(commands::Command),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -53,24 +39,16 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> Result<ExitCode> {
-        let context = || Context::new(self.json, self.demo);
-        match self.command {
-            None => browse::overview(&context()?),
-            Some(Command::Browse(command)) => command.run(&context()?),
-            Some(Command::Work(command)) => command.run(&context()?),
-            Some(Command::Carry(command)) => command.run(&context()?),
-            Some(Command::Report(command)) => command.run(&context()?),
-            Some(Command::Keep(command)) => command.run(&context()?),
-            Some(Command::Setup(command)) => command.run(&context()?),
-            Some(Command::Live(command)) => command.run(&context()?),
-            Some(Command::Doctor) => return doctor::run(&context()?),
+        let command = match self.command {
+            None => None,
+            Some(Command::WithSettings(command)) => Some(command),
             Some(Command::Completions { shell }) => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "eddy", &mut script);
-                output::raw(&script)
+                return output::raw(&script).map(|()| ExitCode::SUCCESS);
             }
-        }
-        .map(|()| ExitCode::SUCCESS)
+        };
+        commands::run(command, &Context::new(self.json, self.demo)?)
     }
 }
 

@@ -1,16 +1,19 @@
 //! What every command starts from.
 
+use std::env;
+
 use anyhow::{Context as _, Result};
 use camino::Utf8PathBuf;
+use eddy::{Config, Eddy, Environment};
 use eddy_recall::{Memory, Project};
+use jiff::Timestamp;
 use tempfile::TempDir;
 
-use crate::config::Config;
 use crate::failure::bad_usage;
-use crate::{demo, keep, live, output, progress};
+use crate::{demo, output, progress};
 
 pub struct Context {
-    pub config: Config,
+    pub eddy: Eddy,
     /// Whether `--json` was given.
     pub json: bool,
     /// The demo's home, which is removed when this is dropped.
@@ -20,12 +23,18 @@ pub struct Context {
 impl Context {
     pub fn new(json: bool, demo: bool) -> Result<Self> {
         if !demo {
-            return Ok(Self { config: Config::load()?, json, demo: None });
+            return Ok(Self { eddy: Eddy::load(environment()?)?, json, demo: None });
         }
         let scratch = tempfile::Builder::new().prefix("eddy-demo-").tempdir()?;
-        let config = Config::isolated(scratch.path().try_into()?)?;
-        demo::write_history(&config.home)?;
-        Ok(Self { config, json, demo: Some(scratch) })
+        let home = Utf8PathBuf::try_from(scratch.path().to_owned())?;
+        demo::write_history(&home)?;
+        let mut environment = Environment::new(home, [], Timestamp::now, zone);
+        environment.current_dir = Some(demo::PROJECT.into());
+        Ok(Self { eddy: Eddy::load(environment)?, json, demo: Some(scratch) })
+    }
+
+    pub fn config(&self) -> &Config {
+        self.eddy.config()
     }
 
     pub fn is_demo(&self) -> bool {
@@ -63,34 +72,39 @@ impl Context {
 
     /// The memory, for a command that catches up in its own way.
     pub fn open_memory(&self) -> Result<Memory> {
-        let mut memory = Memory::open(self.config.memory_settings())?;
+        let mut memory = self.eddy.open_memory()?;
         progress::show(&mut memory);
-        keep::finish_forgetting(self, &memory)?;
-        live::resume_pending(self);
         Ok(memory)
     }
 
     /// In the demo, the folder of its main project.
     pub fn current_dir(&self) -> Result<Utf8PathBuf> {
-        if self.is_demo() {
-            return Ok(demo::PROJECT.into());
-        }
-        let folder = std::env::current_dir().context("cannot find the current folder")?;
-        folder.try_into().context("the current folder's path is not UTF-8")
+        Ok(self.eddy.environment().current_dir()?.to_owned())
     }
 
     /// What the user means by a folder's name or a path.
     pub fn project_named(&self, text: &str) -> Result<Project> {
-        Ok(Project::named(&self.expand_home(text), &self.current_dir()?))
-    }
-
-    /// A shell leaves the `~/` of `--project=~/app` as it is.
-    pub fn expand_home(&self, path: &str) -> String {
-        path.strip_prefix("~/").map_or(path.to_owned(), |rest| self.config.home.join(rest).into())
+        Ok(Project::named(&self.eddy.environment().expand_home(text), &self.current_dir()?))
     }
 
     /// How to call the program again, for hints.
     pub fn program(&self) -> &'static str {
         if self.is_demo() { "eddy --demo" } else { "eddy" }
     }
+}
+
+/// This process, as the library takes it. Variables that are not UTF-8 are left out.
+pub fn environment() -> Result<Environment> {
+    let home = env::home_dir().context("cannot find the home folder")?;
+    let home = Utf8PathBuf::try_from(home).context("the home folder's path is not UTF-8")?;
+    let variables = env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    let mut environment = Environment::new(home, variables, Timestamp::now, zone);
+    environment.current_dir = env::current_dir().ok().and_then(|folder| folder.try_into().ok());
+    environment.program = env::current_exe().ok();
+    Ok(environment)
+}
+
+fn zone() -> jiff::tz::TimeZone {
+    output::local_zone().clone()
 }

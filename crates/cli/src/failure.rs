@@ -35,8 +35,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let own = error.chain().find_map(|cause| cause.downcast_ref::<Failure>());
-    let library = error.chain().find_map(|cause| cause.downcast_ref::<eddy_recall::Error>());
-    let hint = own.map(|own| own.hint.as_str()).or(library.map(eddy_recall::Error::hint));
+    let hint = error.chain().find_map(hint);
 
     let safe = |text: &str| Redactor::new().redact(&quote::plain(text)).into_owned();
     let mut text = format!("{BAD}error:{BAD:#} {}\n", safe(&format!("{error:#}")));
@@ -44,6 +43,14 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     // With standard error gone too, the exit code is all that is left.
     let _ = anstream::stderr().write_all(text.as_bytes());
     ExitCode::from(own.map_or(1, |own| own.code))
+}
+
+fn hint<'a>(cause: &'a (dyn std::error::Error + 'static)) -> Option<&'a str> {
+    let own = cause.downcast_ref::<Failure>().map(|own| own.hint.as_str());
+    own.or_else(|| cause.downcast_ref().map(eddy::Error::hint))
+        .or_else(|| cause.downcast_ref().map(eddy_recall::Error::hint))
+        .or_else(|| cause.downcast_ref().map(eddy_recall::keep::Error::hint))
+        .or_else(|| cause.downcast_ref().map(eddy_briefing::Error::hint))
 }
 
 impl fmt::Display for Failure {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use eddy_recall::{Agent, Filter, Kind};
+use eddy_recall::{Agent, Filter, Kind, Memory, Project};
 use jiff::civil::{Date, DateTime};
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 
@@ -40,6 +40,20 @@ impl Filters {
             && self.agent.is_empty()
             && self.since.is_none()
             && self.until.is_none()
+    }
+}
+
+/// The flag of the commands that are about one project.
+#[derive(clap::Args)]
+pub struct WhichProject {
+    /// The project's folder or name, in place of the current folder
+    #[arg(long, short, global = true, value_name = "DIR")]
+    project: Option<String>,
+}
+
+impl WhichProject {
+    pub fn find(&self, context: &Context, memory: &Memory) -> Result<Project> {
+        Ok(context.eddy.project(memory, self.project.as_deref())?)
     }
 }
 

@@ -6,12 +6,16 @@ use std::sync::LazyLock;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
+use camino::Utf8PathBuf;
 use eddy_recall::{Memory, Summary, quote};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::failure::failure;
+
+/// A longer list of conversations or files is cut short.
+pub const LISTED: usize = 20;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -175,4 +179,18 @@ pub fn count(number: impl fmt::Display, noun: &str) -> String {
 /// The last name in a path of any system.
 pub fn folder_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
+}
+
+pub fn say_paths(page: &mut Page, paths: &[Utf8PathBuf], limit: usize) {
+    for path in paths.iter().take(limit) {
+        say!(page, "  {}", quote::one_line(path.as_str()));
+    }
+    if paths.len() > limit {
+        say!(page, "  and {} more, which --json lists", paths.len() - limit);
+    }
+}
+
+/// Prints beside a question, so that standard output holds only the result.
+pub fn tell(page: &Page) -> Result<()> {
+    Ok(write!(anstream::stderr(), "{page}")?)
 }

@@ -2,13 +2,29 @@
 
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
-mod browse;
-mod carry;
+mod backup;
+mod blame;
+mod brief;
+mod exclude;
+mod export;
 mod faults;
+mod fix;
+mod forget;
 mod formats;
-mod keep;
-mod live;
-mod report;
-mod setup;
+mod handoff;
+mod hook;
+mod how;
+mod index;
+mod install;
+mod mcp;
+mod note;
+mod output;
+mod overview;
+mod restore;
+mod resume;
+mod search;
+mod settings;
+mod show;
+mod stats;
 mod support;
-mod work;
+mod team;

@@ -1,0 +1,62 @@
+//! `eddy backup`.
+
+use anyhow::Result;
+use eddy_recall::{absolute, quote};
+
+use crate::context::Context;
+use crate::output::{self, BOLD, LISTED, Page, WARN, count, say, say_paths};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The backup's folder; an earlier backup in it is brought up to date
+    #[arg(value_name = "DIR", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    folder: String,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    context.refuse_demo("backup")?;
+    let folder = absolute(&args.folder, &context.current_dir()?);
+    let backup = context.memory()?.backup(&folder)?;
+    if context.json {
+        return output::json(&backup);
+    }
+    let (mut page, sealed) = (Page::default(), &backup.sealed);
+    say!(
+        page,
+        "{BOLD}{}{BOLD:#} now holds {} and {} ({} new or changed).",
+        quote::plain(folder.as_str()),
+        count(backup.conversations, "conversation"),
+        count(sealed.total, "sealed file"),
+        sealed.copied
+    );
+    for (number, what) in [
+        (backup.only_in_backup, "Kept from earlier backups"),
+        (backup.excluded, "Left out as excluded"),
+        (backup.forgotten, "Dropped as forgotten"),
+    ] {
+        if number > 0 {
+            say!(page, "{what}: {}.", count(number, "conversation"));
+        }
+    }
+    if let Some(place) = &backup.set_aside {
+        say!(
+            page,
+            "{WARN}The earlier archive was damaged.{WARN:#} What could be read is in the new one. \
+             The old file is in {}, where nothing is ever forgotten: delete it when you can.",
+            quote::plain(place.as_str())
+        );
+    }
+    if !sealed.damaged.is_empty() {
+        let files = count(sealed.damaged.len(), "damaged file");
+        say!(page, "{WARN}Skipped {files}{WARN:#}; any earlier copy stays as it was:");
+        say_paths(&mut page, &sealed.damaged, LISTED);
+    }
+    if sealed.total > 0 {
+        say!(
+            page,
+            "{WARN}Sealed files still hold their secrets{WARN:#}, and their key is public. \
+             Keep this folder private."
+        );
+    }
+    page.print()
+}

@@ -1,0 +1,40 @@
+//! `eddy brief`.
+
+use anyhow::Result;
+use eddy_briefing::{BRIEF_BYTES, Team};
+use eddy_recall::Memory;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::filters::WhichProject;
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    project: WhichProject,
+    /// Add the teammates' items from the last `eddy team sync`
+    #[arg(long)]
+    team: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    context.answer(|memory| answer(args, context, memory))
+}
+
+fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
+    let project = args.project.find(context, memory)?;
+    let mut brief = context.eddy.shelf(memory).brief(&project, context.eddy.now())?;
+    if args.team {
+        let team = Team::of(&context.config().data_dir, &project)?;
+        brief.sources.extend(team.iter().flat_map(Team::teammates));
+    }
+    let text = brief.text(BRIEF_BYTES);
+    if context.json {
+        let sections = brief.sections();
+        return output::to_json(
+            &json!({"project": project.root(), "text": text, "sections": sections}),
+        );
+    }
+    Ok(text + "\n")
+}

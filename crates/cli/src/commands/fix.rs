@@ -1,0 +1,151 @@
+//! `eddy fix`.
+
+use std::io::{self, IsTerminal, Read};
+
+use anyhow::Result;
+use eddy_recall::work::{Case, Deed, Outcome, Sighting, Work};
+use eddy_recall::{Memory, quote};
+
+use crate::context::Context;
+use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, say};
+use crate::questions::{Reach, say_diff, say_footer, styled};
+
+/// How much of a command line is printed without `--full`, in characters.
+const COMMAND_CHARS: usize = 300;
+
+const INDENT: usize = 7;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The error: one line or a whole output. Without it, standard input is read
+    error: Vec<String>,
+    #[command(flatten)]
+    reach: Reach,
+    /// Print whole commands and diffs
+    #[arg(long)]
+    full: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let mut error = args.error.join(" ").into_bytes();
+    if args.error == ["-"] || (args.error.is_empty() && !io::stdin().is_terminal()) {
+        error.clear();
+        io::stdin().read_to_end(&mut error)?;
+    }
+    let error = String::from_utf8_lossy(&error).into_owned();
+    let question = args.reach.question(error, "make 2>&1 | eddy fix", context)?;
+    let mut memory = context.memory()?;
+    let fixes = memory.fix(&question)?;
+    if context.json {
+        return output::json(&fixes);
+    }
+    let mut page = Page::default();
+    if question.text.trim().contains('\n') {
+        say!(page, "{DIM}Looked for: {}{DIM:#}\n", quote::line(&fixes.error, COMMAND_CHARS));
+    }
+    if fixes.cases.is_empty() && !fixes.more {
+        args.reach.say_none(&mut page, &memory, "No recorded command failed with this error.")?;
+        say_sightings(&mut page, &memory, "It is mentioned here:", &fixes.mentions)?;
+        say_sightings(
+            &mut page,
+            &memory,
+            "These are different errors with similar words:",
+            &fixes.similar,
+        )?;
+        return page.print();
+    }
+    for case in &fixes.cases {
+        page.conversation(&memory, &case.summary)?;
+        Story { page: &mut page, memory: &memory, case, full: args.full }.tell()?;
+        say!(page);
+    }
+    say_footer(&mut page, fixes.more, context);
+    page.print()
+}
+
+fn say_sightings(
+    page: &mut Page,
+    memory: &Memory,
+    title: &str,
+    sightings: &[Sighting],
+) -> Result<()> {
+    if !sightings.is_empty() {
+        say!(page, "\n{WARN}{title}{WARN:#}");
+    }
+    for Sighting { summary, step, kind, line, .. } in sightings {
+        page.conversation(memory, summary)?;
+        say!(page, "  {DIM}{step:>4} {kind:<8}{DIM:#} {}", quote::plain(line));
+    }
+    Ok(())
+}
+
+struct Story<'a> {
+    page: &'a mut Page,
+    memory: &'a Memory,
+    case: &'a Case,
+    full: bool,
+}
+
+impl Story<'_> {
+    fn tell(&mut self) -> Result<()> {
+        let case = self.case;
+        self.deed(&case.failure, false)?;
+        let times =
+            if case.times > 1 { format!("  ({} times)", case.times) } else { String::new() };
+        say!(self.page, "{:INDENT$}{BAD}{}{BAD:#}{times}", "", quote::plain(&case.line));
+        let tried = if case.passed.is_some() {
+            "Tried, but not enough or not kept:"
+        } else {
+            "Done afterwards:"
+        };
+        for (title, deeds, diffs) in
+            [(tried, &case.attempts, self.full), ("Done before it passed:", &case.cure, true)]
+        {
+            if !deeds.is_empty() {
+                say!(self.page, "  {BOLD}{title}{BOLD:#}");
+            }
+            deeds.iter().try_for_each(|deed| self.deed(deed, diffs))?;
+        }
+        if case.omitted > 0 {
+            say!(self.page, "  {DIM}… and {} in between{DIM:#}", count(case.omitted, "more step"));
+        }
+        let Some(passed) = &case.passed else {
+            say!(self.page, "  {WARN}This command never passed afterwards.{WARN:#}");
+            return Ok(());
+        };
+        let title = if passed.conversation != case.summary {
+            "Passed in a later conversation:"
+        } else if case.cure.is_empty() {
+            "Passed, with no recorded change since it last failed:"
+        } else {
+            "Passed:"
+        };
+        say!(self.page, "  {GOOD}{title}{GOOD:#}");
+        self.deed(passed, false)
+    }
+
+    fn deed(&mut self, deed: &Deed, with_diff: bool) -> Result<()> {
+        let what = match &deed.work {
+            Work::Command { command, .. } => {
+                format!(
+                    "$ {}",
+                    quote::line(command, if self.full { usize::MAX } else { COMMAND_CHARS })
+                )
+            }
+            Work::Edit { path, .. } => format!("edit {}", quote::one_line(path)),
+        };
+        let mut line = format!("  {DIM}{:>4}{DIM:#} {what}", deed.step);
+        if deed.outcome != Outcome::Succeeded {
+            line += &format!("  {}", styled(deed.outcome));
+        }
+        if deed.conversation != self.case.summary {
+            let id = quote::one_line(&self.memory.short_id(&deed.conversation)?);
+            line += &format!("  in {ID}{id}{ID:#}");
+        }
+        say!(self.page, "{line}");
+        if let (Work::Edit { diff, .. }, true) = (&deed.work, with_diff) {
+            say_diff(self.page, diff, INDENT, self.full);
+        }
+        Ok(())
+    }
+}

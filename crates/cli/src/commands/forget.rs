@@ -1,0 +1,179 @@
+//! `eddy forget`.
+
+use anyhow::Result;
+use eddy_recall::keep::{Forgetting, Selection};
+use eddy_recall::{Memory, quote};
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::failure::{bad_usage, failure};
+use crate::filters;
+use crate::output::{self, ID, LISTED, Page, count, say, say_paths, tell};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Ids, or the starts of ids
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
+    /// This project's conversations and notes: a folder's name, or a path such as `.`
+    #[arg(long, short, value_name = "NAME|DIR")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    project: Option<String>,
+    /// Those that had ended by then: 2026-03-14, 2026-03, or an age such as 6mo
+    #[arg(long, value_name = "WHEN", value_parser = filters::until)]
+    until: Option<Timestamp>,
+    /// Only list what would go
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Let these ids come back from the agents' files and from backups
+    #[arg(long, conflicts_with_all = ["project", "until", "dry_run"])]
+    undo: bool,
+    /// With --undo: everything that was forgotten
+    #[arg(long, requires = "undo", conflicts_with = "ids")]
+    all: bool,
+    /// List the ids that are forgotten
+    #[arg(long, conflicts_with_all = ["ids", "project", "until", "undo"])]
+    list: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    if !args.dry_run && !args.list {
+        context.refuse_demo("forget")?;
+    }
+    match args {
+        Args { list: true, .. } => list(context),
+        Args { undo: true, all: false, ids, .. } if ids.is_empty() => Err(bad_usage(
+            "--undo needs ids, or --all",
+            "`eddy forget --list` shows what is forgotten.",
+        )),
+        Args { undo: true, .. } => undo(args, context),
+        Args { project: None, until: None, ids, .. } if ids.is_empty() => {
+            Err(bad_usage("nothing was named to forget", "Give ids, --project or --until."))
+        }
+        _ => forget(args, context),
+    }
+}
+
+fn forget(args: &Args, context: &Context) -> Result<()> {
+    let mut memory = context.memory()?;
+    let project = args.project.as_deref().map(|text| context.eddy.environment().expand_home(text));
+    let selection = Selection { ids: args.ids.clone(), project, until: args.until };
+    let plan = memory.plan_forgetting(&selection, &context.current_dir()?)?;
+
+    let limit = if args.dry_run { usize::MAX } else { LISTED };
+    let mut page = Page::default();
+    say_conversations(&mut page, &memory, &plan, limit)?;
+    if !args.dry_run && !plan.is_empty() {
+        if !args.yes {
+            tell(&std::mem::take(&mut page))?;
+            output::confirm(&format!("Forget {} for good?", extent(&plan)), false)?;
+        }
+        context.eddy.forget(&mut memory, &plan)?;
+    }
+
+    if context.json {
+        let mut report = serde_json::to_value(&plan)?;
+        report["dry_run"] = args.dry_run.into();
+        return output::json(&report);
+    }
+    for id in &plan.already_forgotten {
+        say!(page, "{ID}{}{ID:#} is already forgotten.", quote::one_line(id));
+    }
+    match (plan.is_empty(), args.dry_run) {
+        (true, _) if !plan.already_forgotten.is_empty() => {}
+        (true, _) => say!(page, "Nothing in the archive matches, so nothing was forgotten."),
+        (false, true) => say!(page, "Would forget {}. Nothing was changed.", extent(&plan)),
+        (false, false) => {
+            say!(page, "Forgot {}.", extent(&plan));
+            say!(page, "Exports keep their copy, and a backup does until you next back up to it.");
+        }
+    }
+    if !plan.originals.is_empty() {
+        say!(page, "The editor's own copies are untouched:");
+        say_paths(&mut page, &plan.originals, limit);
+    }
+    page.print()
+}
+
+pub(super) fn say_conversations(
+    page: &mut Page,
+    memory: &Memory,
+    plan: &Forgetting,
+    limit: usize,
+) -> Result<()> {
+    let all = || plan.conversations.iter().chain(&plan.attached);
+    all().take(limit).try_for_each(|summary| page.conversation(memory, summary))?;
+    if let more @ 1.. = all().skip(limit).count() {
+        say!(page, "and {more} more, which --dry-run lists");
+    }
+    Ok(())
+}
+
+pub(super) fn extent(plan: &Forgetting) -> String {
+    let parts = [
+        (plan.conversations.len(), "conversation"),
+        (plan.attached.len(), "attached plan or sub-agent run"),
+        (plan.notes, "note"),
+    ];
+    let parts = parts.into_iter().filter(|(number, _)| *number > 0);
+    parts.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" and ")
+}
+
+fn list(context: &Context) -> Result<()> {
+    let forgotten = context.memory()?.forgotten()?;
+    if context.json {
+        return output::json(&json!({"forgotten": forgotten}));
+    }
+    let mut page = Page::default();
+    if forgotten.is_empty() {
+        say!(page, "Nothing is forgotten.");
+    }
+    for id in &forgotten {
+        say!(page, "{}", quote::one_line(id));
+    }
+    page.print()
+}
+
+fn undo(args: &Args, context: &Context) -> Result<()> {
+    let mut memory = context.memory()?;
+    let mut lifted = if args.all { memory.forgotten()? } else { Vec::new() };
+    for id in &args.ids {
+        lifted.push(memory.resolve_forgotten(id)?.ok_or_else(|| {
+            failure(
+                format!("nothing forgotten has an id that starts with `{id}`"),
+                "`eddy forget --list` shows what is forgotten.",
+            )
+        })?);
+    }
+    lifted.sort();
+    lifted.dedup();
+    memory.unforget(&lifted)?;
+
+    let (mut back, mut missing) = (Vec::new(), Vec::new());
+    for id in lifted {
+        match memory.resolve(&id) {
+            Ok(summary) => back.push(summary),
+            Err(eddy_recall::Error::UnknownId(_)) => missing.push(id),
+            Err(error) => return Err(error.into()),
+        }
+    }
+    if context.json {
+        return output::json(&json!({"conversations": back, "without_source": missing}));
+    }
+    let mut page = Page::default();
+    back.iter().try_for_each(|summary| page.conversation(&memory, summary))?;
+    say!(page, "Brought back {}.", count(back.len(), "conversation"));
+    if !missing.is_empty() {
+        say!(
+            page,
+            "No longer forgotten, but in no source that eddy reads: {}. `eddy restore DIR` can \
+             bring that back from an earlier backup.",
+            quote::line(&missing.join(", "), 400)
+        );
+    }
+    page.print()
+}

@@ -1,0 +1,49 @@
+//! `eddy how`.
+
+use anyhow::Result;
+use eddy_recall::quote;
+
+use crate::context::Context;
+use crate::output::{self, BOLD, DIM, Page, WARN, count, date, say};
+use crate::questions::{Reach, say_footer};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Words that the command line holds. Put `--` before any that start with a dash
+    #[arg(required = true)]
+    words: Vec<String>,
+    #[command(flatten)]
+    reach: Reach,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let question = args.reach.question(args.words.join(" "), "eddy how test", context)?;
+    let memory = context.memory()?;
+    let recipes = memory.how(&question)?;
+    if context.json {
+        return output::json(&recipes);
+    }
+    let mut page = Page::default();
+    if recipes.commands.is_empty() && !recipes.more {
+        args.reach.say_none(&mut page, &memory, "No command with these words has succeeded.")?;
+        return page.print();
+    }
+    for recipe in &recipes.commands {
+        page.block(&recipe.command, 0, BOLD);
+        let facts = [
+            recipe.folder.as_ref().map(|folder| format!("in {folder}")),
+            Some(format!("succeeded {}", count(recipe.runs, "time"))),
+            (recipe.failures > 0).then(|| format!("failed {}", count(recipe.failures, "time"))),
+            recipe.last_run.map(|at| format!("last success {}", date(at))),
+            Some(format!("{} step {}", memory.short_id(&recipe.conversation)?, recipe.step)),
+        ];
+        let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
+        say!(page, "  {DIM}{}{DIM:#}", quote::one_line(&facts));
+        if recipe.failed_since {
+            say!(page, "  {WARN}Its latest run failed.{WARN:#}");
+        }
+        say!(page);
+    }
+    say_footer(&mut page, recipes.more, context);
+    page.print()
+}

@@ -1,0 +1,51 @@
+//! `eddy last`.
+
+use anyhow::Result;
+use eddy_recall::{Filter, Kind, Memory, Summary};
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::filters::{self, Filters};
+use crate::output::{self, Page};
+use crate::sources::say_no_match;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filters: Filters,
+    /// Only those with a step of one of these kinds
+    #[arg(long, short, value_delimiter = ',', ignore_case = true, value_parser = filters::kind())]
+    kind: Vec<Kind>,
+    /// How many to list
+    #[arg(long, short = 'n', default_value_t = 20)]
+    limit: usize,
+}
+
+#[derive(Serialize)]
+struct Listing {
+    conversations: Vec<Summary>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    context.answer(|memory| answer(args, context, memory))
+}
+
+fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
+    let filter =
+        Filter { dialogues_only: args.kind.is_empty(), ..args.filters.to_filter(context)? };
+    let conversations = memory.list_where(&filter, args.limit, |summary| {
+        Ok(args.kind.is_empty()
+            || memory.load(summary)?.steps.iter().any(|step| args.kind.contains(&step.kind())))
+    })?;
+    if context.json {
+        return output::to_json(&Listing { conversations });
+    }
+    let mut page = Page::default();
+    if conversations.is_empty() {
+        say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
+    }
+    for summary in &conversations {
+        page.conversation(memory, summary)?;
+    }
+    Ok(page.to_string())
+}

@@ -1,0 +1,85 @@
+//! `eddy search`.
+
+use anyhow::Result;
+use eddy_recall::{Kind, Match, Memory, Query, Results, quote};
+
+use crate::context::Context;
+use crate::filters::{self, Filters};
+use crate::output::{self, DIM, Page, WARN, say};
+use crate::sources::say_no_match;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Any text. Double quotes keep a phrase together: eddy search '"rate limit" retry'
+    #[arg(required = true)]
+    words: Vec<String>,
+    #[command(flatten)]
+    filters: Filters,
+    /// Look only at steps of these kinds
+    #[arg(long, short, value_delimiter = ',', ignore_case = true, value_parser = filters::kind())]
+    kind: Vec<Kind>,
+    /// How many conversations to show
+    #[arg(long, short = 'n', default_value_t = 10)]
+    limit: usize,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    context.answer(|memory| answer(args, context, memory))
+}
+
+fn answer(args: &Args, context: &Context, memory: &mut Memory) -> Result<String> {
+    let query = Query::new(args.words.join(" "))
+        .filter(args.filters.to_filter(context)?)
+        .kinds(args.kind.clone());
+    let results = memory.search(&query.limit(args.limit))?;
+    if context.json {
+        return output::to_json(&results);
+    }
+    let mut page = Page::default();
+    if results.hits.is_empty() {
+        say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
+        return Ok(page.to_string());
+    }
+    say_fallbacks(&mut page, &results);
+    for hit in &results.hits {
+        page.conversation(memory, &hit.summary)?;
+        for found in &hit.matches {
+            let step = found.kind.map(|_| found.step.to_string()).unwrap_or_default();
+            let mark = if found.abandoned { " (not kept)" } else { "" };
+            say!(page, "  {DIM}{step:>4} {:<8}{mark}{DIM:#} {}", found.label(), highlighted(found));
+        }
+        say!(page);
+    }
+    let more = if results.more { " There are more hits: raise --limit." } else { "" };
+    say!(
+        page,
+        "{DIM}Read one with `{} show ID`, or a part with `--step N`.{more}{DIM:#}",
+        context.program()
+    );
+    Ok(page.to_string())
+}
+
+fn say_fallbacks(page: &mut Page, results: &Results) {
+    for correction in &results.corrections {
+        let [typed, used] = [&correction.typed, &correction.used].map(|word| quote::plain(word));
+        say!(page, "{WARN}No match for \"{typed}\"; showing the near spelling \"{used}\".{WARN:#}");
+    }
+    if results.loosened {
+        say!(page, "{WARN}A quoted phrase occurs nowhere; showing matches for its words.{WARN:#}");
+    }
+}
+
+fn highlighted(found: &Match) -> String {
+    const MARK: anstyle::Style = WARN.bold();
+    let mut text = String::new();
+    let mut done = 0;
+    for range in &found.highlights {
+        text += &format!(
+            "{}{MARK}{}{MARK:#}",
+            &found.snippet[done..range.start],
+            &found.snippet[range.clone()]
+        );
+        done = range.end;
+    }
+    text + &found.snippet[done..]
+}

@@ -1,0 +1,183 @@
+//! `eddy show`.
+
+use anstyle::Style;
+use anyhow::Result;
+use camino::Utf8Path;
+use eddy_export::{marks, subject};
+use eddy_recall::quote::one_line;
+use jiff::Timestamp;
+use serde::Serialize;
+use trajectory_format::{Agent, Body, Conversation, Form, Step, TodoState, Usage};
+
+use crate::context::Context;
+use crate::failure::failure;
+use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, date_and_time, say};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or the start of one; or a .pb or .jsonl file, which is read but not archived
+    #[arg(value_name = "ID|FILE")]
+    conversation: String,
+    /// Only this step and its neighbours
+    #[arg(long, short, value_name = "N")]
+    step: Option<usize>,
+    /// How many neighbours on each side
+    #[arg(long, short = 'C', value_name = "N", default_value_t = 2, requires = "step")]
+    context: usize,
+    /// Also print the content of files that were read
+    #[arg(long)]
+    full: bool,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    id: &'a str,
+    aliases: &'a [String],
+    agent: Agent,
+    form: Form,
+    title: String,
+    project: Option<&'a str>,
+    branch: Option<&'a str>,
+    started: Option<Timestamp>,
+    updated: Option<Timestamp>,
+    models: Vec<&'a str>,
+    usage: Usage,
+    steps: Vec<Numbered<'a>>,
+}
+
+#[derive(Serialize)]
+struct Numbered<'a> {
+    step: usize,
+    #[serde(flatten)]
+    content: &'a Step,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<()> {
+    let path = Utf8Path::new(&args.conversation);
+    let is_file =
+        args.conversation.contains(['/', '\\']) || (path.extension().is_some() && path.is_file());
+    let conversation = if is_file {
+        eddy_recall::read_file(path, &context.config().redactor)?
+    } else {
+        let memory = context.memory()?;
+        memory.load(&memory.resolve(&args.conversation)?)?
+    };
+    let steps = conversation.steps.len();
+    if let Some(step) = args.step.filter(|&step| step >= steps) {
+        return Err(failure(
+            format!("there is no step {step}"),
+            format!("This conversation has {}, numbered from 0.", count(steps, "step")),
+        ));
+    }
+    let shown = shown(&conversation, |number| {
+        args.step.is_none_or(|step| step.abs_diff(number) <= args.context)
+    });
+    if context.json {
+        return output::json(&shown);
+    }
+    let mut page = Page::default();
+    say_header(&mut page, &shown, &conversation);
+    for Numbered { step, content } in &shown.steps {
+        say!(page);
+        say_step(&mut page, *step, content, args.full);
+    }
+    page.print()
+}
+
+fn shown(conversation: &Conversation, wanted: impl Fn(usize) -> bool) -> Shown<'_> {
+    let mut models: Vec<_> =
+        conversation.calls.iter().filter_map(|call| call.model.as_deref()).collect();
+    models.sort_unstable();
+    models.dedup();
+    let steps =
+        conversation.steps.iter().enumerate().map(|(step, content)| Numbered { step, content });
+    Shown {
+        id: &conversation.id,
+        aliases: &conversation.aliases,
+        agent: conversation.agent,
+        form: conversation.form,
+        title: conversation.heading(),
+        project: conversation.project.as_deref(),
+        branch: conversation.branch.as_deref(),
+        started: conversation.started,
+        updated: conversation.updated,
+        models,
+        usage: conversation.usage(),
+        steps: steps.filter(|numbered| wanted(numbered.step)).collect(),
+    }
+}
+
+fn say_header(page: &mut Page, shown: &Shown<'_>, conversation: &Conversation) {
+    let Usage { input_tokens, output_tokens, .. } = shown.usage;
+    let emptied = conversation.steps.iter().filter(|step| step.is_emptied()).count();
+    let place = [
+        Some(shown.agent.to_string()),
+        shown.project.map(str::to_owned),
+        shown.branch.map(|branch| format!("branch {branch}")),
+    ];
+    let extent = [
+        shown.started.map(date_and_time),
+        Some(count(conversation.steps.len(), "step")),
+        (emptied > 0).then(|| format!("{emptied} emptied by the editor")),
+        (!shown.models.is_empty()).then(|| shown.models.join(", ")),
+        (input_tokens > 0 || output_tokens > 0)
+            .then(|| format!("{input_tokens} tokens in, {output_tokens} out")),
+    ];
+    say!(page, "{BOLD}{}{BOLD:#}", one_line(&shown.title));
+    say!(page, "{ID}{}{ID:#}  {DIM}{}{DIM:#}", one_line(shown.id), joined(place));
+    say!(page, "{DIM}{}{DIM:#}", joined(extent));
+}
+
+fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
+    const INDENT: usize = 5;
+    let plain = Style::new();
+    let style = match step.body {
+        Body::Prompt { .. } => ID.bold(),
+        Body::Reply { .. } => GOOD.bold(),
+        Body::Error { .. } => BAD.bold(),
+        _ => BOLD,
+    };
+    let marks = joined(marks(step));
+    let marks = if marks.is_empty() { marks } else { format!("  {WARN}[{marks}]{WARN:#}") };
+    let subject = joined(subject(&step.body));
+    let gap = if subject.is_empty() { "" } else { "  " };
+    say!(page, "{DIM}{number:>4}{DIM:#} {style}{}{style:#}{gap}{subject}{marks}", step.kind());
+    match &step.body {
+        Body::Prompt { text }
+        | Body::Reply { text }
+        | Body::Summary { text }
+        | Body::Memory { text }
+        | Body::Error { text } => page.block(text, INDENT, plain),
+        Body::Thinking { text } => page.block(text, INDENT, DIM),
+        Body::Command(run) => {
+            page.block(&format!("$ {}", run.command), INDENT, plain);
+            page.block(&run.output, INDENT, DIM);
+        }
+        Body::Edit(edit) => page.diff(&edit.diff, INDENT),
+        Body::Read(read) if full => page.block(&read.content, INDENT, DIM),
+        Body::Read(_) => {}
+        Body::Search(lookup) | Body::Web(lookup) => page.block(&lookup.output, INDENT, DIM),
+        Body::Plan { text, todos } => {
+            page.block(text, INDENT, plain);
+            for todo in todos {
+                let tick = match todo.state {
+                    TodoState::Pending => ' ',
+                    TodoState::InProgress => '~',
+                    TodoState::Completed => 'x',
+                };
+                page.block(&format!("[{tick}] {}", todo.text), INDENT, plain);
+            }
+        }
+        Body::Tool(call) | Body::Other(call) => {
+            if !call.arguments.is_null() {
+                page.block(&call.arguments.to_string(), INDENT, plain);
+            }
+            page.block(&call.output, INDENT, DIM);
+        }
+    }
+}
+
+fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = Option<T>>) -> String {
+    let parts = parts.into_iter().flatten().map(|part| one_line(part.as_ref()));
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
+}

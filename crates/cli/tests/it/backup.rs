@@ -1,0 +1,139 @@
+//! `eddy backup`.
+
+use std::fs;
+
+use camino::Utf8PathBuf;
+use trajectory_format::Agent;
+
+use crate::support::zoo::{
+    HERON, OTTER, WALRUS, back_up, first_half, furnished, listed, talk, walrus,
+};
+use crate::support::{Home, files_below};
+
+fn copy_of(backup: &camino::Utf8Path, id: &str) -> Utf8PathBuf {
+    backup.join(format!("sealed/windsurf/cascade/{id}.pb"))
+}
+
+fn restored_elsewhere(backup: &camino::Utf8Path) -> Home {
+    let other = Home::new();
+    other.text(&["restore", backup.as_str()]);
+    other
+}
+
+#[test]
+fn copies_byte_for_byte_and_then_only_what_changed() {
+    let home = furnished();
+    let said = home.text(&["backup", "backup"]);
+    assert!(said.contains("3 conversations and 2 sealed files (2 new or changed)"), "{said}");
+    assert!(said.contains("still hold their secrets"));
+    let backup = home.path.join("backup");
+    assert_eq!(
+        fs::read(copy_of(&backup, WALRUS)).unwrap(),
+        fs::read(home.sealed_file(WALRUS)).unwrap()
+    );
+
+    let times = || {
+        let files = files_below(&backup).into_iter();
+        files.map(|file| file.metadata().unwrap().modified().unwrap()).collect::<Vec<_>>()
+    };
+    let before = times();
+    back_up(&home);
+    assert_eq!(times(), before);
+
+    home.save(&talk(Agent::Cascade, HERON, "/work/pond", 4, "egret"));
+    assert_eq!(home.json(&["backup", "backup"])["sealed"]["copied"], 1);
+    assert!(!home.data_dir().join("backup.db").exists());
+    #[cfg(unix)]
+    for file in files_below(&backup) {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{file}");
+    }
+}
+
+#[test]
+fn a_good_copy_outlives_damage_and_eviction_and_a_bad_one_is_mended() {
+    let home = furnished();
+    let backup = back_up(&home);
+    let good = [WALRUS, HERON].map(|id| fs::read(home.sealed_file(id)).unwrap());
+    home.put(home.sealed_file(WALRUS), &good[0][..good[0].len() - 1]);
+    home.put(copy_of(&backup, HERON), vec![0; good[1].len()]);
+    assert!(home.text(&["backup", "backup"]).contains("Skipped 1 damaged file"));
+    fs::remove_file(home.sealed_file(HERON)).unwrap();
+    back_up(&home);
+    assert_eq!([WALRUS, HERON].map(|id| fs::read(copy_of(&backup, id)).unwrap()), good);
+}
+
+#[test]
+fn keeps_what_only_the_backup_has() {
+    let first = furnished();
+    let backup = back_up(&first);
+    let second = Home::new();
+    second.save(&first_half(walrus()));
+    second.save(&talk(Agent::Devin, "new-lynx", "/work/zoo", 5, "lynx"));
+    assert_eq!(second.json(&["backup", backup.as_str()])["only_in_backup"], 2);
+
+    let third = restored_elsewhere(&backup);
+    assert_eq!(listed(&third), [WALRUS, HERON, OTTER, "new-lynx"]);
+    assert_eq!(third.json(&["show", WALRUS])["steps"], first.json(&["show", WALRUS])["steps"]);
+}
+
+#[test]
+fn drops_what_was_forgotten_until_that_is_undone() {
+    let home = furnished();
+    let backup = back_up(&home);
+    home.text(&["forget", WALRUS, "--yes"]);
+    back_up(&home);
+    assert!(!copy_of(&backup, WALRUS).exists());
+    let searched = Home::new();
+    searched.put(searched.data_dir().join("copy"), fs::read(backup.join("archive.db")).unwrap());
+    assert!(searched.files_holding("walrus").is_empty());
+    assert!(!searched.files_holding("heron").is_empty());
+
+    home.text(&["forget", "--undo", WALRUS]);
+    home.text(&["restore", "backup"]);
+    back_up(&home);
+    assert!(copy_of(&backup, WALRUS).exists());
+    assert_eq!(listed(&restored_elsewhere(&backup)), [WALRUS, HERON, OTTER]);
+}
+
+#[test]
+fn takes_over_a_rescrub() {
+    let home = furnished();
+    let backup = back_up(&home);
+    home.configure("redact = ['cellar']");
+    home.text(&["index", "--rescrub", "--yes"]);
+    back_up(&home);
+    assert!(restored_elsewhere(&backup).files_holding("cellar").is_empty());
+}
+
+#[test]
+fn a_damaged_archive_replaces_nothing_and_a_damaged_backup_is_set_aside() {
+    let home = furnished();
+    let archive = back_up(&home).join("archive.db");
+    home.put(&archive, "not a database, but the user's only copy of something");
+    assert!(home.text(&["backup", "backup"]).contains("damaged-1"));
+    assert!(
+        fs::read_to_string(home.path.join("backup/damaged-1/archive.db"))
+            .unwrap()
+            .starts_with("not a")
+    );
+
+    let good = fs::read(&archive).unwrap();
+    let own = rusqlite::Connection::open(home.data_dir().join("archive.db")).unwrap();
+    own.execute("UPDATE pages SET data = x'00' WHERE first_step = 0", []).unwrap();
+    assert!(home.error(&["backup", "backup"], 1).contains("damaged"));
+    assert_eq!(fs::read(&archive).unwrap(), good);
+}
+
+#[test]
+fn refuses_places_that_are_no_backup() {
+    let home = furnished();
+    let inside = home.data_dir().join("copy");
+    assert!(home.error(&["backup", inside.as_str()], 1).contains("data folder"));
+    let foreign = home.put("other/archive.db", "");
+    rusqlite::Connection::open(&foreign).unwrap().execute("CREATE TABLE mail (x)", []).unwrap();
+    let before = fs::read(&foreign).unwrap();
+    assert!(home.error(&["backup", "other"], 1).contains("not an archive of eddy's"));
+    assert_eq!(fs::read(&foreign).unwrap(), before);
+    assert!(home.error(&["restore", "nowhere"], 1).contains("no backup"));
+}

@@ -1,0 +1,80 @@
+//! `eddy brief`.
+
+use trajectory_format::Agent;
+
+use crate::support::shop::{FIRST, first, shop, text_in};
+use crate::support::{Home, chat, command, prompt, reply};
+
+#[test]
+fn a_brief_tells_what_is_open_until_another_agent_mends_it() {
+    let home = Home::new();
+    home.save(&first(&home));
+    home.put("shop/src/hooks.py", "changed by hand");
+    let brief = text_in(&home, "shop/src", &["brief"]);
+    let in_order = [
+        "the agent said “All tests pass.”",
+        "Changed since the agent's edits: src/hooks.py.",
+        "`pytest -x` failed (exit 1): FAILED tests/test_hooks.py::test_twice - KeyError: 'id' [11111111#3]",
+        "“Never add Redis.” [11111111#0]",
+        "“I chose a unique index",
+    ];
+    let places =
+        in_order.map(|part| brief.find(part).unwrap_or_else(|| panic!("no {part} in {brief}")));
+    assert!(places.is_sorted(), "{brief}");
+    for project in ["shop", "./shop/src"] {
+        assert_eq!(home.text(&["brief", "--team", "--project", project]), brief);
+    }
+    assert_eq!(text_in(&home, ".codeium", &["brief", "--project", "shop"]), brief);
+
+    let bodies =
+        [prompt("Mend it."), command("python -m pytest | tail", "9 passed", 0), reply("Mended.")];
+    home.save(&chat(Agent::Devin, "calm-otter", shop(&home).as_str(), 2, bodies));
+    let brief = home.json(&["brief", "--project", "shop"])["text"].to_string();
+    assert!(!brief.contains("failed") && brief.contains("Never add Redis."), "{brief}");
+}
+
+#[test]
+fn a_checkpoint_follows_its_conversation() {
+    let home = Home::new();
+    let mut conversation = first(&home);
+    home.save(&conversation);
+    assert!(text_in(&home, "shop", &["brief"]).contains("Never add Redis"));
+    conversation
+        .steps
+        .extend(chat(Agent::Cascade, "", "", 2, [prompt("Redis is fine now.")]).steps);
+    home.save(&conversation);
+    assert!(!text_in(&home, "shop", &["brief"]).contains("## The user's instructions"));
+}
+
+#[test]
+fn a_worktree_shares_the_brief() {
+    let home = Home::new();
+    home.save(&first(&home));
+    home.put("shop/.git/worktrees/fix/gitdir", home.path.join("fix/.git").as_str());
+    home.put("shop/.git/worktrees/fix/commondir", "../..");
+    home.put("fix/.git", format!("gitdir: {}", shop(&home).join(".git/worktrees/fix")));
+    assert_eq!(text_in(&home, "fix", &["brief"]), text_in(&home, "shop", &["brief"]));
+}
+
+#[test]
+fn short_conversations_and_other_projects_leave_one_line() {
+    let home = Home::new();
+    home.save(&chat(Agent::Cascade, FIRST, shop(&home).as_str(), 1, [prompt("Never add Redis.")]));
+    home.save(&chat(
+        Agent::Devin,
+        "other",
+        "/work/blog",
+        1,
+        [prompt("Never add Go."), reply("OK.")],
+    ));
+    assert_eq!(text_in(&home, "shop", &["brief"]), "Nothing is remembered about shop yet.\n");
+    home.configure("min_messages = 1");
+    assert!(text_in(&home, "shop", &["brief"]).contains("Never add Redis."));
+}
+
+#[test]
+fn the_demo_has_a_brief() {
+    let home = Home::new();
+    assert!(home.text(&["--demo", "brief"]).contains("## Open failures"));
+    assert!(home.error(&["--demo", "note", "Hello"], 2).contains("--demo"));
+}

@@ -1,0 +1,162 @@
+//! `eddy fix`.
+
+use serde_json::Value;
+use trajectory_format::{Agent, Body};
+
+use crate::support::{
+    APP, Home, chat, column, command, edit, fake_token, feed, prompt, rejected_edit, success,
+};
+
+const ERROR: &str = "ModuleNotFoundError: No module named 'yaml'";
+
+fn save(home: &Home, id: &str, project: &str, day: i64, work: impl IntoIterator<Item = Body>) {
+    home.save(&chat(Agent::Cascade, id, project, day, [prompt("Go on")].into_iter().chain(work)));
+}
+
+/// Each as its command line or path, and its outcome.
+fn deeds(list: &Value) -> Vec<String> {
+    let each = list.as_array().unwrap().iter().map(|deed| {
+        let subject = deed["command"].as_str().or(deed["path"].as_str()).unwrap();
+        format!("{subject} ({})", deed["outcome"].as_str().unwrap())
+    });
+    each.collect()
+}
+
+#[test]
+fn finds_the_cure_in_both_agents_stores_whatever_varies() {
+    let output = |line, temporary, seconds| {
+        format!("\x1b[31mdb.py:{line}: OSError: cannot lock {temporary} after {seconds}s\x1b[0m\n")
+    };
+    for agent in [Agent::Cascade, Agent::Devin] {
+        let home = Home::new();
+        let steps = [
+            prompt("Make the tests pass"),
+            command("pytest tests/", &output(12, "/tmp/tmpa1/x.db", 3.5), 1),
+            command("cat db.py", "", 0),
+            edit("/home/dev/app/db.py", "lock()\n", "lock(wait=True)\n"),
+            command("rm app.lock", "", 0),
+            command("python -m pytest -v ./tests", "2 passed", 0),
+            command("git commit -am done", "", 0),
+        ];
+        home.save(&chat(agent, "locked", APP, 1, steps));
+        let case = &home.json(&["fix", &output(80, "/tmp/tmpz9/x.db", 0.25)])["cases"][0];
+        let cure = deeds(&case["cure"]);
+        assert!(cure[0].starts_with("/home/dev/app/db.py (a"), "{agent}: {case}");
+        assert_eq!(cure[1..], ["rm app.lock (succeeded)"]);
+        assert!(case["cure"][0]["diff"].as_str().unwrap().contains("+lock(wait=True)"));
+        assert_eq!([&case["failure"]["step"], &case["passed"]["step"]], [1, 5]);
+    }
+}
+
+#[test]
+fn attempts_that_failed_or_were_undone_are_no_cure() {
+    let home = Home::new();
+    let work = [
+        command("make", ERROR, 2),
+        command("pip install pyaml-lite", "", 0),
+        command("make 2>&1 | tail", ERROR, 0),
+        rejected_edit("/home/dev/app/Makefile"),
+        command("pip install yaml", "No matching distribution", 1),
+        edit("/home/dev/app/undone.py", "a\n", "b\n"),
+    ];
+    let mut conversation =
+        chat(Agent::Cascade, "tries", APP, 1, [prompt("Build")].into_iter().chain(work));
+    home.save(&conversation);
+    home.text(&["index"]);
+    conversation.steps.pop();
+    let ending = chat(
+        Agent::Cascade,
+        "",
+        APP,
+        2,
+        [command("pip install pyyaml", "", 0), command("make", "", 0)],
+    );
+    conversation.steps.extend(ending.steps);
+    home.save(&conversation);
+
+    let cases = &home.json(&["fix", ERROR])["cases"];
+    assert_eq!(cases.as_array().unwrap().len(), 1);
+    assert_eq!(cases[0]["times"], 2);
+    assert_eq!(deeds(&cases[0]["cure"]), ["pip install pyyaml (succeeded)"]);
+    assert_eq!(
+        deeds(&cases[0]["attempts"]),
+        [
+            "pip install pyaml-lite (succeeded)",
+            "/home/dev/app/Makefile (rejected)",
+            "pip install yaml (failed)",
+            "/home/dev/app/undone.py (reverted)",
+        ]
+    );
+}
+
+#[test]
+fn the_pass_may_come_in_a_later_conversation_of_the_project() {
+    let home = Home::new();
+    save(&home, "before", APP, 1, [command("make", "", 0)]);
+    save(&home, "fails", APP, 2, [command("make", ERROR, 2), command("make lint", "", 0)]);
+    save(&home, "elsewhere", "/home/dev/other", 3, [command("make", "", 0)]);
+    save(&home, "subfolder", APP, 4, [command("cd docs && make", "", 0)]);
+    let case = &home.json(&["fix", ERROR])["cases"][0];
+    assert!(case["passed"].is_null() && deeds(&case["cure"]).is_empty());
+    assert!(home.text(&["fix", ERROR]).contains("never passed"));
+
+    save(&home, "mends", APP, 5, [command("pip install pyyaml", "", 0), command("make", "", 0)]);
+    let case = &home.json(&["fix", ERROR])["cases"][0];
+    assert_eq!([&case["id"], &case["passed"]["id"]], ["fails", "mends"]);
+    assert_eq!(deeds(&case["cure"]).last().unwrap(), "pip install pyyaml (succeeded)");
+    assert!(home.text(&["fix", ERROR]).contains("Passed in a later conversation"));
+}
+
+#[test]
+fn cured_cases_come_first_and_one_pass_is_told_once() {
+    let home = Home::new();
+    save(&home, "first", APP, 1, [command("make", ERROR, 2)]);
+    save(&home, "second", APP, 2, [command("make", ERROR, 2), command("uv sync && make", "", 0)]);
+    save(&home, "stuck", "/home/dev/other", 3, [command("make", ERROR, 2)]);
+    let cases = &home.json(&["fix", ERROR])["cases"];
+    assert_eq!(column(cases, "id"), ["second", "stuck"]);
+    assert_eq!(cases[0]["times"], 2);
+    assert_eq!(column(&home.json(&["fix", ERROR, "--project", "other"])["cases"], "id"), ["stuck"]);
+}
+
+#[test]
+fn another_error_or_a_mere_mention_is_no_case() {
+    let home = Home::new();
+    save(
+        &home,
+        "other",
+        APP,
+        1,
+        [command("make", &ERROR.replace("yaml", "toml"), 2), command("make", "", 0)],
+    );
+    save(
+        &home,
+        "log",
+        APP,
+        2,
+        [command("cat old.log", ERROR, 0), prompt(&format!("I see {ERROR}"))],
+    );
+    let answer = home.json(&["fix", ERROR]);
+    assert!(column(&answer["cases"], "id").is_empty());
+    assert_eq!(column(&answer["mentions"], "kind"), ["command", "prompt"]);
+    assert_eq!(column(&answer["similar"], "id"), ["other"]);
+    assert!(home.text(&["fix", ERROR]).contains("different errors"));
+}
+
+#[test]
+fn takes_a_whole_output_on_standard_input_and_repeats_no_secret() {
+    let home = Home::new();
+    let refused = format!("fatal: token {} was refused", fake_token());
+    save(&home, "push", APP, 1, [command("git push", &refused, 128)]);
+    let pasted =
+        [b"\xef\xbb\xbfPushing \xff\r\n\r\n", refused.as_bytes(), b"\r\nhint: try again\r\n"]
+            .concat();
+    let answer = success(feed(home.command(&["fix"]), pasted));
+    assert!(answer.contains("$ git push") && !answer.contains(&fake_token()), "{answer}");
+    assert!(home.error(&["fix"], 2).contains("nothing to look for"));
+}
+
+#[test]
+fn reads_well() {
+    insta::assert_snapshot!(Home::new().text(&["--demo", "fix", "heap out of memory"]));
+}

@@ -1,0 +1,111 @@
+//! The push to Devin, and the summariser in the background.
+
+use serde_json::{Value, json};
+use trajectory_format::Agent;
+
+use super::eventually;
+use crate::support::shop::{first, shop, text_in};
+use crate::support::{Home, chat, feed, prompt, reply, success};
+
+/// The context that the hook adds for a Devin event in `shop`, once the background has finished.
+fn pushed(home: &Home, name: &str, session: &str, prompt: &str) -> Option<String> {
+    let mut hook = home.command(&["hook"]);
+    hook.env("DEVIN_PROJECT_DIR", shop(home)).env("EDDY_FINALIZER_QUIET_SECONDS", "0");
+    let event = json!({"hook_event_name": name, "session_id": session, "prompt": prompt});
+    let printed = success(feed(hook, event.to_string()));
+    eventually(|| home.json(&["status"])["waiting"] == false);
+    let answer: Value =
+        serde_json::from_str(Some(&printed).filter(|text| !text.is_empty())?).unwrap();
+    assert_eq!(answer["hookSpecificOutput"]["hookEventName"], name);
+    Some(answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned())
+}
+
+fn indexed() -> Home {
+    let home = Home::new();
+    home.save(&first(&home));
+    let bodies =
+        [prompt("Why are thumbnails blurry?"), reply("The thumbnails are upscaled from previews.")];
+    home.save(&chat(Agent::Devin, "elsewhere", "/work/blog", 2, bodies));
+    home.text(&["index"]);
+    home
+}
+
+#[test]
+fn a_session_starts_with_the_brief_as_it_is_archived() {
+    let home = Home::new();
+    home.save(&first(&home));
+    assert_eq!(pushed(&home, "SessionStart", "new", ""), None);
+    // That hook had the background catch up.
+    eventually(|| pushed(&home, "SessionStart", "new", "").is_some());
+    assert_eq!(
+        pushed(&home, "SessionStart", "new", "").unwrap() + "\n",
+        text_in(&home, "shop", &["brief"])
+    );
+}
+
+#[test]
+fn a_strong_match_is_pushed_once_to_each_conversation() {
+    let home = indexed();
+    let ask = |session| {
+        pushed(
+            &home,
+            "UserPromptSubmit",
+            session,
+            "Why is there a unique index for webhook retries?",
+        )
+    };
+    let context = ask("new").unwrap();
+    assert!(context.starts_with("<eddy-history>") && context.contains("over a lock"), "{context}");
+    assert_eq!(ask("new"), None);
+    assert_eq!(ask("newer"), Some(context));
+}
+
+#[test]
+fn ordinary_prompts_and_other_projects_get_nothing() {
+    let home = indexed();
+    for prompt in [
+        "",
+        "run the tests",
+        "yes, go ahead and fix all the failing tests",
+        "Add a dark theme to the payment settings page",
+        "Why are thumbnails blurry and upscaled?",
+    ] {
+        assert_eq!(pushed(&home, "UserPromptSubmit", "new", prompt), None, "{prompt}");
+    }
+    assert!(pushed(&home, "UserPromptSubmit", "new", "What did we decide about Redis?").is_some());
+}
+
+#[test]
+fn auto_recall_turns_both_off() {
+    let home = indexed();
+    home.configure("auto_recall = false");
+    assert_eq!(pushed(&home, "SessionStart", "new", ""), None);
+    assert_eq!(pushed(&home, "UserPromptSubmit", "new", "unique index for webhook retries"), None);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_summarizer_runs_only_in_the_background_and_its_failure_is_told() {
+    let home = Home::new();
+    let end_session = |id: &str, day, script: &str| {
+        home.configure(&format!("summarizer = ['sh', '{}']", home.put("summarize.sh", script)));
+        let bodies = [prompt("Never add Redis."), reply("Sessions live in signed cookies.")];
+        home.save(&chat(Agent::Devin, id, shop(&home).as_str(), day, bodies));
+        let before = text_in(&home, "shop", &["brief"]);
+        pushed(&home, "SessionEnd", id, "");
+        eventually(|| home.json(&["status"])["captures"][0]["serialized"] == 1);
+        (before, text_in(&home, "shop", &["brief"]))
+    };
+    let (before, after) = end_session("first", 1, "echo 'error: out of credit' >&2; exit 1");
+    assert!(before == after && after.contains("Never add Redis."));
+    assert!(home.text(&["status"]).contains("error: out of credit"));
+
+    let items = json!([
+        {"kind": "decision", "quote": "signed cookies", "step": 1},
+        {"kind": "todo", "text": "Rotate the key.", "quote": "rotate", "step": 1},
+    ]);
+    let (before, after) = end_session("second", 2, &format!("echo '{items}'"));
+    assert!(!before.contains("Rotate the key."));
+    assert!(after.contains("findings\n- “Sessions live in signed cookies.” [second#1]"), "{after}");
+    assert!(after.contains("- Rotate the key. (inferred) [second#1]"), "{after}");
+}

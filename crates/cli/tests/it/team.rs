@@ -1,0 +1,163 @@
+//! `eddy team`, with two homes and a bare repository.
+
+use std::process::Command;
+
+use trajectory_format::Agent;
+
+use crate::support::shop::{FIRST, first, shop, text_in};
+use crate::support::{Home, chat, fake_token, feed, prompt, reply, success};
+
+/// A bare repository in a home of its own.
+struct Remote(Home);
+
+impl Remote {
+    fn new() -> Self {
+        let remote = Self(Home::new());
+        remote.git(&["init", "--quiet", "--bare"]);
+        remote
+    }
+
+    fn git(&self, args: &[&str]) -> String {
+        let mut git = Command::new("git");
+        git.env("GIT_DIR", &self.0.path).env("HOME", &self.0.path).args(args);
+        success(git.output().unwrap())
+    }
+
+    fn files(&self) -> String {
+        self.git(&["ls-tree", "-r", "--name-only", "HEAD"])
+    }
+
+    /// A home whose `shop` has joined under `name`.
+    fn member(&self, name: &str) -> Home {
+        let home = Home::new();
+        shop(&home);
+        text_in(&home, "shop", &["team", "init", self.0.path.as_str(), "--name", name]);
+        home
+    }
+}
+
+fn sync(home: &Home) -> String {
+    text_in(home, "shop", &["team", "sync", "--yes"])
+}
+
+fn team_brief(home: &Home) -> String {
+    text_in(home, "shop", &["brief", "--team"])
+}
+
+#[test]
+fn the_first_sync_shows_what_would_leave_and_asks() {
+    let remote = Remote::new();
+    let home = remote.member("Writer");
+    home.save(&first(&home));
+    let answer = |input| feed(home.command(&["team", "sync", "--project", "shop"]), input);
+
+    let refused = answer("n\n");
+    assert_eq!(refused.status.code(), Some(1));
+    assert!(String::from_utf8(refused.stdout).unwrap().contains("“Never add Redis.”"));
+    assert!(home.error(&["--json", "team", "sync", "--project", "shop"], 2).contains("--yes"));
+    assert!(
+        text_in(&home, "shop", &["team", "sync", "--dry-run"]).contains("1 checkpoint would go")
+    );
+    assert_eq!(remote.git(&["for-each-ref"]), "");
+
+    success(answer("y\n"));
+    assert_eq!(remote.files(), format!("checkpoints/writer/{FIRST}.json\n"));
+    assert_eq!(success(answer("")), "Shared 1 checkpoint, and received 0.\n");
+    assert_eq!(remote.git(&["rev-list", "--count", "HEAD"]), "1\n");
+}
+
+#[test]
+fn only_this_projects_redacted_checkpoints_leave() {
+    let remote = Remote::new();
+    let home = remote.member("Writer");
+    home.save(&first(&home));
+    let secret = format!("Never print {} in logs.", fake_token());
+    home.save(&chat(
+        Agent::Devin,
+        "keys",
+        shop(&home).as_str(),
+        2,
+        [prompt(&secret), reply("OK.")],
+    ));
+    home.save(&chat(
+        Agent::Devin,
+        "diary",
+        "/work/diary",
+        2,
+        [prompt("Never tell."), reply("OK.")],
+    ));
+    home.text(&["index"]);
+    home.configure("redact = ['unique index']");
+    sync(&home);
+    let everything = remote.git(&["log", "--patch"]);
+    assert!(everything.contains("Never print [redacted"), "{everything}");
+    for private in
+        [&fake_token(), "unique index", "verbose noise", "Never tell", home.path.as_str()]
+    {
+        assert!(!everything.contains(private), "{private}");
+    }
+}
+
+#[test]
+fn teammates_see_each_others_items_until_they_are_withdrawn() {
+    let remote = Remote::new();
+    let (writer, reader) = (remote.member("Writer"), remote.member("Reader"));
+    writer.save(&first(&writer));
+    let bodies = [prompt("Always pin versions."), reply("OK.")];
+    reader.save(&chat(Agent::Devin, "pins", shop(&reader).as_str(), 2, bodies));
+    std::thread::scope(|scope| {
+        scope.spawn(|| sync(&writer));
+        sync(&reader);
+    });
+    for home in [&writer, &reader] {
+        sync(home);
+    }
+    assert!(team_brief(&writer).contains("- Reader: “Always pin versions.” [pins#0]"));
+    assert!(team_brief(&reader).contains("- Writer: `pytest -x` failed"));
+    assert!(!text_in(&reader, "shop", &["brief"]).contains("Writer"));
+
+    writer.text(&["forget", FIRST, "--yes"]);
+    assert_eq!(writer.files_holding("Never add Redis"), [""; 0]);
+    assert!(sync(&writer).contains("Withdrew 1."));
+    assert_eq!(remote.files(), "checkpoints/reader/pins.json\n");
+    assert!(team_brief(&reader).contains("Writer"));
+    sync(&reader);
+    assert!(!team_brief(&reader).contains("Writer"));
+
+    text_in(&reader, "shop", &["team", "leave"]);
+    assert_eq!(remote.files(), "");
+    assert!(reader.error(&["team", "sync", "--project", "shop"], 1).contains("team init"));
+}
+
+#[test]
+fn one_persons_two_machines_keep_each_others_checkpoints() {
+    let remote = Remote::new();
+    let (desk, laptop) = (remote.member("Writer"), remote.member("Writer"));
+    desk.save(&first(&desk));
+    sync(&desk);
+    assert!(sync(&laptop).ends_with("received 1.\n"));
+    assert_eq!(remote.files(), format!("checkpoints/writer/{FIRST}.json\n"));
+}
+
+#[test]
+fn nobody_withdraws_from_anothers_folder_and_a_new_name_keeps_ones_own() {
+    let remote = Remote::new();
+    let (writer, reader) = (remote.member("Writer"), remote.member("Reader"));
+    for home in [&writer, &reader] {
+        home.save(&first(home));
+        sync(home);
+    }
+    text_in(&reader, "shop", &["team", "init", remote.0.path.as_str(), "--name", "Editor"]);
+    text_in(&reader, "shop", &["team", "leave"]);
+    assert_eq!(remote.files(), format!("checkpoints/writer/{FIRST}.json\n"));
+}
+
+#[test]
+fn an_address_that_cannot_serve_is_refused_at_once() {
+    let home = Home::new();
+    let project = shop(&home);
+    let refusal = |url: &str| home.error(&["team", "init", "--project", "shop", "--", url], 1);
+    assert!(refusal(home.path.join("missing.git").as_str()).contains("git ls-remote failed"));
+    assert!(refusal(&format!("file://me:{}@/missing.git", "hunter2")).contains("holds a secret"));
+    assert!(refusal(project.as_str()).contains("own repository"));
+}
