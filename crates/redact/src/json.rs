@@ -5,10 +5,11 @@ use std::mem;
 
 use serde_json::{Map, Value};
 
+use crate::finding::Finding;
 use crate::judge::{self, Class, Name, Place};
-use crate::redactor::ROUNDS;
+use crate::redactor::{ROUNDS, Redactor};
 use crate::text::WordSet;
-use crate::{Finding, Redactor, marker, rules};
+use crate::{marker, rules};
 
 static NAME_KEYS: WordSet = WordSet::new("name key header variable parameterkey field label");
 static VALUE_KEYS: WordSet = WordSet::new("value values parametervalue default text data");
@@ -42,35 +43,43 @@ impl Context {
     }
 }
 
-impl Redactor {
+/// One walk over a JSON value.
+pub(crate) struct Walk<'f> {
+    /// Finds what to remove from a string, given the secrets that its context shows.
+    pub find: &'f dyn Fn(&str, Vec<Finding>) -> Vec<Finding>,
+    /// Whether keys and neighbours are read. Without them each string and number stands alone.
+    pub reads_context: bool,
+}
+
+impl Walk<'_> {
     /// Redacts every string and key of `value`, and returns the number of secrets removed.
-    ///
-    /// A string is judged with its key, with the name beside it in a `{"name": …, "value": …}`
-    /// pair, and with its neighbours in an array of arguments. A password written as a number
-    /// becomes a string. Keys that come out alike are numbered, so that no entry is lost.
-    pub fn redact_json(&self, value: &mut Value) -> usize {
+    pub(crate) fn redact(&self, value: &mut Value) -> usize {
         let mut total = 0;
         let mut pending = vec![(value, Context::None)];
         while let Some((value, context)) = pending.pop() {
             match value {
-                Value::String(text) => total += self.redact_beside(text, context.secrets_in(text)),
-                Value::Number(number) if context.is_password() => {
+                Value::String(text) => total += self.redact_string(text, context.secrets_in(text)),
+                Value::Number(number) if context.is_password() || !self.reads_context => {
                     let digits = number.to_string();
-                    let found = context.secrets_in(&digits);
+                    let found = (self.find)(&digits, context.secrets_in(&digits));
                     if !found.is_empty() {
                         *value = marker::replace(&digits, &found).into();
                         total += 1;
                     }
                 }
                 Value::Array(items) => {
-                    if items.iter().all(Value::is_string) {
+                    if self.reads_context && items.iter().all(Value::is_string) {
                         total += self.redact_strings(items, context);
                     } else {
                         pending.extend(items.iter_mut().map(|item| (item, context)));
                     }
                 }
                 Value::Object(map) => {
-                    let mut contexts = contexts(map, context);
+                    let mut contexts = if self.reads_context {
+                        contexts(map, context)
+                    } else {
+                        vec![Context::None; map.len()]
+                    };
                     total += self.redact_keys(map, &mut contexts);
                     pending.extend(map.values_mut().zip(contexts));
                 }
@@ -80,16 +89,21 @@ impl Redactor {
         total
     }
 
+    fn redact_string(&self, text: &mut String, shown: Vec<Finding>) -> usize {
+        let found = (self.find)(text, shown);
+        marker::replace_in(text, &found)
+    }
+
     /// Renames the keys that hold secrets, and keeps `contexts` in the order of the map.
     fn redact_keys(&self, map: &mut Map<String, Value>, contexts: &mut Vec<Context>) -> usize {
-        if map.keys().all(|key| self.find(key).is_empty()) {
+        if map.keys().all(|key| (self.find)(key, Vec::new()).is_empty()) {
             return 0;
         }
         let (mut total, mut by_key) = (0, HashMap::new());
         for (((mut key, value), context), place) in
             mem::take(map).into_iter().zip(&*contexts).zip(1..)
         {
-            total += self.redact_in_place(&mut key);
+            total += self.redact_string(&mut key, Vec::new());
             while map.contains_key(&key) {
                 key = format!("{key} ({place})");
             }
@@ -106,7 +120,7 @@ impl Redactor {
             let mut found = self.redact_together(items);
             for item in &mut *items {
                 if let Value::String(text) = item {
-                    found += self.redact_beside(text, context.secrets_in(text));
+                    found += self.redact_string(text, context.secrets_in(text));
                 }
             }
             (found > 0).then_some(found)
@@ -130,20 +144,20 @@ impl Redactor {
             spans.push(start..start + part.len());
             joined.extend([quote, part, quote, separator]);
         }
-        let found = Self::new().find(&joined);
+        let found = Redactor::new().find(&joined);
         let mut total = 0;
         for (item, part) in items.iter_mut().zip(spans) {
             let from = found.partition_point(|finding| finding.span.end <= part.start);
             let inside = found[from..].iter().take_while(|finding| finding.span.start < part.end);
             let clip = |at: usize| at.clamp(part.start, part.end) - part.start;
-            let known: Vec<_> = inside
+            let shown: Vec<_> = inside
                 .map(|Finding { span, kind }| Finding {
                     span: clip(span.start)..clip(span.end),
                     kind,
                 })
                 .collect();
-            if let (Value::String(text), false) = (item, known.is_empty()) {
-                total += self.redact_beside(text, known);
+            if let (Value::String(text), false) = (item, shown.is_empty()) {
+                total += self.redact_string(text, shown);
             }
         }
         total

@@ -1,8 +1,9 @@
 //! Removes secrets from text and JSON, and leaves code alone.
 //!
 //! A [`Redactor`] puts `[redacted:<kind>]` in place of each secret, or reports the places as
-//! [`Finding`]s. [`Redactor::scrub`] wraps any [`Scrub`] value in [`Redacted`], so that storage can
-//! ask for proof that redaction ran.
+//! [`Finding`]s. A [`Session`] redacts a whole [`Scrub`] record, removes each secret wherever else it
+//! occurs there, and wraps the record in [`Redacted`], so that storage can ask for proof that
+//! redaction ran. [`markers`] finds the markers in text that was redacted before.
 //!
 //! ```
 //! let redactor = eddy_redact::Redactor::new();
@@ -11,17 +12,23 @@
 //! ```
 
 mod escapes;
+mod finding;
 mod json;
 mod judge;
+mod known;
 mod marker;
-mod proof;
+mod patterns;
 mod redactor;
 mod rules;
+mod session;
 mod text;
 mod view;
 
-pub use proof::{Redacted, Scrub, Scrubber};
-pub use redactor::{Error, Finding, Redactor};
+pub use finding::Finding;
+pub use marker::{Marker, markers};
+pub use patterns::Error;
+pub use redactor::Redactor;
+pub use session::{Redacted, Scrub, Scrubber, Session};
 
 /// Rises when the built-in rules remove more, so that stored text can be scrubbed again.
 pub const RULES_VERSION: u32 = 2;

@@ -1,11 +1,9 @@
 //! The redactor: runs the rules and the user's patterns, and puts their findings in order.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use regex_automata::Input;
-use regex_automata::meta::{BuildError, Regex};
-
+use crate::finding::{Finding, merged};
+use crate::patterns::{Error, Patterns};
 use crate::view::View;
 use crate::{marker, rules};
 
@@ -16,24 +14,8 @@ pub(crate) const ROUNDS: usize = 8;
 /// Finds and removes secrets. Without patterns it holds nothing, and costs nothing to make.
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
-    patterns: Vec<Regex>,
-}
-
-/// One secret in a text.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
-    /// The bytes of the secret alone.
-    pub span: Range<usize>,
-    /// What it is, as the marker names it. A user's pattern gives `custom`.
-    pub kind: &'static str,
-}
-
-/// A user's pattern is not a usable regular expression.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use the redaction pattern `{pattern}`")]
-pub struct Error {
-    pattern: String,
-    source: Box<BuildError>,
+    patterns: Patterns,
+    allowed: Patterns,
 }
 
 impl Redactor {
@@ -46,44 +28,57 @@ impl Redactor {
     ///
     /// The whole match of a pattern is removed. An empty match removes nothing, and no pattern
     /// matches inside a marker.
+    ///
+    /// # Errors
+    ///
+    /// A pattern is invalid or too large.
     pub fn with_patterns(
         patterns: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
-        let compile = |pattern: &str| {
-            Regex::new(pattern)
-                .map_err(|source| Error { pattern: pattern.to_owned(), source: source.into() })
-        };
-        let patterns = patterns.into_iter().map(|pattern| compile(pattern.as_ref()));
-        Ok(Self { patterns: patterns.collect::<Result<_, _>>()? })
+        Ok(Self { patterns: Patterns::new(patterns)?, allowed: Patterns::default() })
+    }
+
+    /// Sets the allow-list: what a built-in rule finds stays if one of `patterns` matches in it.
+    ///
+    /// A pattern sees the value alone, so `^` and `$` anchor it to the value's ends. What the
+    /// patterns of [`Redactor::with_patterns`] match is removed all the same.
+    ///
+    /// # Errors
+    ///
+    /// A pattern is invalid or too large.
+    pub fn allowing(
+        self,
+        patterns: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, Error> {
+        Ok(Self { allowed: Patterns::new(patterns)?, ..self })
+    }
+
+    /// A hash of the user's patterns, in any order, or `None` if there are none.
+    ///
+    /// It is the same in every run and release, so it can be stored with what was redacted.
+    pub fn patterns_fingerprint(&self) -> Option<u64> {
+        self.patterns.fingerprint()
     }
 
     /// The secrets in `text`, in order and without overlaps.
     pub fn find(&self, text: &str) -> Vec<Finding> {
-        self.find_beside(text, Vec::new())
+        self.find_with(text, Vec::new())
     }
 
     /// `text` with a marker in place of each secret; borrowed when there is none.
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let found = self.find(text);
-        if found.is_empty() { text.into() } else { marker::replace(text, &found).into() }
+        marker::replace(text, &self.find(text))
     }
 
     /// Redacts `text` and returns the number of secrets removed.
     pub fn redact_in_place(&self, text: &mut String) -> usize {
-        self.redact_beside(text, Vec::new())
+        let found = self.find(text);
+        marker::replace_in(text, &found)
     }
 
-    /// Redacts `text`, in which its surroundings have already shown the secrets `known`.
-    pub(crate) fn redact_beside(&self, text: &mut String, known: Vec<Finding>) -> usize {
-        let found = self.find_beside(text, known);
-        if !found.is_empty() {
-            *text = marker::replace(text, &found);
-        }
-        found.len()
-    }
-
-    fn find_beside(&self, text: &str, known: Vec<Finding>) -> Vec<Finding> {
-        let mut found = self.search(text, known);
+    /// Like [`Redactor::find`], where the text's context has already shown the secrets `shown`.
+    pub(crate) fn find_with(&self, text: &str, shown: Vec<Finding>) -> Vec<Finding> {
+        let mut found = self.search(text, shown);
         for _ in 1..ROUNDS {
             if found.is_empty() {
                 break;
@@ -98,50 +93,27 @@ impl Redactor {
         found
     }
 
-    fn search(&self, text: &str, known: Vec<Finding>) -> Vec<Finding> {
+    /// What the user's patterns alone find in `text`.
+    pub(crate) fn find_custom(&self, text: &str) -> Vec<Finding> {
         let view = View::new(text);
-        let mut found = rules::find(&view);
-        if view.is_decoded() {
-            self.match_patterns(view.text(), &mut found);
-        }
-        for finding in &mut found {
-            finding.span = view.raw_span(finding.span.clone());
-        }
-        self.match_patterns(text.as_bytes(), &mut found);
-        found.extend(known);
-        let parts = merged(found).into_iter().flat_map(|Finding { span, kind }| {
-            let whole = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end);
-            marker::outside(text.as_bytes(), whole)
-                .into_iter()
-                .map(move |span| Finding { span, kind })
-        });
-        merged(parts.collect())
+        marker::apart(text, view.find_in_both(|text| self.patterns.find(text)))
     }
 
-    fn match_patterns(&self, text: &[u8], found: &mut Vec<Finding>) {
-        if self.patterns.is_empty() {
-            return;
+    fn search(&self, text: &str, shown: Vec<Finding>) -> Vec<Finding> {
+        let view = View::new(text);
+        let mut found = view.to_raw(rules::find(&view));
+        found.extend(shown);
+        if !self.allowed.is_empty() {
+            found = merged(found);
+            found.retain(|finding| !self.allows(&text.as_bytes()[finding.span.clone()]));
         }
-        for part in marker::outside(text, 0..text.len()) {
-            let input = Input::new(text).range(part);
-            let hits = self.patterns.iter().flat_map(|pattern| pattern.find_iter(input.clone()));
-            let spans = hits.map(|hit| hit.range()).filter(|span| !span.is_empty());
-            found.extend(spans.map(|span| Finding { span, kind: "custom" }));
-        }
+        found.extend(view.find_in_both(|text| self.patterns.find(text)));
+        marker::apart(text, found)
     }
-}
 
-/// Sorts `found` and joins what overlaps. Of two that start together, the earlier names the kind.
-fn merged(mut found: Vec<Finding>) -> Vec<Finding> {
-    found.sort_by_key(|finding| finding.span.start);
-    found.dedup_by(|next, last| {
-        let overlaps = next.span.start < last.span.end;
-        if overlaps {
-            last.span.end = last.span.end.max(next.span.end);
-        }
-        overlaps
-    });
-    found
+    fn allows(&self, value: &[u8]) -> bool {
+        self.allowed.matches(value) || self.allowed.matches(View::of_bytes(value).text())
+    }
 }
 
 /// Moves `later`, found after `earlier` were replaced, to their places in the original text.

@@ -8,9 +8,11 @@ use std::ops::Range;
 use memchr::{memchr, memchr3};
 
 use crate::escapes::{self, ESC, Spelling};
+use crate::finding::Finding;
 
 /// A decoded text that knows where each of its bytes came from.
 pub(crate) struct View<'t> {
+    raw: &'t [u8],
     text: Cow<'t, [u8]>,
     edits: Vec<Edit>,
 }
@@ -24,7 +26,11 @@ struct Edit {
 
 impl<'t> View<'t> {
     pub(crate) fn new(raw: &'t str) -> Self {
-        let raw = escapes::plus_as_space(raw.as_bytes());
+        Self::of_bytes(raw.as_bytes())
+    }
+
+    pub(crate) fn of_bytes(original: &'t [u8]) -> Self {
+        let raw = escapes::plus_as_space(original);
         let (mut text, mut edits) = (Vec::new(), Vec::new());
         let next_opener =
             |from| memchr3(b'\\', b'%', ESC, &raw[from..]).map_or(raw.len(), |at| from + at);
@@ -51,10 +57,10 @@ impl<'t> View<'t> {
             }
         }
         if edits.is_empty() {
-            return Self { text: raw, edits };
+            return Self { raw: original, text: raw, edits };
         }
         text.extend_from_slice(&raw[copied..]);
-        Self { text: text.into(), edits }
+        Self { raw: original, text: text.into(), edits }
     }
 
     pub(crate) fn text(&self) -> &[u8] {
@@ -84,9 +90,21 @@ impl<'t> View<'t> {
         inside.find(|edit| edit.decoded.is_empty()).map(|edit| edit.decoded.start)
     }
 
-    /// The bytes of the original that a non-empty `span` stands for.
-    pub(crate) fn raw_span(&self, span: Range<usize>) -> Range<usize> {
-        self.origin(span.start).start..self.origin(span.end - 1).end
+    /// Moves findings in the decoded text to the bytes of the original that they stand for.
+    pub(crate) fn to_raw(&self, mut found: Vec<Finding>) -> Vec<Finding> {
+        for Finding { span, .. } in &mut found {
+            *span = self.origin(span.start).start..self.origin(span.end - 1).end;
+        }
+        found
+    }
+
+    /// What `find` finds in the text as written and as decoded, by its places in the original.
+    pub(crate) fn find_in_both(&self, find: impl Fn(&[u8]) -> Vec<Finding>) -> Vec<Finding> {
+        let mut found = find(self.raw);
+        if self.is_decoded() {
+            found.extend(self.to_raw(find(&self.text)));
+        }
+        found
     }
 
     fn origin(&self, at: usize) -> Range<usize> {

@@ -2,6 +2,7 @@
 
 mod chosen;
 mod code;
+mod common;
 mod generated;
 mod inert;
 mod names;
@@ -13,6 +14,7 @@ use chosen::{
     is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_strong, is_term,
     is_variable, is_words,
 };
+pub(crate) use common::is_distinctive;
 use generated::{is_generated, is_long_key, is_salt};
 pub(crate) use inert::{is_masked, is_stand_in, is_uuid};
 pub(crate) use names::{Class, Name};

@@ -1,5 +1,6 @@
 //! The built-in rules. One pass finds provider tokens; another runs a rule where its keyword is.
 
+mod answers;
 mod assignments;
 mod blocks;
 mod catalog;
@@ -22,7 +23,7 @@ use std::ops::Range;
 
 pub(crate) use documents::is_private_member;
 
-use crate::Finding;
+use crate::finding::Finding;
 use crate::judge::{self, Class, Name, Place};
 use crate::view::View;
 
@@ -42,8 +43,18 @@ pub(crate) fn find_in_field(name: Name, value: &str) -> Vec<Finding> {
         let whole = values::Value { span: 0..scan.text.trim_ascii_end().len(), is_quoted: true };
         scan.offer_named(name, &whole, Place::Literal);
     }
-    let mapped = |Finding { span, kind }| Finding { span: view.raw_span(span), kind };
-    scan.found.into_iter().map(mapped).collect()
+    view.to_raw(scan.found)
+}
+
+/// The secrets in `output` that only its `command` reveals.
+pub(crate) fn find_in_output(command: &str, output: &str) -> Vec<Finding> {
+    if output.len() > 8 << 10 {
+        return Vec::new();
+    }
+    let view = View::new(output);
+    let mut scan = Scan::new(&view);
+    answers::output(&mut scan, command.as_bytes());
+    view.to_raw(scan.found)
 }
 
 /// One search through a text.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use eddy_redact::{Finding, Redactor, Scrub, Scrubber};
+use eddy_redact::{Finding, Redactor, Scrub, Scrubber, markers};
 use serde_json::{Value, json};
 
 use crate::fake::Fake;
@@ -37,11 +37,54 @@ fn patterns_leave_markers_alone_and_empty_matches_remove_nothing() {
 }
 
 #[test]
-fn a_bad_pattern_is_named() {
-    for pattern in ["key-(", r"(\w{900}){900}"] {
+fn a_bad_pattern_is_numbered_and_not_quoted() {
+    for (pattern, cause) in [("key-(", "unclosed group"), (r"(\w{900}){900}", "it is too large")] {
         let error = Redactor::with_patterns(["fine", pattern]).unwrap_err();
-        assert_eq!(error.to_string(), format!("cannot use the redaction pattern `{pattern}`"));
+        assert_eq!(error.number(), 2);
+        assert_eq!(
+            error.to_string(),
+            format!("pattern 2 is not a usable regular expression: {cause}")
+        );
+        assert_eq!(Redactor::new().allowing([pattern]).unwrap_err().number(), 1);
     }
+}
+
+#[test]
+fn an_allowed_value_stays_unless_a_pattern_names_it() {
+    let redactor = Redactor::with_patterns(["demo-7"]).unwrap().allowing(["^demo", ""]).unwrap();
+    assert_eq!(
+        redactor.redact("A_PASSWORD=demo4711 B_PASSWORD=x-demo4711 C_PASSWORD=demo-7"),
+        "A_PASSWORD=demo4711 B_PASSWORD=[redacted:password] C_PASSWORD=[redacted:custom]"
+    );
+    let mut value = json!({ "password": "demo4711", "args": ["mysql", "-pdemo4711"] });
+    assert_eq!(redactor.redact_json(&mut value), 0);
+}
+
+#[test]
+fn patterns_can_be_applied_alone() {
+    let mut value = json!({ "password": "ACME-1 otter417", "ACME-2": ["PASSWORD=otter417"] });
+    assert_eq!(Redactor::new().apply_patterns(&mut value), 0);
+    assert_eq!(Redactor::with_patterns([r"ACME-\d"]).unwrap().apply_patterns(&mut value), 2);
+    assert_eq!(
+        value,
+        json!({ "password": "[redacted:custom] otter417", "[redacted:custom]": ["PASSWORD=otter417"] })
+    );
+}
+
+#[test]
+fn the_fingerprint_follows_the_set_of_patterns() {
+    let of = |patterns: &[&str]| Redactor::with_patterns(patterns).unwrap().patterns_fingerprint();
+    assert_eq!(of(&[]), None);
+    assert_eq!(of(&["a", "b"]), of(&["b", "a", "b"]));
+    assert_ne!(of(&["a", "b"]), of(&["ab"]));
+}
+
+#[test]
+fn markers_are_recognised() {
+    let text = "[redacted:custom] [redacted: no] x[redacted:api-key]";
+    let found: Vec<_> =
+        markers(text).map(|marker| (marker.is_custom(), marker.kind, marker.span)).collect();
+    assert_eq!(found, [(true, "custom", 0..17), (false, "api-key", 34..52)]);
 }
 
 #[test]

@@ -47,9 +47,9 @@ fn neighbours_are_context() {
 
 #[test]
 fn a_password_may_be_a_number() {
-    let mut value = serde_json::json!({ "password": 48_213_907, "port": 48_213_907 });
+    let mut value = serde_json::json!({ "password": 48_213_907, "port": 59_324_018 });
     assert_eq!(Redactor::new().redact_json(&mut value), 1);
-    assert_eq!(value, serde_json::json!({ "password": "[redacted:password]", "port": 48_213_907 }));
+    assert_eq!(value, serde_json::json!({ "password": "[redacted:password]", "port": 59_324_018 }));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod api;
 mod carriers;
 mod fake;
 mod json;
+mod known;
 mod properties;
 mod providers;
 mod surroundings;
