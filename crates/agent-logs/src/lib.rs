@@ -12,7 +12,7 @@
 //! let log = Utf8PathBuf::try_from(folder.path().join("first.jsonl"))?;
 //! std::fs::write(&log, r#"{"type":"user","message":{"content":"Why is the build slow?"}}"#)?;
 //!
-//! let claude = READERS.iter().find(|reader| reader.agent == Agent::Claude).unwrap();
+//! let claude = READERS.iter().find(|reader| reader.agent == Agent::new("claude")).unwrap();
 //! let conversation = claude.read(&log, &Options::default())?.unwrap();
 //! assert_eq!(conversation.heading(), "Why is the build slow?");
 //! assert_eq!(claude.resume(&conversation.id), ["claude", "--resume", "first"]);

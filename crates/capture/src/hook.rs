@@ -43,7 +43,7 @@ impl HookContext<'_> {
     }
 
     fn wants(&self, event: &Event) -> bool {
-        let sender = if self.devin_project.is_some() { Agent::Devin } else { event.agent() };
+        let sender = if self.devin_project.is_some() { Agent::DEVIN } else { event.agent() };
         self.agents.contains(&sender)
     }
 

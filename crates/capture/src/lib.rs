@@ -14,7 +14,7 @@
 //! let context = HookContext {
 //!     folder: Some("/work/shop".as_ref()),
 //!     devin_project: None,
-//!     agents: &trajectory_format::Agent::ALL,
+//!     agents: &[trajectory_format::Agent::CASCADE],
 //!     timing: Timing::default(),
 //!     redactor: &eddy_redact::Redactor::new(),
 //!     is_excluded: &|_| false,

@@ -174,7 +174,7 @@ impl Capture {
         let spooled = spool::length(&spool)?;
         let job = Job {
             id: record.id.clone(),
-            agent: record.agent,
+            agent: record.agent.clone(),
             project: record.project.clone(),
             transcript: record.transcript.as_ref().map(|named| PathBuf::from(&named.path)),
             spool: spooled.map(|_| spool),

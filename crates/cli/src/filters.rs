@@ -58,8 +58,8 @@ impl WhichProject {
 }
 
 fn agent() -> impl TypedValueParser<Value = Agent> {
-    PossibleValuesParser::new(Agent::ALL.map(Agent::name))
-        .try_map(|name| Agent::named(&name).ok_or("unknown agent"))
+    let known = eddy_recall::all_agents().into_iter().map(|agent| agent.name().to_owned());
+    PossibleValuesParser::new(known).map(|name| Agent::from(name.as_str()))
 }
 
 pub fn kind() -> impl TypedValueParser<Value = Kind> {

@@ -21,7 +21,7 @@ pub(crate) struct Outline<'a> {
 /// A prompt, or all that happened between two.
 pub(crate) struct Turn<'a> {
     pub by_user: bool,
-    pub speaker: &'static str,
+    pub speaker: &'a str,
     pub time: Option<String>,
     pub entries: Vec<Entry<'a>>,
 }
@@ -58,7 +58,7 @@ impl<'a> Outline<'a> {
                 Some(turn) if !turn.by_user && !by_user => turn.entries.push(entry),
                 _ => turns.push(Turn {
                     by_user,
-                    speaker: if by_user { "You" } else { agent_name(conversation.agent) },
+                    speaker: if by_user { "You" } else { agent_name(&conversation.agent) },
                     time: step.at.filter(|_| by_user).map(|time| minute(time, zone)),
                     entries: vec![entry],
                 }),
@@ -128,6 +128,7 @@ fn parts(body: &Body) -> Vec<Part<'_>> {
             let list = (!todos.is_empty()).then(|| Part::Todos(todos.iter().map(item).collect()));
             [filled(text).map(Part::Prose), list]
         }
+        Body::Unknown(_) => Default::default(),
         Body::Tool(call) | Body::Other(call) => {
             let arguments = (!call.arguments.is_null())
                 .then(|| quote::plain(&format!("{:#}", call.arguments)).into_owned());
@@ -193,7 +194,7 @@ fn facts(conversation: &Conversation, zone: &TimeZone) -> Vec<(&'static str, Str
     let tokens = (usage.input_tokens > 0 || usage.output_tokens > 0)
         .then(|| format!("{} in, {} out", usage.input_tokens, usage.output_tokens));
     let facts = [
-        ("Agent", Some(agent_name(conversation.agent).to_owned())),
+        ("Agent", Some(agent_name(&conversation.agent).to_owned())),
         ("Project", conversation.project.clone()),
         ("Branch", conversation.branch.clone()),
         ("Started", conversation.started.map(|time| minute(time, zone))),
@@ -211,14 +212,14 @@ pub(crate) fn title(conversation: &Conversation) -> String {
         .unwrap_or_else(|| "Untitled".to_owned())
 }
 
-pub(crate) fn agent_name(agent: Agent) -> &'static str {
-    match agent {
-        Agent::Cascade => "Cascade",
-        Agent::Devin => "Devin",
-        Agent::Claude => "Claude Code",
-        Agent::Codex => "Codex",
-        Agent::Gemini => "Gemini",
-        other => other.name(),
+pub(crate) fn agent_name(agent: &Agent) -> &str {
+    match agent.name() {
+        "cascade" => "Cascade",
+        "devin" => "Devin",
+        "claude" => "Claude Code",
+        "codex" => "Codex",
+        "gemini" => "Gemini",
+        other => other,
     }
 }
 

@@ -74,7 +74,7 @@ impl Exclusions {
 
     /// Changes with the list, so that what was left out is then looked at again.
     pub(crate) fn digest(&self) -> i64 {
-        stamp::digest(self.projects.iter().map(Project::root).collect::<Vec<_>>())
+        self.projects.iter().fold(0, |seed, project| stamp::digest(seed, project.root().as_str()))
     }
 
     fn mark_path(&self, id: &str) -> Utf8PathBuf {

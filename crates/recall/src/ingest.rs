@@ -184,7 +184,7 @@ fn read(
     packer: &mut Packer,
 ) -> Result<Reading, Failure> {
     let Some(mut conversation) =
-        reader.read(&source.id, source.location.format, source.location.agent)?
+        reader.read(&source.id, source.location.format, source.location.agent.clone())?
     else {
         return Ok(Reading::Empty);
     };

@@ -10,7 +10,7 @@
 //!
 //! ```
 //! use camino::Utf8Path;
-//! use eddy_recall::{Agent, Host, Memory, Query, Settings};
+//! use eddy_recall::{Host, Memory, Query, Settings};
 //!
 //! # let scratch = tempfile::tempdir()?;
 //! # let home = Utf8Path::from_path(scratch.path()).unwrap();
@@ -18,7 +18,7 @@
 //! # let row = r#"{"type":"user_input","user_input":{"user_response":"Why do uploads time out?"}}"#;
 //! # std::fs::write(home.join(".windsurf/transcripts/first.jsonl"), row)?;
 //! let data_dir = home.join("eddy");
-//! let host = Host { home, var: &|_| None, windsurf_roots: &[], devin_stores: &[], agents: &Agent::ALL };
+//! let host = Host { home, var: &|_| None, windsurf_roots: &[], devin_stores: &[], agents: &eddy_recall::all_agents() };
 //! let locations = host.locations(&data_dir);
 //! let mut memory = Memory::open(Settings { data_dir, locations, ..Settings::default() })?;
 //! memory.catch_up()?;
@@ -39,15 +39,15 @@ mod ingest;
 pub mod keep;
 mod memory;
 mod merge;
-pub mod private;
 mod project;
-pub mod quote;
 mod search;
 mod sources;
-mod stamp;
 pub mod work;
 mod workers;
 
+pub use eddy_files::private;
+use eddy_files::stamp;
+pub use eddy_quote as quote;
 pub use trajectory_format::{Agent, Kind};
 
 pub use crate::archive::{
@@ -61,4 +61,4 @@ pub use crate::ingest::CatchUp;
 pub use crate::memory::{Memory, Progress, Settings, Stage};
 pub use crate::project::{Project, absolute, is_within};
 pub use crate::search::{Correction, Hit, Match, Query, Results};
-pub use crate::sources::{Host, Location, Sighting};
+pub use crate::sources::{Host, Location, Sighting, all_agents};

@@ -135,10 +135,10 @@ impl Memory {
     ) -> Result<CatchUp> {
         let _lock = self.lock()?;
         let parent = path.parent().unwrap_or(path).to_owned();
-        let location = Location { agent: Agent::Cascade, format: Format::Transcript, path: parent };
+        let location = Location { agent: Agent::CASCADE, format: Format::Transcript, path: parent };
         let id = SourceId { path: path.to_owned(), session: String::new() };
         let reads_cascade =
-            self.settings.locations.iter().any(|known| known.agent == Agent::Cascade);
+            self.settings.locations.iter().any(|known| known.agent == Agent::CASCADE);
         self.catch_up_locked(reads_cascade.then_some(Source {
             id,
             location: &location,

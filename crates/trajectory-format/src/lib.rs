@@ -35,17 +35,17 @@ mod listing;
 pub mod memory;
 mod model;
 mod options;
+mod path;
 mod proto;
 #[cfg(feature = "write")]
 mod sample;
 mod seal;
 mod text;
 pub mod transcript;
-mod uri;
 
 pub use crate::assemble::MAX_STEPS;
 pub use crate::error::Error;
 pub use crate::model::*;
 pub use crate::options::Options;
+pub use crate::path::{ForeignPath, Place, path_from_uri};
 pub use crate::seal::{seal, unseal};
-pub use crate::uri::path_from_uri;

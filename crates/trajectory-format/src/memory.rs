@@ -5,7 +5,7 @@ use prost::Message;
 use crate::cascade::first_line;
 use crate::proto::{self, text, time};
 use crate::text::{filled, first_filled};
-use crate::{Body, Conversation, Error, Form, Options, Step, assemble, unseal};
+use crate::{Agent, Body, Conversation, Error, Form, Options, Step, assemble, unseal};
 
 /// The id under which the editor passes the user's global rules off as a memory.
 pub(crate) const GLOBAL_RULES_ID: &str = "user_global";
@@ -30,6 +30,7 @@ pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversa
     let folder = folders.uris.into_iter().next().unwrap_or_default();
     Ok(assemble::finish(Conversation {
         id: format!("memory-{}", first_filled([name.into(), id])),
+        agent: Agent::CASCADE,
         form: Form::Memory,
         title: first_line(&text(memory.title), options).or(Some("Memory".into())),
         project: filled(proto::path([folder, folders.old_uri])),
@@ -48,6 +49,7 @@ pub fn plan(text: &str, cascade_id: &str) -> Conversation {
     let title = heading.and_then(|line| filled(line.trim_start_matches('#').trim().into()));
     Conversation {
         id: format!("plan-{cascade_id}"),
+        agent: Agent::CASCADE,
         form: Form::Plan,
         title: title.or(Some("Plan".into())),
         steps: vec![Step::new(Body::Plan { text, todos: Vec::new() })],

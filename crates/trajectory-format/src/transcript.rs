@@ -20,7 +20,8 @@ use crate::{
 /// A line that is torn, too long or not a row costs only itself. A file with lines but not one
 /// row is an [`Error::Decode`].
 pub fn read(reader: impl BufRead, id: &str, options: &Options) -> Result<Conversation, Error> {
-    let mut conversation = Conversation { id: id.into(), ..Conversation::default() };
+    let mut conversation =
+        Conversation { id: id.into(), agent: crate::Agent::CASCADE, ..Conversation::default() };
     let mut any_row = false;
     let mut first_fault = None;
     let too_long = jsonl::for_each_line(reader, |line| {

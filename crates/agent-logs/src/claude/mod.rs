@@ -20,7 +20,7 @@ use crate::json::{self, Json, record};
 use crate::steps::{self, Outcome};
 
 pub const READER: Reader = Reader {
-    agent: Agent::Claude,
+    agent: Agent::new("claude"),
     version: 1,
     // project/session/subagents/workflows/run
     depth: 5,
@@ -99,7 +99,7 @@ impl<'a> Log<'a> {
         Self {
             options,
             sub_agent,
-            draft: Draft::new(Agent::Claude),
+            draft: Draft::new(Agent::new("claude")),
             turns: Turns::default(),
             tools: Tools::default(),
             session: None,

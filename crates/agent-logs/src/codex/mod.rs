@@ -21,7 +21,7 @@ use crate::steps::{self, Outcome};
 use crate::{Reader, paths, tags};
 
 pub const READER: Reader = Reader {
-    agent: Agent::Codex,
+    agent: Agent::new("codex"),
     version: 1,
     // year/month/day
     depth: 3,
@@ -95,7 +95,7 @@ impl<'a> Log<'a> {
     fn new(options: &'a Options) -> Self {
         Self {
             options,
-            draft: Draft::new(Agent::Codex),
+            draft: Draft::new(Agent::new("codex")),
             tools: Tools::new(options),
             copied: Copied::default(),
             depth: 0,

@@ -22,7 +22,7 @@ use crate::steps::{self, Outcome};
 use crate::{Reader, tags};
 
 pub const READER: Reader = Reader {
-    agent: Agent::Gemini,
+    agent: Agent::new("gemini"),
     version: 1,
     // project/chats/session
     depth: 3,
@@ -80,7 +80,7 @@ impl<'a> Log<'a> {
     fn new(path: &Utf8Path, options: &'a Options) -> Self {
         Self {
             options,
-            draft: Draft::new(Agent::Gemini),
+            draft: Draft::new(Agent::new("gemini")),
             project: Project::of(path),
             is_sub_agent: false,
             messages: HashMap::new(),

@@ -14,35 +14,37 @@ fn are_linked(a: &Conversation, b: &Conversation) -> bool {
 
 #[test]
 fn repeated_rows_count_once() {
-    for (agent, name) in [(Agent::Claude, "claude.jsonl"), (Agent::Gemini, "gemini.jsonl")] {
+    for (agent, name) in
+        [(Agent::new("claude"), "claude.jsonl"), (Agent::new("gemini"), "gemini.jsonl")]
+    {
         let log = fixture(name);
         let rows = log.lines().filter(|row| !row.contains("queue-operation"));
         let once: String = rows.map(|row| format!("{row}\n")).collect();
-        assert_eq!(read(agent, name, once.repeat(2)), read(agent, name, once));
+        assert_eq!(read(agent.clone(), name, once.repeat(2)), read(agent, name, once));
     }
 }
 
 #[test]
 fn a_claude_fork_is_linked_to_its_original() {
     let log = fixture("claude.jsonl");
-    let original = read(Agent::Claude, &format!("{SESSION}.jsonl"), &log);
+    let original = read(Agent::new("claude"), &format!("{SESSION}.jsonl"), &log);
     let copied = log.replace(SESSION, FORK);
-    let fork = read(Agent::Claude, &format!("{FORK}.jsonl"), &copied);
+    let fork = read(Agent::new("claude"), &format!("{FORK}.jsonl"), &copied);
     assert_eq!((&*original.id, &*fork.id), (SESSION, FORK));
     assert!(are_linked(&original, &fork));
     assert_eq!((&fork.steps, &fork.calls), (&original.steps, &original.calls));
 
     let after_compaction = &copied[copied.find(r#"{"type":"system""#).unwrap()..];
-    assert!(are_linked(&original, &read(Agent::Claude, "late.jsonl", after_compaction)));
-    let resumed = read(Agent::Claude, &format!("{FORK}.jsonl"), &log);
+    assert!(are_linked(&original, &read(Agent::new("claude"), "late.jsonl", after_compaction)));
+    let resumed = read(Agent::new("claude"), &format!("{FORK}.jsonl"), &log);
     assert!(resumed.aliases.contains(&original.id));
 }
 
 #[test]
 fn an_imported_gemini_session_is_linked_to_its_original() {
     let log = fixture("gemini.jsonl");
-    let imported = read(Agent::Gemini, "b.jsonl", log.replace("9e000000", "9e111111"));
-    assert!(are_linked(&read(Agent::Gemini, "a.jsonl", log), &imported));
+    let imported = read(Agent::new("gemini"), "b.jsonl", log.replace("9e000000", "9e111111"));
+    assert!(are_linked(&read(Agent::new("gemini"), "a.jsonl", log), &imported));
 }
 
 #[test]
@@ -52,7 +54,7 @@ fn short_ids_link_nothing() {
         json!({"type": "user", "uuid": "u1", "timestamp": "2026-01-01T00:00:00Z", "message": {"content": "Hi"}}),
         json!({"type": "assistant", "uuid": "u2", "message": message}),
     ]);
-    let conversation = read(Agent::Claude, "a.jsonl", log);
+    let conversation = read(Agent::new("claude"), "a.jsonl", log);
     assert!(conversation.aliases.is_empty());
     assert_eq!((&conversation.calls[0].id, conversation.usage().output_tokens), (&None, 5));
 }
@@ -82,7 +84,7 @@ fn a_codex_fork_holds_only_its_own_turns() {
         ];
         rows.extend(codex_turn(0, copied, "Copied", 100));
         rows.extend(codex_turn(second, own, "Own", 107));
-        let fork = read(Agent::Codex, "a.jsonl", lines(&rows));
+        let fork = read(Agent::new("codex"), "a.jsonl", lines(&rows));
         assert_eq!((json!(fork.id), prompts(&fork)), (id(3), vec!["Own"]));
         assert_eq!(fork.usage().output_tokens, 7);
     }
@@ -93,16 +95,16 @@ fn a_sub_agent_has_its_own_id_and_no_prompts() {
     let spawned = r#""source":{"subagent":{"thread_spawn":{"depth":1}}}"#;
     let thread = "01a05c68-0000-7000-8000-000000000001";
     for (agent, name, log, resumed) in [
-        (Agent::Claude, "agent-a1b2c3d.jsonl", fixture("claude.jsonl"), SESSION),
-        (Agent::Gemini, "chats/parent/a.jsonl", fixture("gemini.jsonl"), "parent"),
+        (Agent::new("claude"), "agent-a1b2c3d.jsonl", fixture("claude.jsonl"), SESSION),
+        (Agent::new("gemini"), "chats/parent/a.jsonl", fixture("gemini.jsonl"), "parent"),
         (
-            Agent::Codex,
+            Agent::new("codex"),
             "a.jsonl",
             fixture("codex.jsonl").replace(r#""source":"cli""#, spawned),
             thread,
         ),
     ] {
-        let helper = read(agent, name, log);
+        let helper = read(agent.clone(), name, log);
         assert!(helper.steps.iter().all(|step| step.depth == 1 && step.kind() != Kind::Prompt));
         assert!(helper.id != SESSION && !helper.aliases.iter().any(|alias| alias == resumed));
         assert_eq!(reader(agent).resume(&helper.id).last().unwrap(), resumed);
@@ -113,14 +115,17 @@ fn a_sub_agent_has_its_own_id_and_no_prompts() {
 fn a_sub_agent_is_named_after_its_task() {
     let log =
         lines(&[json!({"type": "user", "message": {"content": "Find the parser.\nBe quick."}})]);
-    assert_eq!(read(Agent::Claude, "agent-a1.jsonl", log).heading(), "Sub-agent: Find the parser.");
+    assert_eq!(
+        read(Agent::new("claude"), "agent-a1.jsonl", log).heading(),
+        "Sub-agent: Find the parser."
+    );
 }
 
 #[test]
 fn what_an_agent_runs_for_itself_is_left_out() {
     let warm_up = lines(&[json!({"type": "user", "message": {"content": "Warmup"}})]);
-    assert_eq!(try_read(Agent::Claude, "agent-a1.jsonl", warm_up).unwrap(), None);
+    assert_eq!(try_read(Agent::new("claude"), "agent-a1.jsonl", warm_up).unwrap(), None);
     let guardian = r#""source":{"subagent":{"other":"guardian"}}"#;
     let log = fixture("codex.jsonl").replace(r#""source":"cli""#, guardian);
-    assert_eq!(try_read(Agent::Codex, "a.jsonl", log).unwrap(), None);
+    assert_eq!(try_read(Agent::new("codex"), "a.jsonl", log).unwrap(), None);
 }

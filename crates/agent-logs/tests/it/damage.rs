@@ -21,7 +21,7 @@ fn a_byte_order_mark_crlf_and_blank_lines_change_nothing() {
     for (agent, name) in FIXTURES {
         let log = fixture(name);
         let saved = format!("\u{feff}{}", log.replace('\n', "\r\n\r\n"));
-        assert_eq!(read(agent, name, saved), read(agent, name, log));
+        assert_eq!(read(agent.clone(), name, saved), read(agent, name, log));
     }
 }
 
@@ -31,7 +31,10 @@ fn sorted_keys_and_numbers_with_a_point_change_nothing() {
     let sorted: BTreeMap<String, Value> = serde_json::from_str(&log).unwrap();
     let saved = serde_json::to_string(&sorted).unwrap().replace(":100,", ":100.0,");
     assert!(saved.contains("100.0"));
-    assert_eq!(read(Agent::Gemini, "a.JSON", saved), read(Agent::Gemini, "a.json", log));
+    assert_eq!(
+        read(Agent::new("gemini"), "a.JSON", saved),
+        read(Agent::new("gemini"), "a.json", log)
+    );
 }
 
 #[test]
@@ -41,7 +44,7 @@ fn a_bad_line_costs_only_itself() {
     for (agent, name) in FIXTURES.into_iter().filter(|(_, name)| name.ends_with(".jsonl")) {
         let log = fixture(name);
         let damaged = Vec::from_iter(log.lines().map(str::as_bytes)).join(bad);
-        assert_eq!(read(agent, name, damaged), read(agent, name, log));
+        assert_eq!(read(agent.clone(), name, damaged), read(agent, name, log));
     }
 }
 
@@ -58,10 +61,10 @@ fn half_a_character_costs_only_itself() {
 fn steps_keep_their_ids_while_a_log_grows() {
     for (agent, name) in FIXTURES {
         let log = fixture(name);
-        let whole = keys(&read(agent, name, &log));
+        let whole = keys(&read(agent.clone(), name, &log));
         let mut changed = HashSet::new();
         for (end, _) in log.match_indices('\n') {
-            let early = try_read(agent, name, &log[..end]).unwrap().unwrap_or_default();
+            let early = try_read(agent.clone(), name, &log[..end]).unwrap().unwrap_or_default();
             changed.extend(keys(&early).into_iter().filter(|key| !whole.contains(key)));
         }
         // A prompt can be logged twice in a row, and the second record then takes its place.
@@ -73,20 +76,26 @@ fn steps_keep_their_ids_while_a_log_grows() {
 #[test]
 fn a_document_that_ends_early_keeps_its_whole_messages() {
     let log = fixture("gemini.json");
-    let torn = read(Agent::Gemini, "a.json", &log[..log.find("save_memory").unwrap()]);
+    let torn = read(Agent::new("gemini"), "a.json", &log[..log.find("save_memory").unwrap()]);
     assert_eq!(Vec::from_iter(torn.steps.iter().map(|step| step.kind())), [Kind::Prompt]);
 }
 
 #[test]
 fn an_empty_log_is_nothing_and_another_kind_of_file_is_an_error() {
     for (agent, name) in FIXTURES {
-        assert_eq!(try_read(agent, name, "\n").unwrap(), None);
+        assert_eq!(try_read(agent.clone(), name, "\n").unwrap(), None);
         let wide: Vec<_> = fixture(name).encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert!(matches!(try_read(agent, name, wide), Err(Error::Malformed { .. })), "{name}");
+        assert!(
+            matches!(try_read(agent.clone(), name, wide), Err(Error::Malformed { .. })),
+            "{name}"
+        );
         let missing = reader(agent).read(Utf8Path::new("no/such.jsonl"), &Options::default());
         assert!(matches!(missing, Err(Error::Io { .. })));
     }
-    assert!(matches!(try_read(Agent::Codex, "a.jsonl.zst", "{}"), Err(Error::Malformed { .. })));
+    assert!(matches!(
+        try_read(Agent::new("codex"), "a.jsonl.zst", "{}"),
+        Err(Error::Malformed { .. })
+    ));
 }
 
 #[test]
@@ -95,7 +104,7 @@ fn deeply_nested_arguments_can_be_stored_and_read_back() {
         let input = format!("{}{}", "[".repeat(depth), "]".repeat(depth));
         let call = json!({"type": "tool_use", "id": "t", "name": "deep", "input": "INPUT"});
         let row = json!({"type": "assistant", "message": {"content": [call]}}).to_string();
-        let conversation = read(Agent::Claude, "a.jsonl", row.replace("\"INPUT\"", &input));
+        let conversation = read(Agent::new("claude"), "a.jsonl", row.replace("\"INPUT\"", &input));
         let stored = serde_json::to_string(&conversation).unwrap();
         assert!(stored.contains(&input));
         assert_eq!(serde_json::from_str::<Conversation>(&stored).unwrap(), conversation);
@@ -129,7 +138,7 @@ proptest! {
 
     #[test]
     fn any_changed_log_gives_a_sound_conversation(
-        (agent, name) in select(&FIXTURES[..5]),
+        (agent, name) in select(FIXTURES[..5].to_vec()),
         changes in prop::collection::vec(
             (
                 prop::collection::vec(any::<Index>(), 2..8),

@@ -40,7 +40,7 @@ fn each_layout_gives_what_was_said_and_done() {
 fn a_reader_finds_nothing_in_the_log_of_another_agent() {
     for (agent, name) in FIXTURES {
         for other in READERS.iter().filter(|reader| reader.agent != agent) {
-            let found = try_read(other.agent, name, fixture(name)).ok().flatten();
+            let found = try_read(other.agent.clone(), name, fixture(name)).ok().flatten();
             assert_eq!(found, None, "{} read {name}", other.agent);
         }
     }
@@ -50,7 +50,10 @@ fn a_reader_finds_nothing_in_the_log_of_another_agent() {
 fn a_compressed_rollout_reads_like_a_plain_one() {
     let plain = fixture("codex.jsonl");
     let packed = zstd::encode_all(plain.as_bytes(), 1).unwrap();
-    assert_eq!(read(Agent::Codex, "a.jsonl.zst", packed), read(Agent::Codex, "a.jsonl", plain));
+    assert_eq!(
+        read(Agent::new("codex"), "a.jsonl.zst", packed),
+        read(Agent::new("codex"), "a.jsonl", plain)
+    );
 }
 
 #[test]
@@ -62,6 +65,6 @@ fn a_tag_that_the_user_talks_about_stays() {
         "<div>Why is this blue?</div>",
     ] {
         let log = lines(&[json!({"type": "user", "message": {"content": text}})]);
-        assert_eq!(prompts(&read(Agent::Claude, "a.jsonl", log)), [text]);
+        assert_eq!(prompts(&read(Agent::new("claude"), "a.jsonl", log)), [text]);
     }
 }

@@ -15,12 +15,12 @@ use serde_json::Value;
 use trajectory_format::{Agent, Body, Conversation, Options};
 
 const FIXTURES: [(Agent, &str); 6] = [
-    (Agent::Claude, "claude.jsonl"),
-    (Agent::Codex, "codex.jsonl"),
-    (Agent::Codex, "codex-scripts.jsonl"),
-    (Agent::Codex, "codex-bare.jsonl"),
-    (Agent::Gemini, "gemini.jsonl"),
-    (Agent::Gemini, "gemini.json"),
+    (Agent::new("claude"), "claude.jsonl"),
+    (Agent::new("codex"), "codex.jsonl"),
+    (Agent::new("codex"), "codex-scripts.jsonl"),
+    (Agent::new("codex"), "codex-bare.jsonl"),
+    (Agent::new("gemini"), "gemini.jsonl"),
+    (Agent::new("gemini"), "gemini.json"),
 ];
 
 fn reader(agent: Agent) -> &'static Reader {

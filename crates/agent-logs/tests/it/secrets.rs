@@ -34,14 +34,15 @@ fn no_diff_or_listing_hides_a_secret_from_the_filter() {
             json!({"type": "assistant", "message": {"content": [call]}}),
             json!({"type": "user", "message": {"content": [result]}, "toolUseResult": detail}),
         ];
-        (Agent::Claude, rows)
+        (Agent::new("claude"), rows)
     };
-    let codex =
-        |kind: &str, payload| (Agent::Codex, vec![json!({"type": kind, "payload": payload})]);
+    let codex = |kind: &str, payload| {
+        (Agent::new("codex"), vec![json!({"type": kind, "payload": payload})])
+    };
     let gemini = |shown: Value| {
         let call =
             json!({"name": "write_file", "args": {"content": SECRET}, "resultDisplay": shown});
-        (Agent::Gemini, vec![json!({"type": "gemini", "toolCalls": [call]})])
+        (Agent::new("gemini"), vec![json!({"type": "gemini", "toolCalls": [call]})])
     };
     let added = "+BEGIN\n+hunter\n+END";
     let hunk = format!("@@ -0,0 +1,3 @@\n{added}\n");
@@ -70,5 +71,8 @@ fn no_diff_or_listing_hides_a_secret_from_the_filter() {
 #[test]
 fn a_title_is_cut_after_the_filter() {
     let rows = [json!({"type": "user", "message": {"content": SECRET}})];
-    assert_eq!(redacted(Agent::Claude, "agent-a1.jsonl", &rows).heading(), "Sub-agent: [gone]");
+    assert_eq!(
+        redacted(Agent::new("claude"), "agent-a1.jsonl", &rows).heading(),
+        "Sub-agent: [gone]"
+    );
 }

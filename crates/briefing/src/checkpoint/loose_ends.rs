@@ -253,7 +253,8 @@ fn is_progress(event: &Event<'_>) -> bool {
         | Body::Plan { .. }
         | Body::Summary { .. }
         | Body::Memory { .. }
-        | Body::Other(_) => false,
+        | Body::Other(_)
+        | Body::Unknown(_) => false,
         _ => event.step.actor == Actor::Agent,
     }
 }

@@ -81,7 +81,7 @@ impl Checkpoint {
         Self {
             rules: RULES_VERSION,
             id: conversation.id.clone(),
-            agent: conversation.agent,
+            agent: conversation.agent.clone(),
             title: clip(&conversation.heading(), 120),
             branch: conversation.branch.clone(),
             updated: conversation.updated.or_else(last_step).or(conversation.started),

@@ -55,7 +55,7 @@ fn conversation(root: &str, head: &str) -> Conversation {
     let started = format!("{}T09:00:00Z", fields[3]).parse::<Timestamp>().ok();
     Conversation {
         id: fields[0].to_owned(),
-        agent: Agent::named(fields[1]).expect("an agent's name"),
+        agent: Agent::from(fields[1]),
         branch: Some(fields[2].to_owned()),
         title: Some(fields[4].to_owned()),
         project: Some(root.to_owned()),

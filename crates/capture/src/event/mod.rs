@@ -61,8 +61,8 @@ impl Event {
     /// The agent whose format this is.
     pub fn agent(&self) -> Agent {
         match self {
-            Self::Cascade(_) => Agent::Cascade,
-            Self::Devin(_) => Agent::Devin,
+            Self::Cascade(_) => Agent::CASCADE,
+            Self::Devin(_) => Agent::DEVIN,
         }
     }
 

@@ -45,8 +45,8 @@ fn raw_prompt(json_text: &str) -> String {
 
 #[test]
 fn every_event_reads_as_its_own_variant_whatever_its_fields_hold() {
-    let cascade = CASCADE_EVENTS.map(|name| ("agent_action_name", name, Agent::Cascade));
-    let devin = DEVIN_EVENTS.map(|name| ("hook_event_name", name, Agent::Devin));
+    let cascade = CASCADE_EVENTS.map(|name| ("agent_action_name", name, Agent::CASCADE));
+    let devin = DEVIN_EVENTS.map(|name| ("hook_event_name", name, Agent::DEVIN));
     for (key, name, agent) in cascade.into_iter().chain(devin) {
         let bare = parse(&json!({key: name}));
         assert_eq!((bare.name(), bare.agent(), bare.session_id()), (name, agent, None));

@@ -91,7 +91,7 @@ fn devin_is_captured_from_its_store_and_at_once_when_a_session_ends() {
     for name in ["Stop", "PostCompaction", "SessionEnd"] {
         rig.send_in(&devin(name, "calm-otter"), &context);
         let [job] = &rig.serve()[..] else { panic!("{name} was not captured once") };
-        assert_eq!((job.agent, job.project.as_deref()), (Agent::Devin, Some("/work/api")));
+        assert_eq!((job.agent.clone(), job.project.as_deref()), (Agent::DEVIN, Some("/work/api")));
         assert_eq!(job.spool, None);
     }
     rig.send_in(&devin("Stop", "calm-otter"), &context);
@@ -112,8 +112,8 @@ fn cascades_format_under_devin_is_only_activity() {
     }
     let [progress] = &rig.capture.status().unwrap().captures[..] else { panic!("not one") };
     assert_eq!(
-        (progress.agent, progress.due),
-        (Agent::Devin, Some(due + Duration::from_secs(100)))
+        (progress.agent.clone(), progress.due),
+        (Agent::DEVIN, Some(due + Duration::from_secs(100)))
     );
     assert!(!rig.holds("pelican"));
 }
@@ -121,7 +121,7 @@ fn cascades_format_under_devin_is_only_activity() {
 #[test]
 fn an_agent_that_the_user_left_out_is_not_captured() {
     let rig = Rig::new();
-    let context = HookContext { agents: &[Agent::Devin], ..rig.context() };
+    let context = HookContext { agents: &[Agent::DEVIN], ..rig.context() };
     assert_eq!(rig.send_in(&reply("c1", "Done."), &context), Heard::Nothing);
     assert!(!rig.data.exists());
 }

@@ -54,7 +54,7 @@ impl Rig {
         HookContext {
             folder: Some(Path::new(PROJECT)),
             devin_project: None,
-            agents: &Agent::ALL,
+            agents: &AGENTS,
             timing: self.timing,
             redactor: &self.redactor,
             is_excluded: &|folder| folder.starts_with(EXCLUDED),
@@ -155,3 +155,5 @@ pub fn devin(name: &str, id: &str) -> Value {
 pub fn secret() -> String {
     format!("{}_{}", "ghp", "aB3xK9mQ7zR2wT5yU8pL4nV6cD1eF0gH2jS7")
 }
+
+static AGENTS: [Agent; 2] = [Agent::CASCADE, Agent::DEVIN];

@@ -44,7 +44,7 @@ pub fn one_change(store: &Store, first_index: Duration) -> Result<()> {
     let roots =
         std::env::join_paths([store.home.join(".codeium/windsurf"), store.scratch.join("live")])?;
     let trial = |round| {
-        let conversation = Author::new(2).conversation(Agent::Cascade, 40, 0);
+        let conversation = Author::new(2).conversation(Agent::CASCADE, 40, 0);
         let so_far = trajectory_format::Conversation {
             steps: conversation.steps[..30 + 2 * round].to_vec(),
             ..conversation

@@ -15,7 +15,7 @@ use crate::invent::Author;
 #[derive(Clone, Copy)]
 pub struct Profile {
     pub name: &'static str,
-    agent: Agent,
+    agent: &'static Agent,
     conversations: usize,
     turns: usize,
     actions: usize,
@@ -26,7 +26,7 @@ pub struct Profile {
 impl Profile {
     pub const TALK: Self = Self {
         name: "talk",
-        agent: Agent::Cascade,
+        agent: &Agent::CASCADE,
         conversations: 1_000,
         turns: 15,
         actions: 0,
@@ -42,7 +42,7 @@ impl Profile {
         ..Self::TALK
     };
     pub const DEVIN: Self =
-        Self { name: "devin", agent: Agent::Devin, conversations: 100, ..Self::TALK };
+        Self { name: "devin", agent: &Agent::DEVIN, conversations: 100, ..Self::TALK };
     pub const DEVIN_X10: Self = Self { name: "devin-x10", conversations: 1_000, ..Self::DEVIN };
 }
 
@@ -72,7 +72,7 @@ impl Store {
         );
         let home = match given {
             Some(home) => home.canonicalize_utf8()?,
-            None => invent(profile, scratch.join("home"))?,
+            None => invent(profile.clone(), scratch.join("home"))?,
         };
         Ok(Self { name: profile.name, home, scratch, _scratch: folder })
     }
@@ -103,7 +103,7 @@ impl Store {
             var: &|_| None,
             windsurf_roots: &[],
             devin_stores: &[],
-            agents: &Agent::ALL,
+            agents: &eddy_recall::all_agents(),
         };
         let data_dir = self.data_dir();
         Ok(Memory::open(Settings {
@@ -173,8 +173,8 @@ pub fn isolated(program: &str, home: &Utf8Path) -> Command {
 fn invent(profile: Profile, home: Utf8PathBuf) -> Result<Utf8PathBuf> {
     let mut author = Author::new(1);
     let history = (0..profile.conversations)
-        .map(|_| author.conversation(profile.agent, profile.turns, profile.actions));
-    if profile.agent == Agent::Devin {
+        .map(|_| author.conversation(profile.agent.clone(), profile.turns, profile.actions));
+    if *profile.agent == Agent::DEVIN {
         let folder = home.join(".local/share/devin/cli");
         fs::create_dir_all(&folder)?;
         devin::write(folder.join("sessions.db"), &history.collect::<Vec<_>>())?;

@@ -21,7 +21,7 @@ pub fn run(context: &Context) -> Result<()> {
         dialogues.iter().filter_map(|summary| summary.project.as_ref()).collect();
     let mut agents: BTreeMap<_, usize> = BTreeMap::new();
     for summary in &dialogues {
-        *agents.entry(summary.agent).or_default() += 1;
+        *agents.entry(summary.agent.clone()).or_default() += 1;
     }
     let (documents, latest) =
         (all.len() - dialogues.len(), &dialogues[..dialogues.len().min(LATEST)]);

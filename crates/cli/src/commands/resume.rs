@@ -20,7 +20,7 @@ pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let summary = memory.resolve(id)?;
     let session = session_named(id, &memory.load(&summary)?).to_owned();
-    let Some(words) = resume_command(summary.agent, &session) else {
+    let Some(words) = resume_command(summary.agent.clone(), &session) else {
         let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
         return Err(failure(
             "Cascade has no command that resumes a conversation",

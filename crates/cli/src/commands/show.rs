@@ -94,8 +94,8 @@ fn shown(conversation: &Conversation, wanted: impl Fn(usize) -> bool) -> Shown<'
     Shown {
         id: &conversation.id,
         aliases: &conversation.aliases,
-        agent: conversation.agent,
-        form: conversation.form,
+        agent: conversation.agent.clone(),
+        form: conversation.form.clone(),
         title: conversation.heading(),
         project: conversation.project.as_deref(),
         branch: conversation.branch.as_deref(),
@@ -155,7 +155,7 @@ fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
         }
         Body::Edit(edit) => page.diff(&edit.diff, INDENT),
         Body::Read(read) if full => page.block(&read.content, INDENT, DIM),
-        Body::Read(_) => {}
+        Body::Read(_) | Body::Unknown(_) => {}
         Body::Search(lookup) | Body::Web(lookup) => page.block(&lookup.output, INDENT, DIM),
         Body::Plan { text, todos } => {
             page.block(text, INDENT, plain);

@@ -13,7 +13,7 @@ pub const PROJECT: &str = "/home/dev/bookshop";
 pub fn write_history(home: &Utf8Path) -> Result<()> {
     let history: Vec<Conversation> = serde_json::from_str(include_str!("history.json"))?;
     let (sealed, sessions): (Vec<_>, Vec<_>) =
-        history.into_iter().partition(|one| one.agent == Agent::Cascade);
+        history.into_iter().partition(|one| one.agent == Agent::CASCADE);
 
     let folder = home.join(".codeium/windsurf/cascade");
     fs::create_dir_all(&folder)?;

@@ -40,7 +40,7 @@ fn copies_byte_for_byte_and_then_only_what_changed() {
     back_up(&home);
     assert_eq!(times(), before);
 
-    home.save(&talk(Agent::Cascade, HERON, "/work/pond", 4, "egret"));
+    home.save(&talk(Agent::CASCADE, HERON, "/work/pond", 4, "egret"));
     assert_eq!(home.json(&["backup", "backup"])["sealed"]["copied"], 1);
     assert!(!home.data_dir().join("backup.db").exists());
     #[cfg(unix)]
@@ -69,7 +69,7 @@ fn keeps_what_only_the_backup_has() {
     let backup = back_up(&first);
     let second = Home::new();
     second.save(&first_half(walrus()));
-    second.save(&talk(Agent::Devin, "new-lynx", "/work/zoo", 5, "lynx"));
+    second.save(&talk(Agent::DEVIN, "new-lynx", "/work/zoo", 5, "lynx"));
     assert_eq!(second.json(&["backup", backup.as_str()])["only_in_backup"], 2);
 
     let third = restored_elsewhere(&backup);

@@ -12,7 +12,7 @@ fn save_edit(home: &Home, id: &str, day: i64, project: impl AsRef<str>, file: &s
         prompt("Change it, if you would be so kind"),
         edit(&format!("{project}/{file}"), "a\n", "b\n"),
     ];
-    home.save(&chat(Agent::Cascade, id, project, day, steps));
+    home.save(&chat(Agent::CASCADE, id, project, day, steps));
 }
 
 fn blamed(home: &Home, folder: &Utf8Path, args: &[&str]) -> Vec<String> {
@@ -29,9 +29,9 @@ fn names_the_prompt_the_diff_and_the_verdict_newest_first() {
     steps.extend([prompt("Use Decimal for the totals instead"), reply("Shall I?"), prompt("yes")]);
     steps.extend((0..20).map(|number| reply(&format!("Thought {number}"))));
     steps.extend([edit(&file, "float\n", "Decimal\n"), prompt("Thanks, now for something else")]);
-    home.save(&chat(Agent::Cascade, "older", APP, 1, steps));
+    home.save(&chat(Agent::CASCADE, "older", APP, 1, steps));
     let steps = [prompt("Add a discount to the cart"), edit(&file, "x\n", "discount\n")];
-    home.save(&chat(Agent::Devin, "newer", APP, 2, steps));
+    home.save(&chat(Agent::DEVIN, "newer", APP, 2, steps));
     save_edit(&home, "namesake", 3, APP, "tests/cart.py");
 
     let answer = home.json(&["blame", &file]);
@@ -113,7 +113,7 @@ fn linked_folders_lead_to_the_same_file() {
 fn windows_paths_match_however_they_are_spelled() {
     let home = Home::new();
     let steps = [prompt("Fix it"), edit(r"c:\Users\Dev\app\Main.cs", "a\n", "b\n")];
-    home.save(&chat(Agent::Cascade, "windows", r"c:\Users\Dev\app", 1, steps));
+    home.save(&chat(Agent::CASCADE, "windows", r"c:\Users\Dev\app", 1, steps));
     for path in [r"C:\users\dev\app\main.cs", "file:///c%3A/Users/Dev/app/Main.cs", r"app\Main.cs"]
     {
         assert_eq!(blamed(&home, &home.path, &[path]), ["windows"], "{path}");

@@ -28,7 +28,7 @@ fn a_brief_tells_what_is_open_until_another_agent_mends_it() {
 
     let bodies =
         [prompt("Mend it."), command("python -m pytest | tail", "9 passed", 0), reply("Mended.")];
-    home.save(&chat(Agent::Devin, "calm-otter", shop(&home).as_str(), 2, bodies));
+    home.save(&chat(Agent::DEVIN, "calm-otter", shop(&home).as_str(), 2, bodies));
     let brief = home.json(&["brief", "--project", "shop"])["text"].to_string();
     assert!(!brief.contains("failed") && brief.contains("Never add Redis."), "{brief}");
 }
@@ -41,7 +41,7 @@ fn a_checkpoint_follows_its_conversation() {
     assert!(text_in(&home, "shop", &["brief"]).contains("Never add Redis"));
     conversation
         .steps
-        .extend(chat(Agent::Cascade, "", "", 2, [prompt("Redis is fine now.")]).steps);
+        .extend(chat(Agent::CASCADE, "", "", 2, [prompt("Redis is fine now.")]).steps);
     home.save(&conversation);
     assert!(!text_in(&home, "shop", &["brief"]).contains("## The user's instructions"));
 }
@@ -59,9 +59,9 @@ fn a_worktree_shares_the_brief() {
 #[test]
 fn short_conversations_and_other_projects_leave_one_line() {
     let home = Home::new();
-    home.save(&chat(Agent::Cascade, FIRST, shop(&home).as_str(), 1, [prompt("Never add Redis.")]));
+    home.save(&chat(Agent::CASCADE, FIRST, shop(&home).as_str(), 1, [prompt("Never add Redis.")]));
     home.save(&chat(
-        Agent::Devin,
+        Agent::DEVIN,
         "other",
         "/work/blog",
         1,

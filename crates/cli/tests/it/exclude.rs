@@ -14,7 +14,7 @@ fn an_excluded_project_reaches_no_file_of_eddys() {
     home.configure("exclude = ['/work/zoo']");
     put_transcript(&home, WALRUS, "Where is the walrus?");
     let unplaced = chat(
-        Agent::Cascade,
+        Agent::CASCADE,
         "unplaced",
         "",
         4,

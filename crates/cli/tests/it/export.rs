@@ -9,7 +9,7 @@ use trajectory_format::{Agent, Conversation};
 use crate::support::{Home, chat, command, edit, fake_token, files_below, prompt, reply};
 
 fn titled(id: &str, title: &str) -> Conversation {
-    let conversation = chat(Agent::Cascade, id, "/work/app", 1, [prompt("Hello"), reply("Hi")]);
+    let conversation = chat(Agent::CASCADE, id, "/work/app", 1, [prompt("Hello"), reply("Hi")]);
     Conversation { title: Some(title.to_owned()), ..conversation }
 }
 
@@ -30,7 +30,7 @@ fn the_demo_reads_well_as_markdown_and_as_stats() {
 fn json_holds_what_show_shows_and_no_format_holds_a_secret() {
     let home = Home::new();
     let bodies = [prompt("Deploy"), command("env", &fake_token(), 0), edit("/a.rs", "a\n", "b\n")];
-    home.save(&chat(Agent::Devin, "calm-fox", "/work/app", 1, bodies));
+    home.save(&chat(Agent::DEVIN, "calm-fox", "/work/app", 1, bodies));
     let (files, _) = export(&home, "json");
     let exported: Conversation = serde_json::from_slice(&fs::read(&files[0]).unwrap()).unwrap();
     let shown: Conversation = serde_json::from_value(home.json(&["show", "calm-fox"])).unwrap();
@@ -76,7 +76,7 @@ fn history_adds_nothing_to_a_page() {
         command(markup, markup, 1),
         edit(&format!("/{markup}"), "old\n", markup),
     ];
-    let conversation = chat(Agent::Devin, "calm-fox", &format!("/{markup}"), 1, bodies);
+    let conversation = chat(Agent::DEVIN, "calm-fox", &format!("/{markup}"), 1, bodies);
     home.save(&Conversation { title: Some(markup.to_owned()), ..conversation });
     let page = fs::read_to_string(&export(&home, "html").0[0]).unwrap();
     let index = fs::read_to_string(home.path.join("out/index.html")).unwrap();

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use trajectory_format::Agent::{Cascade, Devin};
+use trajectory_format::Agent;
 
 use crate::support::*;
 
@@ -14,7 +14,7 @@ fn fill(home: &Home, first: usize, count: usize) {
     for number in first..first + count {
         let text = format!("heron sighting{number} {}", "on the far bank of the river ".repeat(40));
         home.save(&chat(
-            Cascade,
+            Agent::CASCADE,
             &format!("c{number}"),
             "/work/birds",
             1,
@@ -90,7 +90,7 @@ fn a_devin_store_that_is_being_written_gives_whole_turns() {
     let with_turns = |turns: usize| {
         let steps = (0..turns)
             .flat_map(|turn| [prompt(&format!("ask {turn}")), reply(&format!("tell {turn}"))]);
-        chat(Devin, "busy-wren", "/work/birds", 1, steps)
+        chat(Agent::DEVIN, "busy-wren", "/work/birds", 1, steps)
     };
     home.save(&with_turns(1));
     let done = AtomicBool::new(false);

@@ -10,7 +10,7 @@ use crate::support::{
 const ERROR: &str = "ModuleNotFoundError: No module named 'yaml'";
 
 fn save(home: &Home, id: &str, project: &str, day: i64, work: impl IntoIterator<Item = Body>) {
-    home.save(&chat(Agent::Cascade, id, project, day, [prompt("Go on")].into_iter().chain(work)));
+    home.save(&chat(Agent::CASCADE, id, project, day, [prompt("Go on")].into_iter().chain(work)));
 }
 
 /// Each as its command line or path, and its outcome.
@@ -27,7 +27,7 @@ fn finds_the_cure_in_both_agents_stores_whatever_varies() {
     let output = |line, temporary, seconds| {
         format!("\x1b[31mdb.py:{line}: OSError: cannot lock {temporary} after {seconds}s\x1b[0m\n")
     };
-    for agent in [Agent::Cascade, Agent::Devin] {
+    for agent in [Agent::CASCADE, Agent::DEVIN] {
         let home = Home::new();
         let steps = [
             prompt("Make the tests pass"),
@@ -38,7 +38,7 @@ fn finds_the_cure_in_both_agents_stores_whatever_varies() {
             command("python -m pytest -v ./tests", "2 passed", 0),
             command("git commit -am done", "", 0),
         ];
-        home.save(&chat(agent, "locked", APP, 1, steps));
+        home.save(&chat(agent.clone(), "locked", APP, 1, steps));
         let case = &home.json(&["fix", &output(80, "/tmp/tmpz9/x.db", 0.25)])["cases"][0];
         let cure = deeds(&case["cure"]);
         assert!(cure[0].starts_with("/home/dev/app/db.py (a"), "{agent}: {case}");
@@ -60,12 +60,12 @@ fn attempts_that_failed_or_were_undone_are_no_cure() {
         edit("/home/dev/app/undone.py", "a\n", "b\n"),
     ];
     let mut conversation =
-        chat(Agent::Cascade, "tries", APP, 1, [prompt("Build")].into_iter().chain(work));
+        chat(Agent::CASCADE, "tries", APP, 1, [prompt("Build")].into_iter().chain(work));
     home.save(&conversation);
     home.text(&["index"]);
     conversation.steps.pop();
     let ending = chat(
-        Agent::Cascade,
+        Agent::CASCADE,
         "",
         APP,
         2,

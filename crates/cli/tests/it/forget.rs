@@ -86,7 +86,7 @@ fn a_folder_inside_a_repository_takes_nothing_above_it() {
     home.put("app/.git/HEAD", "");
     home.put("app/private/file", "");
     for (id, folder) in [(WALRUS, "app"), (HERON, "app/private")] {
-        home.save(&talk(Agent::Cascade, id, home.path.join(folder).as_str(), 1, "lynx"));
+        home.save(&talk(Agent::CASCADE, id, home.path.join(folder).as_str(), 1, "lynx"));
     }
     home.text(&["forget", "--project", "app/private", "--yes"]);
     assert_eq!(listed(&home), [WALRUS]);
@@ -95,7 +95,7 @@ fn a_folder_inside_a_repository_takes_nothing_above_it() {
 #[test]
 fn until_spares_a_conversation_that_went_on() {
     let home = furnished();
-    let mut long = talk(Agent::Cascade, "long-one", "/work/zoo", 1, "lynx");
+    let mut long = talk(Agent::CASCADE, "long-one", "/work/zoo", 1, "lynx");
     long.updated = Some("2026-04-01T00:00:00Z".parse().unwrap());
     long.steps[3].at = long.updated;
     home.save(&long);
@@ -107,7 +107,7 @@ fn until_spares_a_conversation_that_went_on() {
 fn sub_agents_go_with_their_session_even_those_that_come_later() {
     let home = furnished();
     let helper =
-        |name| talk(Agent::Cascade, &format!("{name}-of-{WALRUS}"), "/work/elsewhere", 4, "lynx");
+        |name| talk(Agent::CASCADE, &format!("{name}-of-{WALRUS}"), "/work/elsewhere", 4, "lynx");
     home.save(&helper("scout"));
     assert_eq!(home.json(&["forget", WALRUS, "--yes"])["attached"].as_array().unwrap().len(), 1);
     home.save(&helper("latecomer"));

@@ -10,7 +10,7 @@ fn offered(home: &Home, words: &str) -> Vec<String> {
 
 #[test]
 fn offers_only_what_is_known_to_have_succeeded() {
-    for agent in [Agent::Cascade, Agent::Devin] {
+    for agent in [Agent::CASCADE, Agent::DEVIN] {
         let home = Home::new();
         let steps = [
             prompt("Deploy"),
@@ -22,7 +22,7 @@ fn offers_only_what_is_known_to_have_succeeded() {
             command("deploy detached &", "", 0),
             command("deploy staging", "done", 0),
         ];
-        let mut conversation = chat(agent, "deploys", APP, 1, steps);
+        let mut conversation = chat(agent.clone(), "deploys", APP, 1, steps);
         conversation.steps[1].status = Status::Canceled;
         home.save(&conversation);
         assert_eq!(offered(&home, "deploy"), ["deploy staging"], "{agent}");
@@ -37,7 +37,7 @@ fn ranks_by_how_often_and_how_lately() {
     let runs = |id, project, day, lines: &[(&str, i32)]| {
         let runs = lines.iter().map(|&(line, code)| command(line, "", code));
         home.save(&chat(
-            Agent::Cascade,
+            Agent::CASCADE,
             id,
             project,
             day,

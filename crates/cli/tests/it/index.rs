@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use trajectory_format::Agent::Cascade;
+use trajectory_format::Agent;
 use trajectory_format::Conversation;
 
 use crate::support::uploads::{ID, two_agents};
@@ -61,7 +61,7 @@ fn secrets_are_in_no_file_and_files_are_private() {
     ];
     home.save(&Conversation {
         title: Some(secret.clone()),
-        ..chat(Cascade, ID, "/work/app", 1, steps)
+        ..chat(Agent::CASCADE, ID, "/work/app", 1, steps)
     });
     assert!(!home.text(&["show", ID, "--json"]).contains(&secret[4..]));
     assert!(!home.files_holding("kestrel").is_empty());
@@ -79,7 +79,7 @@ fn secrets_are_in_no_file_and_files_are_private() {
 fn the_users_patterns_reach_the_archive_only_when_asked() {
     let home = Home::new();
     let mut conversation = chat(
-        Cascade,
+        Agent::CASCADE,
         ID,
         "/work/app",
         1,

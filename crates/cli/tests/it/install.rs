@@ -127,7 +127,7 @@ fn leaving_out_transcripts_is_remembered() {
 fn devin_alone_gets_its_own_rule_and_skill_and_an_index() {
     let home = Home::new();
     assert!(home.error(&["install"], 1).contains("found no agent"));
-    home.save(&chat(Agent::Devin, "one", "/work", 1, [Body::Prompt { text: "Hello".into() }]));
+    home.save(&chat(Agent::DEVIN, "one", "/work", 1, [Body::Prompt { text: "Hello".into() }]));
     assert_eq!(home.json(&["install"])["conversations"], 1);
     assert!(read(&home, &format!("{DEVIN}/AGENTS.md")).contains("eddy brief --team"));
     assert!(home.path.join(DEVIN).join("skills/eddy-history/SKILL.md").exists());

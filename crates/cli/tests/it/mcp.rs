@@ -26,7 +26,7 @@ fn save(home: &Home, id: &str, project: &str, day: i64, filler: &str) {
         command(&check, "", 0),
         reply(&format!("The widget turns. {filler}")),
     ];
-    home.save(&chat(Agent::Cascade, id, project, day, steps));
+    home.save(&chat(Agent::CASCADE, id, project, day, steps));
 }
 
 fn questions() -> [(&'static str, Value); 4] {
@@ -232,7 +232,7 @@ fn the_brief_fits_and_is_of_one_project() {
         let rule = format!("Never use the library number{day} {noise}.");
         let failure = command(&format!("make job{day} '{noise}'"), &format!("error: {noise}"), 2);
         let steps = [prompt(&rule), failure, reply(&format!("We decided on {noise} {day}."))];
-        home.save(&chat(Agent::Cascade, &format!("chat-{day:02}"), APP, day, steps));
+        home.save(&chat(Agent::CASCADE, &format!("chat-{day:02}"), APP, day, steps));
     }
     assert!(client.call("brief", Value::Null).contains("make job19"));
     assert!(client.last_bytes > 3000, "{}", client.last_bytes);
@@ -249,7 +249,7 @@ fn read_pages_through_a_long_step_without_loss() {
     let home = Home::new();
     let long = "数\"é\\🦀".repeat(2000);
     let steps = [prompt("Before"), reply(&long), prompt("After")];
-    home.save(&chat(Agent::Devin, "long-reply", APP, 1, steps));
+    home.save(&chat(Agent::DEVIN, "long-reply", APP, 1, steps));
     let mut client = connect(&home);
     let mut arguments = json!({"id": "long-reply", "step": 1});
     let mut text = String::new();

@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use serde_json::json;
-use trajectory_format::Agent::Cascade;
+use trajectory_format::Agent;
 use trajectory_format::Conversation;
 
 use crate::support::uploads::{ID, two_agents};
@@ -39,7 +39,7 @@ fn history_reaches_the_terminal_as_text() {
     let steps = [prompt(hostile), command(hostile, hostile, 0), edit(hostile, "", hostile)];
     home.save(&Conversation {
         title: Some(hostile.to_owned()),
-        ..chat(Cascade, ID, hostile, 1, steps)
+        ..chat(Agent::CASCADE, ID, hostile, 1, steps)
     });
     for args in [&["search", "wipe"][..], &["last"], &["show", ID], &["show", ID, "--json"], &[]] {
         let printed = home.text(args);

@@ -100,7 +100,7 @@ fn large_backup() -> (Home, Utf8PathBuf) {
     for number in 0..30_u64 {
         let noise = (0..1500_u64).map(|n| ((n + number) * n * 2_654_435_761 % 99_991).to_string());
         let bodies = [prompt("Count."), command("seq", &noise.collect::<Vec<_>>().join(" "), 0)];
-        home.save(&chat(Agent::Cascade, &format!("chat-{number}"), "/work/zoo", 1, bodies));
+        home.save(&chat(Agent::CASCADE, &format!("chat-{number}"), "/work/zoo", 1, bodies));
     }
     let backup = back_up(&home);
     (home, backup)
@@ -162,7 +162,7 @@ fn a_full_store_is_archived_before_a_file_is_put_back() {
     let old = furnished();
     let (backup, new) = (back_up(&old), Home::new());
     for number in 0..50 {
-        new.save(&talk(Agent::Cascade, &format!("chat-{number}"), "/work/zoo", 1, "lynx"));
+        new.save(&talk(Agent::CASCADE, &format!("chat-{number}"), "/work/zoo", 1, "lynx"));
     }
     let said = new.text(&["restore", backup.as_str(), WALRUS]);
     assert!(said.contains("may evict one. All of them are archived"), "{said}");

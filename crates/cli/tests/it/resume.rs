@@ -16,7 +16,7 @@ fn resume_gives_the_agents_own_command_or_says_that_there_is_none() {
 
     home.put("it's mine/a", "");
     let project = home.path.join("it's mine");
-    home.save(&chat(Agent::Devin, "calm-otter", project.as_str(), 2, [prompt("Hello.")]));
+    home.save(&chat(Agent::DEVIN, "calm-otter", project.as_str(), 2, [prompt("Hello.")]));
     assert_eq!(text_in(&home, "it's mine", &["resume", "calm"]), "devin --resume calm-otter\n");
     #[cfg(unix)]
     assert_eq!(

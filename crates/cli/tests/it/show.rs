@@ -1,7 +1,7 @@
 //! `eddy show`.
 
 use serde_json::json;
-use trajectory_format::Agent::Cascade;
+use trajectory_format::Agent;
 
 use crate::support::uploads::{ID, two_agents};
 use crate::support::{Home, chat, fake_token, prompt};
@@ -10,7 +10,7 @@ use crate::support::{Home, chat, fake_token, prompt};
 fn ids_resolve_by_any_unique_start() {
     let home = two_agents();
     home.save(&chat(
-        Cascade,
+        Agent::CASCADE,
         "0a1b2c3d-9999-4000-8000-000000000002",
         "/work/app",
         2,

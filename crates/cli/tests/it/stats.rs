@@ -10,12 +10,12 @@ use crate::support::{Home, chat, column, prompt};
 #[test]
 fn stats_follow_each_prompts_month_and_know_what_only_eddy_has() {
     let home = Home::new();
-    let mut long = chat(Agent::Cascade, "long", "/work/app", 31, [prompt("One"), prompt("Two")]);
+    let mut long = chat(Agent::CASCADE, "long", "/work/app", 31, [prompt("One"), prompt("Two")]);
     long.updated = Some("2026-04-02T00:00:00Z".parse().unwrap());
     long.steps[1].at = long.updated;
     home.save(&long);
     for id in ["calm-fox", "wild-owl"] {
-        home.save(&chat(Agent::Devin, id, "/work/site", 2, [prompt("Three")]));
+        home.save(&chat(Agent::DEVIN, id, "/work/site", 2, [prompt("Three")]));
     }
     let stats = home.json(&["stats"]);
     assert_eq!([&stats["conversations"], &stats["prompts"], &stats["only_in_eddy"]], [3, 4, 0]);
@@ -36,7 +36,7 @@ fn stats_follow_each_prompts_month_and_know_what_only_eddy_has() {
 fn stats_line_up_wide_names() {
     let home = Home::new();
     for (id, project) in [("wide", "/work/書店"), ("narrow", "/work/shop")] {
-        home.save(&chat(Agent::Devin, id, project, 2, [prompt("Hello")]));
+        home.save(&chat(Agent::DEVIN, id, project, 2, [prompt("Hello")]));
     }
     let page = home.text(&["stats"]);
     let rest = |name| page.lines().find_map(|line| line.strip_prefix(name)).unwrap();

@@ -73,14 +73,14 @@ fn only_this_projects_redacted_checkpoints_leave() {
     home.save(&first(&home));
     let secret = format!("Never print {} in logs.", fake_token());
     home.save(&chat(
-        Agent::Devin,
+        Agent::DEVIN,
         "keys",
         shop(&home).as_str(),
         2,
         [prompt(&secret), reply("OK.")],
     ));
     home.save(&chat(
-        Agent::Devin,
+        Agent::DEVIN,
         "diary",
         "/work/diary",
         2,
@@ -104,7 +104,7 @@ fn teammates_see_each_others_items_until_they_are_withdrawn() {
     let (writer, reader) = (remote.member("Writer"), remote.member("Reader"));
     writer.save(&first(&writer));
     let bodies = [prompt("Always pin versions."), reply("OK.")];
-    reader.save(&chat(Agent::Devin, "pins", shop(&reader).as_str(), 2, bodies));
+    reader.save(&chat(Agent::DEVIN, "pins", shop(&reader).as_str(), 2, bodies));
     std::thread::scope(|scope| {
         scope.spawn(|| sync(&writer));
         sync(&reader);

@@ -66,7 +66,7 @@ impl Config {
         Ok(Self {
             windsurf_roots: values.paths("windsurf_root")?,
             devin_stores: values.paths("devin_db")?,
-            agents: values.agents("agents")?.unwrap_or(Agent::ALL.to_vec()),
+            agents: values.agents("agents")?.unwrap_or_else(eddy_recall::all_agents),
             min_serialize_interval: seconds("min_serialize_interval", 300)?,
             finalizer_quiet: seconds("finalizer_quiet_seconds", 600)?,
             min_messages: values.whole_number("min_messages")?.unwrap_or(2),

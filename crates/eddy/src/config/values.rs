@@ -138,10 +138,14 @@ impl Values {
 
     pub fn agents(&self, key: &str) -> Result<Option<Vec<Agent>>> {
         let names = self.list(key, |text| text.split(',').map(str::to_owned).collect())?;
-        let expected = format!("a list of {}", Agent::ALL.map(Agent::name).join(", "));
-        let agents = names
-            .iter()
-            .map(|name| Agent::named(name.trim()).ok_or_else(|| self.wrong(key, &expected)));
+        let known = eddy_recall::all_agents();
+        let expected =
+            format!("a list of {}", known.iter().map(Agent::name).collect::<Vec<_>>().join(", "));
+        let agents = names.iter().map(|name| {
+            Some(Agent::from(name.trim()))
+                .filter(|agent| known.contains(agent))
+                .ok_or_else(|| self.wrong(key, &expected))
+        });
         self.settings.contains_key(key).then(|| agents.collect()).transpose()
     }
 

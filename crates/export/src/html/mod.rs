@@ -50,7 +50,7 @@ pub(crate) struct List<'a> {
 struct Row {
     file: String,
     title: String,
-    agent: &'static str,
+    agent: String,
     project: String,
     extent: String,
     date: Option<Date>,
@@ -93,7 +93,7 @@ impl<'a> List<'a> {
         self.rows.push(Row {
             file: file.to_owned(),
             title: outline::title(conversation),
-            agent: outline::agent_name(conversation.agent),
+            agent: outline::agent_name(&conversation.agent).to_owned(),
             project: quote::line(project.unwrap_or_default(), 40),
             extent: match conversation.form {
                 Form::Memory => "memory".to_owned(),

@@ -9,7 +9,12 @@ use trajectory_format::{Body, Command, Conversation, Edit, Step};
 
 fn render(title: &str, bodies: impl IntoIterator<Item = Body>) -> String {
     let steps = bodies.into_iter().map(Step::new).collect();
-    let conversation = Conversation { title: Some(title.into()), steps, ..Conversation::default() };
+    let conversation = Conversation {
+        title: Some(title.into()),
+        steps,
+        agent: trajectory_format::Agent::CASCADE,
+        ..Conversation::default()
+    };
     markdown(&conversation, &TimeZone::UTC)
 }
 

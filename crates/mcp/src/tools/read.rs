@@ -114,6 +114,7 @@ fn text(body: &Body) -> String {
             let tick = if todo.state == TodoState::Completed { 'x' } else { ' ' };
             format!("{text}\n[{tick}] {}", todo.text)
         }),
+        Body::Unknown(_) => String::new(),
         Body::Tool(call) | Body::Other(call) if call.arguments.is_null() => call.output.clone(),
         Body::Tool(call) | Body::Other(call) => format!("{}\n{}", call.arguments, call.output),
     };

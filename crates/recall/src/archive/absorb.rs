@@ -186,7 +186,7 @@ impl Archive {
         self.db.prepare_cached(sql)?.execute(params![
             key,
             view.agent.name(),
-            form_name(view.form),
+            form_name(&view.form),
             view.id,
             view.heading(),
             self.project_of(view)?,
@@ -246,7 +246,7 @@ fn add_copy(copies: &mut Copies, fidelity: Fidelity, new: SourceCopy) {
     };
     // A spool starts over once it is archived, and other agents spread one conversation over files.
     let is_whole = fidelity != Fidelity::Spool
-        && matches!(new.conversation.agent, Agent::Cascade | Agent::Devin);
+        && [Agent::CASCADE, Agent::DEVIN].contains(&new.conversation.agent);
     let reading = match new.origin == kept.origin && !new.origin.is_empty() {
         true if is_whole => Reading::Whole,
         true => Reading::Part,

@@ -127,7 +127,7 @@ impl Archive {
 
     pub fn report(&self, location: &Location) -> Result<SourceReport> {
         let mut report = SourceReport {
-            agent: location.agent,
+            agent: location.agent.clone(),
             holds: location.format.holds(),
             path: location.path.clone(),
             exists: location.path.exists(),

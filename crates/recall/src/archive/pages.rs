@@ -41,32 +41,8 @@ impl Packer {
     }
 
     pub(super) fn pages(&mut self, conversation: &Conversation) -> Vec<Page> {
-        let Conversation {
-            id,
-            aliases,
-            agent,
-            form,
-            title,
-            project,
-            branch,
-            started,
-            updated,
-            calls,
-            steps,
-        } = conversation;
-        let head = Conversation {
-            id: id.clone(),
-            aliases: aliases.clone(),
-            agent: *agent,
-            form: *form,
-            title: title.clone(),
-            project: project.clone(),
-            branch: branch.clone(),
-            started: *started,
-            updated: *updated,
-            calls: calls.clone(),
-            steps: Vec::new(),
-        };
+        let steps = &conversation.steps;
+        let head = Conversation { steps: Vec::new(), ..conversation.clone() };
         let mut pages = vec![Page { first_step: HEAD, data: self.whole(&head) }];
         let mut first_step = 0;
         for (next, step) in (1..).zip(steps) {

@@ -81,7 +81,7 @@ impl Archive {
 
     pub fn count_of(&self, form: Form) -> Result<u32> {
         let sql = "SELECT count(*) FROM conversations WHERE form = ?1";
-        Ok(self.db.query_row(sql, [form_name(form)], |row| row.get(0))?)
+        Ok(self.db.query_row(sql, [form_name(&form)], |row| row.get(0))?)
     }
 
     pub fn changed_since(&self, generation: i64) -> Result<Vec<Key>> {
@@ -181,10 +181,10 @@ fn summary(row: &Row<'_>) -> rusqlite::Result<Summary> {
     Ok(Summary {
         key: row.get(0)?,
         generation: row.get(1)?,
-        agent: Agent::named(row.get_ref(2)?.as_str()?).unwrap_or_default(),
+        agent: row.get_ref(2)?.as_str()?.into(),
         form: [Form::Memory, Form::Plan]
             .into_iter()
-            .find(|&known| form_name(known) == form)
+            .find(|known| form_name(known) == form)
             .unwrap_or_default(),
         id: row.get(4)?,
         title: row.get(5)?,
@@ -198,10 +198,11 @@ fn summary(row: &Row<'_>) -> rusqlite::Result<Summary> {
     })
 }
 
-pub(super) fn form_name(form: Form) -> &'static str {
+pub(super) fn form_name(form: &Form) -> &str {
     match form {
         Form::Memory => "memory",
         Form::Plan => "plan",
+        Form::Unknown(name) => name,
         _ => "dialogue",
     }
 }

@@ -129,6 +129,9 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
         Body::Plan { text, todos } => pieces.extend(
             [text].into_iter().chain(todos.iter().map(|todo| &todo.text)).map(String::as_str),
         ),
+        Body::Unknown(unknown) => {
+            unknown.fields.values().for_each(|field| strings(field, &mut pieces))
+        }
         Body::Other(_) if step.is_emptied() => {}
         Body::Tool(call) | Body::Other(call) => {
             pieces.extend([call.server.as_deref().unwrap_or_default(), &call.name]);

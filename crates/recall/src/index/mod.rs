@@ -129,10 +129,10 @@ fn files_digest(folder: &Utf8Path) -> Option<i64> {
     for entry in folder.read_dir_utf8().ok()? {
         let entry = entry.ok()?;
         if entry.file_name() != SEAL_FILE {
-            sum = sum.wrapping_add(stamp::digest((
-                entry.file_name(),
+            sum = sum.wrapping_add(stamp::digest(
                 stamp::of_file(&entry.metadata().ok()?),
-            )));
+                entry.file_name(),
+            ));
         }
     }
     Some(sum)

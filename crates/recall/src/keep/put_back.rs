@@ -107,13 +107,13 @@ impl Memory {
     fn check(&self, file: &SealedFile, forgotten: &[IdSet]) -> Result<()> {
         let source = SourceId { path: file.path.clone(), session: String::new() };
         let read = SourceReader::new(&self.settings.redactor)
-            .read(&source, file.format, Agent::Cascade)
+            .read(&source, file.format, Agent::CASCADE)
             .map_err(|failure| crate::Error::Unreadable {
                 path: file.path.clone(),
                 reason: failure.reason().to_owned(),
             })?;
         let conversation = read.unwrap_or_default();
-        let is_forgotten = |id| forgotten.iter().any(|set| set.covers(id, Agent::Cascade.name()));
+        let is_forgotten = |id| forgotten.iter().any(|set| set.covers(id, Agent::CASCADE.name()));
         if ids(&conversation).any(|id| is_forgotten(id)) {
             return Err(Error::Forgotten(file.id()));
         }
@@ -161,7 +161,7 @@ fn find<'f>(files: &'f [SealedFile], backup: Option<&Salvage>, id: &str) -> Resu
         _ if start.is_empty() => None,
         own if own == start => Some(0),
         own if own.starts_with(&start) => Some(1),
-        _ => by_other_id.as_ref()?.covers(&file.id(), Agent::Cascade.name()).then_some(2),
+        _ => by_other_id.as_ref()?.covers(&file.id(), Agent::CASCADE.name()).then_some(2),
     };
     let best = files.iter().filter_map(closeness).min();
     let mut found: Vec<_> =

@@ -116,7 +116,7 @@ pub(super) fn copy(
     forgotten: &IdSet,
     backup: &Utf8Path,
 ) -> Result<SealedCopies> {
-    let is_forgotten = |file: &SealedFile| forgotten.covers(&file.id(), Agent::Cascade.name());
+    let is_forgotten = |file: &SealedFile| forgotten.covers(&file.id(), Agent::CASCADE.name());
     let Candidates { mut archived, unreadable } = files;
     let damaged = unreadable.into_iter().map(|file| file.path).collect();
     let mut tally = SealedCopies { damaged, ..SealedCopies::default() };

@@ -148,6 +148,7 @@ fn bulk(body: &Body) -> &str {
         Body::Read(read) => &read.content,
         Body::Search(lookup) | Body::Web(lookup) => &lookup.output,
         Body::Tool(tool) | Body::Other(tool) => &tool.output,
+        Body::Unknown(_) => "",
     }
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn update(kept: &mut Conversation, new: Conversation, reading: Readin
     let before = kept.steps.clone();
     let is_other_file = matches!(reading, Reading::Duplicate | Reading::Beside);
     let is_older = is_other_file && new.updated < kept.updated;
-    let times_are_fixed = new.agent == Agent::Cascade && reading != Reading::Part;
+    let times_are_fixed = new.agent == Agent::CASCADE && reading != Reading::Part;
     let mut matcher = Matcher::new(&before, times_are_fixed);
     let matches: Vec<_> = new.steps.iter().map(|step| matcher.find(step)).collect();
     let known_until = matches.iter().rposition(|places| !places.is_empty());

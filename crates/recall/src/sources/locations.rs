@@ -11,6 +11,12 @@ use crate::merge::Fidelity;
 /// Raise it when a Cascade or Devin reader learns more: surviving sources are then read again.
 const READER_VERSION: u32 = 1;
 
+/// Every agent that eddy reads.
+pub fn all_agents() -> Vec<Agent> {
+    let others = READERS.iter().map(|reader| reader.agent.clone());
+    [Agent::CASCADE, Agent::DEVIN].into_iter().chain(others).collect()
+}
+
 /// What eddy needs to know of a machine to find its history.
 pub struct Host<'a> {
     /// The user's home folder.
@@ -57,21 +63,21 @@ impl Host<'_> {
             }
         };
         for root in self.windsurf_roots() {
-            add(Agent::Cascade, Format::Sealed, root.join("cascade"));
-            add(Agent::Cascade, Format::Memory, root.join("memories"));
-            add(Agent::Cascade, Format::BrainPlan, root.join("brain"));
+            add(Agent::CASCADE, Format::Sealed, root.join("cascade"));
+            add(Agent::CASCADE, Format::Memory, root.join("memories"));
+            add(Agent::CASCADE, Format::BrainPlan, root.join("brain"));
         }
-        for (folder, planner) in [(".windsurf", Agent::Cascade), (".devin", Agent::Devin)] {
-            add(Agent::Cascade, Format::Transcript, self.home.join(folder).join("transcripts"));
+        for (folder, planner) in [(".windsurf", Agent::CASCADE), (".devin", Agent::DEVIN)] {
+            add(Agent::CASCADE, Format::Transcript, self.home.join(folder).join("transcripts"));
             add(planner, Format::Plan, self.home.join(folder).join("plans"));
         }
-        add(Agent::Cascade, Format::Spool, data_dir.join("spool"));
+        add(Agent::CASCADE, Format::Spool, data_dir.join("spool"));
         for store in self.devin_stores() {
-            add(Agent::Devin, Format::Devin, store);
+            add(Agent::DEVIN, Format::Devin, store);
         }
         for reader in READERS {
             for root in reader.roots(self.home, self.var) {
-                add(reader.agent, Format::Log(reader), root);
+                add(reader.agent.clone(), Format::Log(reader), root);
             }
         }
         found

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use camino::Utf8PathBuf;
 
 pub(crate) use self::locations::Format;
-pub use self::locations::{Host, Location};
+pub use self::locations::{Host, Location, all_agents};
 pub(crate) use self::read::{Failure, SourceReader};
 pub(crate) use self::scan::{scan, sessions};
 

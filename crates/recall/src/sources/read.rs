@@ -89,7 +89,7 @@ impl<'a> SourceReader<'a> {
         let id = SourceId { path: path.to_owned(), session: String::new() };
         let mut failure = Failure::Malformed("it holds no conversation".to_owned());
         for format in formats {
-            match self.read(&id, format, Agent::Cascade) {
+            match self.read(&id, format, Agent::CASCADE) {
                 Ok(Some(conversation)) => return Ok(admit(conversation, self.redactor)),
                 Ok(None) => {}
                 Err(found) => failure = found,

@@ -53,8 +53,11 @@ pub(crate) fn scan<'a>(
     let mut digest = exclusions.digest();
     for location in locations {
         let mut found = |relative: &str, stamp: i64, written| {
-            let stamp = stamp::digest((stamp, location.format.version()));
-            digest = digest.wrapping_add(stamp::digest((location.path.as_str(), relative, stamp)));
+            let stamp = stamp::of_numbers([stamp, location.format.version().into()]);
+            digest = digest.wrapping_add(stamp::digest(
+                stamp::digest(stamp, location.path.as_str()),
+                relative,
+            ));
             visit(Found { location, relative, stamp, written });
         };
         match location.format {
@@ -64,7 +67,7 @@ pub(crate) fn scan<'a>(
             format => walk(&location.path, "", format, &mut |relative, metadata| {
                 let fresh = stamp::if_fresh(metadata, now, FILE_MARGIN);
                 let written = metadata.modified().ok().map(|time| (time, metadata.len()));
-                found(relative, stamp::digest((stamp::of_file(metadata), fresh)), written);
+                found(relative, stamp::of_numbers([stamp::of_file(metadata), fresh]), written);
             }),
         }
     }
@@ -77,7 +80,7 @@ pub(crate) fn sessions<'a>(
 ) -> Result<Vec<Source<'a>>, trajectory_format::Error> {
     let sessions =
         devin::Store::open(&store.id.path)?.sessions()?.into_iter().map(|session| Source {
-            stamp: stamp::digest((&session.revision, store.location.format.version())),
+            stamp: stamp::digest(store.location.format.version().into(), &session.revision),
             id: SourceId { path: store.id.path.clone(), session: session.id },
             location: store.location,
             written: None,
@@ -126,10 +129,9 @@ fn store_stamp(store: &Utf8Path, now: SystemTime) -> Option<i64> {
     // SQLite keeps the log beside the real file. Any reader makes an empty one.
     let log =
         fs::metadata(format!("{}-wal", project::resolved(store))).ok().filter(|log| log.len() > 0);
-    let fresh = [Some(&main), log.as_ref()].map(|file| stamp::if_fresh(file?, now, STORE_MARGIN));
-    Some(stamp::digest((
-        stamp::of_file(&main),
-        log.map(|log| (log.len(), log.modified().ok())),
-        fresh,
-    )))
+    let fresh = |file: &Metadata| stamp::if_fresh(file, now, STORE_MARGIN);
+    let log = log.map_or(0, |log| {
+        stamp::of_numbers([log.len().cast_signed(), stamp::nanos(log.modified().ok()), fresh(&log)])
+    });
+    Some(stamp::of_numbers([stamp::of_file(&main), fresh(&main), log]))
 }

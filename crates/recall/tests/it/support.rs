@@ -38,7 +38,7 @@ impl Scratch {
             var: &|_| None,
             windsurf_roots: &[],
             devin_stores: &[],
-            agents: &Agent::ALL,
+            agents: &eddy_recall::all_agents(),
         };
         let exclusions = Exclusions::new(&self.exclude, &data_dir);
         Settings {
@@ -124,7 +124,13 @@ pub fn scripted(id: &str, script: &str) -> Conversation {
         Step { at: Timestamp::from_second(1_768_000_000 + 60 * minute).ok(), ..Step::new(body) }
     });
     let steps: Vec<_> = steps.collect();
-    Conversation { id: id.to_owned(), started: steps[0].at, steps, ..Conversation::default() }
+    Conversation {
+        id: id.to_owned(),
+        started: steps[0].at,
+        steps,
+        agent: Agent::CASCADE,
+        ..Conversation::default()
+    }
 }
 
 fn rows(script: &str, spooled: bool) -> String {

@@ -61,6 +61,7 @@ pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversa
     let mut conversation = Conversation {
         id: ids.next().unwrap_or_default(),
         aliases: ids.collect(),
+        agent: crate::Agent::CASCADE,
         title: title(&trajectory, options),
         project: filled(proto::path([workspace.folder_uri, workspace.git_root_uri])),
         branch: filled(proto::text(workspace.branch)),

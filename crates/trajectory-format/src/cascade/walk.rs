@@ -237,6 +237,10 @@ fn is_blank(body: &Body) -> bool {
         Body::Tool(Tool { arguments, output, .. }) => arguments.is_null() && output.is_empty(),
         Body::Plan { text, todos } => text.is_empty() && todos.is_empty(),
         Body::Summary { text } | Body::Memory { text } | Body::Error { text } => text.is_empty(),
-        Body::Prompt { .. } | Body::Reply { .. } | Body::Thinking { .. } | Body::Other(_) => false,
+        Body::Prompt { .. }
+        | Body::Reply { .. }
+        | Body::Thinking { .. }
+        | Body::Other(_)
+        | Body::Unknown(_) => false,
     }
 }

@@ -172,6 +172,7 @@ fn payload(body: &Body) -> (&str, Option<Payload>) {
             ("todo_list", payload!(TodoList { items: items.collect() }))
         }
         Body::Other(tool) => return (&tool.name, None),
+        Body::Unknown(it) => return (&it.kind, None),
     };
     (type_name, Some(payload))
 }

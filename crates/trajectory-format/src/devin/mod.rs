@@ -91,7 +91,7 @@ impl Store {
             let row = rows.next()?.ok_or_else(|| Error::NoSession(id.into()))?;
             let mut conversation = Conversation {
                 id: id.into(),
-                agent: Agent::Devin,
+                agent: Agent::DEVIN,
                 project: filled(path_from_uri(&text(row, "working_directory"))),
                 started: time(row, "created_at"),
                 updated: time(row, "last_activity_at"),

@@ -197,6 +197,7 @@ fn messages(step: &Step, id: &str, own_id: &str) -> Vec<(String, Value)> {
             let arguments = json!({ "server_name": it.server, "tool_name": it.name, "arguments": it.arguments });
             ("mcp_call_tool", arguments, &it.output)
         }
+        Body::Unknown(it) => (&it.kind, it.fields.clone().into(), ""),
         Body::Other(it) => (&it.name, it.arguments.clone(), &it.output),
         Body::Memory { text } | Body::Error { text } => (step.kind().name(), Value::Null, text),
     };

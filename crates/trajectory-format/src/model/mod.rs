@@ -3,6 +3,7 @@
 mod step;
 mod texts;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::iter::Sum;
 use std::ops::AddAssign;
@@ -11,8 +12,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use self::step::{
-    Actor, Body, Change, Command, Edit, Kind, Lookup, Read, Status, Step, Todo, TodoState, Tool,
-    Verdict,
+    Actor, Body, Change, Command, Edit, Kind, Lookup, Origin, Read, Status, Step, Todo, TodoState,
+    Tool, Unknown, Verdict,
 };
 pub use self::texts::Text;
 
@@ -28,6 +29,22 @@ pub struct Conversation {
     /// Other ids of the same conversation. None is empty or equal to `id`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<String>,
+    /// When the id was given out, for an agent that gives one id to several conversations in turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incarnation: Option<Timestamp>,
+    /// The conversation that started this sub-agent, or wrote this plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Link>,
+    /// The conversation that this one branched off from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forked_from: Option<Link>,
+    /// The conversation that this one was imported from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy_of: Option<Link>,
+    /// A globally unique name for the first message. A fork that starts with a copy of that
+    /// message has the same, whether or not it records where it came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening: Option<String>,
     /// Who the user talked to.
     pub agent: Agent,
     /// Whether this is a dialogue or a document that the agent kept.
@@ -36,6 +53,12 @@ pub struct Conversation {
     pub title: Option<String>,
     /// The workspace folder as a plain path, spelled as on the machine that wrote it.
     pub project: Option<String>,
+    /// The further folders of a workspace that has several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<String>,
+    /// The address of the project's git repository, without credentials.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote: Option<String>,
     /// The git branch.
     pub branch: Option<String>,
     /// When it began.
@@ -75,45 +98,32 @@ impl Conversation {
     }
 }
 
-/// The program that held a conversation.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Agent {
-    /// Windsurf's Cascade.
-    #[default]
-    Cascade,
-    /// Devin Local and the Devin CLI.
-    Devin,
-    /// Claude Code.
-    Claude,
-    /// Codex CLI.
-    Codex,
-    /// Gemini CLI.
-    Gemini,
-}
+/// The program that held a conversation, by its lower-case name. Any name is valid.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Agent(Cow<'static, str>);
 
 impl Agent {
-    /// Every agent.
-    pub const ALL: [Self; 5] =
-        [Self::Cascade, Self::Devin, Self::Claude, Self::Codex, Self::Gemini];
+    /// Windsurf's Cascade.
+    pub const CASCADE: Self = Self::new("cascade");
+    /// Devin Local and the Devin CLI.
+    pub const DEVIN: Self = Self::new("devin");
 
-    /// The lower-case name, as in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cascade => "cascade",
-            Self::Devin => "devin",
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-        }
+    /// The agent with this name, which should be in lower case.
+    pub const fn new(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
     }
 
-    /// The agent with this [`name`](Self::name), in any case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|agent| agent.name().eq_ignore_ascii_case(name))
+    /// The name, as in JSON.
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for Agent {
+    /// Takes a name in any case.
+    fn from(name: &str) -> Self {
+        Self(name.to_lowercase().into())
     }
 }
 
@@ -123,8 +133,17 @@ impl fmt::Display for Agent {
     }
 }
 
+/// Names another conversation, which need not have been read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Link {
+    /// Who held it.
+    pub agent: Agent,
+    /// Its id, or one of its aliases.
+    pub id: String,
+}
+
 /// What kind of record a [`Conversation`] is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Form {
@@ -135,6 +154,9 @@ pub enum Form {
     Memory,
     /// A plan file.
     Plan,
+    /// A form that a later version has added.
+    #[serde(untagged)]
+    Unknown(String),
 }
 
 /// One request to a model.

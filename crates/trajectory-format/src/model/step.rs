@@ -4,7 +4,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::is_default;
 
@@ -22,6 +22,12 @@ pub struct Step {
     pub at: Option<Timestamp>,
     /// Who acted.
     pub actor: Actor,
+    /// Who wrote a prompt.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Origin,
+    /// The agent's working folder, where that is not the conversation's `project`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
     /// How far it got.
     pub status: Status,
     /// The step was in an earlier copy of the source and has been taken back since.
@@ -44,6 +50,8 @@ impl Step {
             id: None,
             at: None,
             actor,
+            origin: Origin::Typed,
+            folder: None,
             status: Status::Done,
             reverted: false,
             side_branch: false,
@@ -125,6 +133,9 @@ pub enum Body {
     },
     /// A step that the reader does not know, or whose content the editor emptied.
     Other(Tool),
+    /// A kind that a later version has added. It is written back as it was read.
+    #[serde(untagged)]
+    Unknown(Unknown),
 }
 
 impl Body {
@@ -144,7 +155,7 @@ impl Body {
             Self::Summary { .. } => Kind::Summary,
             Self::Memory { .. } => Kind::Memory,
             Self::Error { .. } => Kind::Error,
-            Self::Other(_) => Kind::Other,
+            Self::Other(_) | Self::Unknown(_) => Kind::Other,
         }
     }
 }
@@ -231,6 +242,20 @@ pub enum Actor {
     Agent,
     /// The editor.
     System,
+}
+
+/// Who wrote a prompt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Origin {
+    /// The user.
+    #[default]
+    Typed,
+    /// The agent: it is a plan that the user handed back.
+    Plan,
+    /// A script, a plug-in or the agent's own machinery.
+    Program,
 }
 
 /// How far a step got.
@@ -341,6 +366,16 @@ pub struct Tool {
     pub arguments: Value,
     /// The result.
     pub output: String,
+}
+
+/// The content of a step of a kind that this version does not know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unknown {
+    /// The kind's name.
+    pub kind: String,
+    /// All of its other keys.
+    #[serde(flatten)]
+    pub fields: Map<String, Value>,
 }
 
 /// One item of a to-do list.

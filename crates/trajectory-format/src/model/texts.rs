@@ -21,10 +21,17 @@ impl Conversation {
         let Self {
             id: _,
             aliases: _,
+            incarnation: _,
+            parent: _,
+            forked_from: _,
+            copy_of: _,
+            opening: _,
             agent: _,
             form: _,
             title,
             project,
+            folders,
+            remote,
             branch,
             started: _,
             updated: _,
@@ -32,10 +39,15 @@ impl Conversation {
             steps,
         } = self;
         let models = calls.iter_mut().map(|call| &mut call.model);
-        for text in [title, project, branch].into_iter().chain(models).flatten() {
+        for text in
+            [title, project, remote, branch].into_iter().chain(models).flatten().chain(folders)
+        {
             visit(Text::Plain(text));
         }
         for step in steps {
+            if let Some(folder) = &mut step.folder {
+                visit(Text::Plain(folder));
+            }
             step.body.visit_texts(visit);
         }
     }
@@ -70,6 +82,14 @@ impl Body {
             | Self::Other(Tool { server, name, arguments, output }) => {
                 [name, output].into_iter().chain(server).for_each(plain);
                 visit(Text::Json(arguments));
+            }
+            Self::Unknown(unknown) => {
+                // As one object, so that a filter sees each value with its key.
+                let mut object = Value::Object(std::mem::take(&mut unknown.fields));
+                visit(Text::Json(&mut object));
+                if let Value::Object(fields) = object {
+                    unknown.fields = fields;
+                }
             }
         }
     }

@@ -18,7 +18,7 @@ fn a_memory_is_an_entry_with_one_step() {
     };
     let entry = read(file.clone(), "outer").unwrap();
     assert_eq!(
-        (&*entry.id, entry.form, &*entry.heading()),
+        (&*entry.id, entry.form.clone(), &*entry.heading()),
         ("memory-outer", Form::Memory, "Clocks")
     );
     assert_eq!(entry.project.as_deref(), Some("/srv/tides"));
@@ -40,7 +40,10 @@ fn another_message_is_not_guessed_at() {
 #[test]
 fn a_plan_reads_the_same_however_it_was_saved() {
     let plan = memory::plan("## Tide plan\n- [ ] Keep seconds\n", "c1");
-    assert_eq!((&*plan.id, plan.form, &*plan.heading()), ("plan-c1", Form::Plan, "Tide plan"));
+    assert_eq!(
+        (&*plan.id, plan.form.clone(), &*plan.heading()),
+        ("plan-c1", Form::Plan, "Tide plan")
+    );
     assert_eq!(outline(&plan), r###"plan text="## Tide plan\n- [ ] Keep seconds\n""###);
     assert_eq!(memory::plan("\u{feff}## Tide plan\r\n- [ ] Keep seconds\r\n", "c1"), plan);
     assert_eq!(memory::plan("No heading", "c1").heading(), "Plan");

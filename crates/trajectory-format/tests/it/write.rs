@@ -81,7 +81,7 @@ fn a_store_whose_sessions_are_replaced() {
         { "kind": "prompt", "text": "Taken back", "actor": "user", "side_branch": true },
         { "kind": "command", "command": "serve", "status": "running" },
     ]));
-    written.agent = Agent::Devin;
+    written.agent = Agent::DEVIN;
     written.calls[0].id = Some("m".into());
     let other = Conversation { id: "c2".into(), ..written.clone() };
     let folder = tempfile::tempdir().unwrap();

@@ -61,7 +61,7 @@ fn a_sealed_file_is_rescued_before_the_editor_drops_it() {
         crate::support::command("make profile", "", 0),
         reply("Done."),
     ];
-    home.save(&chat(Agent::Cascade, ID, "/work/shop", 1, steps));
+    home.save(&chat(Agent::CASCADE, ID, "/work/shop", 1, steps));
     send(&home, &asks(0, "Why is checkout slow?"));
     send(&home, &answers(0, "Done."));
     settle(&home);
@@ -72,7 +72,7 @@ fn a_sealed_file_is_rescued_before_the_editor_drops_it() {
 #[test]
 fn devin_is_captured_from_its_store_and_its_cascade_events_are_not_spooled() {
     let home = Home::new();
-    home.save(&chat(Agent::Devin, ID, "/work/api", 1, [prompt("Add paging"), reply("Added.")]));
+    home.save(&chat(Agent::DEVIN, ID, "/work/api", 1, [prompt("Add paging"), reply("Added.")]));
     let under_devin = |event: &Value| {
         let mut command = hook(&home);
         command.env("DEVIN_PROJECT_DIR", "/work/api");

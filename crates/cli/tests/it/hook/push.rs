@@ -25,7 +25,7 @@ fn indexed() -> Home {
     home.save(&first(&home));
     let bodies =
         [prompt("Why are thumbnails blurry?"), reply("The thumbnails are upscaled from previews.")];
-    home.save(&chat(Agent::Devin, "elsewhere", "/work/blog", 2, bodies));
+    home.save(&chat(Agent::DEVIN, "elsewhere", "/work/blog", 2, bodies));
     home.text(&["index"]);
     home
 }
@@ -90,7 +90,7 @@ fn the_summarizer_runs_only_in_the_background_and_its_failure_is_told() {
     let end_session = |id: &str, day, script: &str| {
         home.configure(&format!("summarizer = ['sh', '{}']", home.put("summarize.sh", script)));
         let bodies = [prompt("Never add Redis."), reply("Sessions live in signed cookies.")];
-        home.save(&chat(Agent::Devin, id, shop(&home).as_str(), day, bodies));
+        home.save(&chat(Agent::DEVIN, id, shop(&home).as_str(), day, bodies));
         let before = text_in(&home, "shop", &["brief"]);
         pushed(&home, "SessionEnd", id, "");
         eventually(|| home.json(&["status"])["captures"][0]["serialized"] == 1);

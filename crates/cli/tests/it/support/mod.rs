@@ -106,7 +106,7 @@ impl Home {
 
     /// Saves a conversation as Cascade or Devin would, in place of any earlier save.
     pub fn save(&self, conversation: &Conversation) {
-        if conversation.agent == Agent::Devin {
+        if conversation.agent == Agent::DEVIN {
             fs::create_dir_all(self.devin_store().parent().unwrap()).unwrap();
             devin::write(self.devin_store(), std::slice::from_ref(conversation)).unwrap();
         } else {

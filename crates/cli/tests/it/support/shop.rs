@@ -27,7 +27,7 @@ pub fn first(home: &Home) -> Conversation {
         ),
         reply("All tests pass."),
     ];
-    chat(Agent::Cascade, FIRST, project.as_str(), 1, bodies)
+    chat(Agent::CASCADE, FIRST, project.as_str(), 1, bodies)
 }
 
 /// The output of a command that is run in `folder`.

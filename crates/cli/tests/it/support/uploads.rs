@@ -1,6 +1,6 @@
 //! Two conversations about uploads, of two agents in two projects.
 
-use trajectory_format::Agent::{Cascade, Devin};
+use trajectory_format::Agent;
 use trajectory_format::Conversation;
 
 use super::{Home, chat, command, edit, prompt, reply};
@@ -16,7 +16,7 @@ pub fn upload_chat() -> Conversation {
     ];
     Conversation {
         title: Some("Upload timeouts".to_owned()),
-        ..chat(Cascade, ID, "/work/app", 1, steps)
+        ..chat(Agent::CASCADE, ID, "/work/app", 1, steps)
     }
 }
 
@@ -24,7 +24,7 @@ pub fn two_agents() -> Home {
     let home = Home::new();
     home.save(&upload_chat());
     home.save(&chat(
-        Devin,
+        Agent::DEVIN,
         "calm-finch",
         "/work/site",
         9,

@@ -22,7 +22,7 @@ pub fn talk(agent: Agent, id: &str, project: &str, day: i64, word: &str) -> Conv
 }
 
 pub fn walrus() -> Conversation {
-    talk(Agent::Cascade, WALRUS, "/work/zoo", 1, "walrus")
+    talk(Agent::CASCADE, WALRUS, "/work/zoo", 1, "walrus")
 }
 
 /// The conversation as it was before its second prompt.
@@ -35,8 +35,8 @@ pub fn first_half(mut conversation: Conversation) -> Conversation {
 pub fn furnished() -> Home {
     let home = Home::new();
     home.save(&walrus());
-    home.save(&talk(Agent::Cascade, HERON, "/work/pond", 2, "heron"));
-    home.save(&talk(Agent::Devin, OTTER, "/work/zoo", 3, "marmot"));
+    home.save(&talk(Agent::CASCADE, HERON, "/work/pond", 2, "heron"));
+    home.save(&talk(Agent::DEVIN, OTTER, "/work/zoo", 3, "marmot"));
     home
 }
 

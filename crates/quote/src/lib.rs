@@ -1,4 +1,13 @@
 //! Keeps history as data on its way to a terminal or a model.
+//!
+//! [`plain`] makes text safe to print. [`frame`] marks it as quoted for a model, and
+//! [`without_frames`] takes such quotes out again before a conversation is archived.
+//!
+//! ```
+//! assert_eq!(eddy_quote::one_line("\x1b[31mtwo\x1b[0m\nlines"), "two lines");
+//! let framed = eddy_quote::frame("old news");
+//! assert_eq!(eddy_quote::without_frames(&framed), eddy_quote::OMITTED);
+//! ```
 
 use std::borrow::Cow;
 
@@ -8,7 +17,7 @@ const OPENING: &str =
 const CLOSING: &str = "</eddy-history>";
 
 /// What stands in the archive for text that eddy itself had printed.
-pub(crate) const OMITTED: &str = "[output of eddy]";
+pub const OMITTED: &str = "[output of eddy]";
 
 /// How many bytes [`frame`] adds at most.
 pub const FRAME_BYTES: usize = OPENING.len() + 1 + CLOSING.len();
@@ -53,7 +62,7 @@ pub fn line(text: &str, max_chars: usize) -> String {
 }
 
 /// Drops colour, cursor and title codes. One that is cut short takes no text with it.
-pub(crate) fn without_escape_codes(text: &str) -> Cow<'_, str> {
+pub fn without_escape_codes(text: &str) -> Cow<'_, str> {
     if !text.contains('\x1b') {
         return Cow::Borrowed(text);
     }
@@ -85,7 +94,7 @@ fn code_length(piece: &str, closed_by_next: bool) -> usize {
 }
 
 /// Replaces every whole [`frame`] with [`OMITTED`].
-pub(crate) fn without_frames(text: &str) -> Cow<'_, str> {
+pub fn without_frames(text: &str) -> Cow<'_, str> {
     let (tag, preamble) = OPENING.trim_end().split_once('\n').unwrap_or_default();
     let mut kept = String::new();
     let mut done = 0;

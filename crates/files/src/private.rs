@@ -32,7 +32,7 @@ pub fn replace(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
 }
 
 /// Writes over a file in place. Unlike [`replace`], that makes no file system start a flush.
-pub(crate) fn overwrite(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
+pub fn overwrite(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
     let mut file = open(path)?;
     file.write_all(content)?;
     file.set_len(content.len() as u64)
@@ -40,7 +40,7 @@ pub(crate) fn overwrite(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()
 
 /// Creates a folder, or closes an empty one to all but its owner. One that holds anything may be
 /// shared, like `/tmp`, and keeps its mode.
-pub(crate) fn claim_dir(path: impl AsRef<Path>) -> io::Result<()> {
+pub fn claim_dir(path: impl AsRef<Path>) -> io::Result<()> {
     create_dir(&path)?;
     #[cfg(unix)]
     if std::fs::read_dir(&path)?.next().is_none() {
