@@ -3,9 +3,8 @@
 //! - [`Locations`] knows where each agent looks, on each operating system.
 //! - [`Config`] is what an agent loads in a workspace, with what is wrong. Single files are read
 //!   by [`Hook`], [`Server`], [`Rule`], [`Skill`], [`Workflow`] and [`Policy`].
-//! - A tool lists the [`Piece`]s it wants in place. A [`Plan`] compares them with the files, and
-//!   can be shown and then applied. No byte outside an edit changes, and the [`Receipt`] lets a
-//!   later plan restore every file exactly.
+//! - Servers, hooks, rules, skills and workflows each become a [`Piece`] for [`config_edit`]. Its
+//!   [`Plan`] puts them in place, and its [`Receipt`] lets a later plan restore every file exactly.
 //!
 //! ```
 //! use windsurf_config::{Dialect, Launch, Piece, Plan, Receipt, Server};
@@ -33,25 +32,17 @@
 //! Files are UTF-8 and at most 64 MiB, JSON nests at most 512 deep, and a rule has at most 16 KiB
 //! of globs. Nothing here has been tried against the real editor.
 
-mod cap;
 mod config;
-mod disk;
-mod edit;
-mod error;
-mod json;
+pub mod limits;
 mod locations;
 mod model;
-mod program;
-mod text;
+mod upgrade;
 
-pub use cap::{Cap, Fit};
 pub use config::{Config, Loaded, Problem};
-pub use disk::write_atomically;
-pub use edit::{Action, Piece, Plan, Receipt, State, Step};
-pub use error::Error;
-pub use locations::{Agent, Edition, Locations, Os, Scope};
+pub use config_edit::{Error, Launch, Piece, Plan, Receipt, Shell};
+pub use locations::{Edition, Locations, Os, Product, Scope};
 pub use model::{
     Dialect, Environment, Flaw, FlawKind, Hook, HookFormat, Parsed, Policy, Rule, Server, Skill,
     Transport, Trigger, Workflow,
 };
-pub use program::{Launch, Shell, lasting_path};
+pub use upgrade::upgrade_receipt;

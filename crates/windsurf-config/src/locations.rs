@@ -5,10 +5,12 @@ use serde::Serialize;
 
 /// An operating system.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Os {
+    /// Linux, and other systems that are neither of the two below.
     Linux,
+    /// macOS.
     MacOs,
+    /// Windows.
     Windows,
 }
 
@@ -23,7 +25,7 @@ impl Os {
     };
 }
 
-/// A product that ships Cascade. Each has a user folder of its own.
+/// An edition of Cascade. Each has a user folder of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edition {
     /// Windsurf, and Devin Desktop before 3.9.19.
@@ -41,16 +43,16 @@ impl Edition {
     pub const CHANNELS: [Self; 3] = [Self::Stable, Self::Next, Self::Insiders];
 }
 
-/// An agent that reads configuration.
+/// One of the vendor's agents, as the reader of a set of configuration files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Agent {
+pub enum Product {
     /// The older agent.
     Cascade(Edition),
     /// Devin Local, in Devin Desktop and the Devin CLI.
     Devin,
 }
 
-impl std::fmt::Display for Agent {
+impl std::fmt::Display for Product {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::Cascade(Edition::Stable) => "Cascade",
@@ -112,58 +114,62 @@ impl Locations {
     }
 
     /// The agents that have left their folders here.
-    pub fn agents(&self) -> Vec<Agent> {
-        let channels = Edition::CHANNELS.map(Agent::Cascade);
-        let jetbrains = Agent::Cascade(Edition::JetBrains);
-        let present = |agent: &Agent| {
-            let folder = self.folder(*agent);
-            if *agent != jetbrains {
+    pub fn products(&self) -> Vec<Product> {
+        let channels = Edition::CHANNELS.map(Product::Cascade);
+        let jetbrains = Product::Cascade(Edition::JetBrains);
+        let present = |product: &Product| {
+            let folder = self.folder(*product);
+            if *product != jetbrains {
                 return folder.is_dir();
             }
             // Its folder is the parent of the channels' folders, so it proves nothing by itself.
             ["cascade", "hooks.json", "mcp_config.json"].iter().any(|n| folder.join(n).exists())
         };
-        channels.into_iter().chain([jetbrains, Agent::Devin]).filter(present).collect()
+        channels.into_iter().chain([jetbrains, Product::Devin]).filter(present).collect()
     }
 
     /// The agent's user folder.
-    pub fn folder(&self, agent: Agent) -> Utf8PathBuf {
+    pub fn folder(&self, product: Product) -> Utf8PathBuf {
         let codeium = self.home.join(".codeium");
-        match agent {
-            Agent::Cascade(Edition::Stable) => codeium.join("windsurf"),
-            Agent::Cascade(Edition::Next) => codeium.join("windsurf-next"),
-            Agent::Cascade(Edition::Insiders) => codeium.join("windsurf-insiders"),
-            Agent::Cascade(Edition::JetBrains) => codeium,
-            Agent::Devin => self.devin.clone(),
+        match product {
+            Product::Cascade(Edition::Stable) => codeium.join("windsurf"),
+            Product::Cascade(Edition::Next) => codeium.join("windsurf-next"),
+            Product::Cascade(Edition::Insiders) => codeium.join("windsurf-insiders"),
+            Product::Cascade(Edition::JetBrains) => codeium,
+            Product::Devin => self.devin.clone(),
         }
     }
 
     /// The file with the user's MCP servers.
-    pub fn mcp_config(&self, agent: Agent) -> Utf8PathBuf {
-        self.folder(agent).join("mcp_config.json")
+    pub fn mcp_config(&self, product: Product) -> Utf8PathBuf {
+        self.folder(product).join("mcp_config.json")
     }
 
     /// The file with the user's hooks. Devin Local's holds its other settings too.
-    pub fn hooks(&self, agent: Agent) -> Utf8PathBuf {
-        self.folder(agent).join(if agent == Agent::Devin { "config.json" } else { "hooks.json" })
+    pub fn hooks(&self, product: Product) -> Utf8PathBuf {
+        self.folder(product).join(if product == Product::Devin {
+            "config.json"
+        } else {
+            "hooks.json"
+        })
     }
 
     /// The file with the user's always-on rules.
-    pub fn global_rules(&self, agent: Agent) -> Utf8PathBuf {
-        match agent {
-            Agent::Cascade(_) => self.folder(agent).join("memories").join("global_rules.md"),
-            Agent::Devin => self.devin.join("AGENTS.md"),
+    pub fn global_rules(&self, product: Product) -> Utf8PathBuf {
+        match product {
+            Product::Cascade(_) => self.folder(product).join("memories").join("global_rules.md"),
+            Product::Devin => self.devin.join("AGENTS.md"),
         }
     }
 
     /// The folder of the user's skills.
-    pub fn skills(&self, agent: Agent) -> Utf8PathBuf {
-        self.folder(agent).join("skills")
+    pub fn skills(&self, product: Product) -> Utf8PathBuf {
+        self.folder(product).join("skills")
     }
 
     /// The folder of the user's workflows, which only Cascade has.
     pub fn workflows(&self, edition: Edition) -> Utf8PathBuf {
-        self.folder(Agent::Cascade(edition)).join("global_workflows")
+        self.folder(Product::Cascade(edition)).join("global_workflows")
     }
 
     /// The folder in which a new rule reaches both agents and hides nobody's rules: Cascade

@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use eddy_recall::quote;
 use serde_json::json;
 use windsurf_config::{
-    Agent, Config, Edition, Environment, Hook, Loaded, Rule, Server, Transport, Trigger,
+    Config, Edition, Environment, Hook, Loaded, Product, Rule, Server, Transport, Trigger,
 };
 
 use super::install::host::{self, Host};
@@ -33,9 +33,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         variables: context.eddy.environment().variables.clone().into_iter().collect(),
     };
 
-    let usual = [Agent::Cascade(Edition::Stable), Agent::Devin];
+    let usual = [Product::Cascade(Edition::Stable), Product::Devin];
     let agents = if host.agents.is_empty() { &usual[..] } else { &host.agents };
-    let load = |&agent: &Agent| {
+    let load = |&agent: &Product| {
         let mut config = Config::load(&host.locations, agent, &workspace, &environment);
         if let Some(file) = &args.file {
             config.rules =
@@ -50,7 +50,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         let mut list = Vec::new();
         for (agent, config) in agents.iter().map(load) {
             let mut entry = serde_json::to_value(config)?;
-            entry["agent"] = if agent == Agent::Devin { "devin" } else { "cascade" }.into();
+            entry["agent"] = if agent == Product::Devin { "devin" } else { "cascade" }.into();
             entry["name"] = agent.to_string().into();
             context.config().redactor.redact_json(&mut entry);
             list.push(entry);
@@ -73,7 +73,7 @@ struct View<'a> {
 }
 
 impl View<'_> {
-    fn agent(&mut self, agent: Agent, config: &Config) {
+    fn agent(&mut self, agent: Product, config: &Config) {
         say!(self.page, "\n{BOLD}{agent}{BOLD:#}");
         self.section("Hooks", &config.hooks, hook);
         self.section("MCP servers", &config.servers, server);

@@ -9,8 +9,9 @@ pub(super) mod steps;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::{ChangeKind, PieceState};
 use eddy_recall::Filter;
-use windsurf_config::{Action, Agent, Edition, Plan, State};
+use windsurf_config::{Edition, Plan, Product};
 
 use self::host::Host;
 use self::ledger::{Ledger, UserInstall};
@@ -44,7 +45,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let host = Host::new(&context.eddy);
     let workspace = args.project.as_deref().map(host::workspace).transpose()?;
     if workspace.is_none() && host.agents.is_empty() {
-        let [cascade, devin] = [Agent::Cascade(Edition::Stable), Agent::Devin]
+        let [cascade, devin] = [Product::Cascade(Edition::Stable), Product::Devin]
             .map(|agent| host.locations.folder(agent));
         return Err(failure(
             format!("found no agent to set up: neither {cascade} nor {devin} exists"),
@@ -63,7 +64,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
     let mut json = report.json(&notes);
     if !context.json {
-        let agents = host.agents.iter().map(Agent::to_string).collect::<Vec<_>>().join(", ");
+        let agents = host.agents.iter().map(Product::to_string).collect::<Vec<_>>().join(", ");
         let found = if workspace.is_none() { format!("Found {agents}.\n") } else { String::new() };
         output::text(&format!("{found}{}", report.page(&host, &notes)))?;
     }
@@ -73,7 +74,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if context.json {
         output::json(&json)?;
     }
-    if report.steps.iter().all(|step| step.state() == State::Blocked) {
+    if report.steps.iter().all(|step| step.state() == PieceState::Blocked) {
         return Err(failure("nothing could be installed", "Mend the files named above."));
     }
     Ok(())
@@ -100,8 +101,8 @@ fn for_user(
     })?;
 
     let mut notes = Vec::new();
-    match report.transcript_step().map(|step| &step.action) {
-        Some(Action::Remove) => notes.push(super::uninstall::TRANSCRIPTS_STAY.to_owned()),
+    match report.transcript_step().map(|step| &step.kind) {
+        Some(ChangeKind::Remove) => notes.push(super::uninstall::TRANSCRIPTS_STAY.to_owned()),
         Some(_) => notes.push(
             "The transcript hook makes Cascade itself keep unredacted transcripts (mode 0600) in\n\
              ~/.windsurf/transcripts. `eddy install --no-transcripts` leaves that hook out."

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use config_edit::PieceState;
 use eddy_recall::ARCHIVE_FILE;
-use windsurf_config::{Plan, State};
+use windsurf_config::Plan;
 
 use super::install::host::{self, Host};
 use super::install::ledger::{Ledger, UserInstall};
@@ -67,7 +68,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     } else {
         output::text(report.page(&host, &notes).to_string().trim_start_matches('\n'))?;
     }
-    if report.steps.iter().any(|step| step.state() == State::Blocked) {
+    if report.steps.iter().any(|step| step.state() == PieceState::Blocked) {
         let hint = "Mend the files named above, then run `eddy uninstall` again.";
         return Err(failure("some of eddy's entries could not be removed", hint));
     }

@@ -1,14 +1,16 @@
 //! The files that Devin Local reads, its own and other tools', and which of them win.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::json::{Document, plain};
+use config_edit::{SizeLimit, read_text, without_bom};
 
 use super::loader::{Level, Loader, shadow_by_name, shadow_file};
 use super::workspace::{Workspace, chain};
-use crate::json::{Document, plain};
-use crate::text::without_bom;
-use crate::{Agent, Cap, Edition, HookFormat, Locations, Rule, disk};
+use crate::limits;
+use crate::locations::{Edition, Locations, Product};
+use crate::model::{HookFormat, Rule};
 
-const CAP: Cap = Cap::DevinAlwaysOn;
+const LIMIT: SizeLimit = limits::DEVIN_ALWAYS_ON;
 const SETTINGS: [&str; 2] = ["config.json", "config.local.json"];
 
 impl Locations {
@@ -16,14 +18,14 @@ impl Locations {
     /// `agents_standard`. It does unless the nearest `read_config_from` turns that off.
     pub fn devin_imports(&self, tool: &str, workspace: Option<&Utf8Path>) -> bool {
         let setting = |path: Utf8PathBuf| {
-            let text = disk::read(&path).ok()??;
+            let text = read_text(&path).ok()??;
             let root = plain(Document::parse(without_bom(&text)).ok()?.root.as_ref()?);
             root["read_config_from"][tool].as_bool()
         };
         let folders = workspace.map(chain).unwrap_or_default().into_iter();
         let in_workspace =
             folders.flat_map(|dir| SETTINGS.map(|name| dir.join(".devin").join(name)));
-        let outermost_first = [self.hooks(Agent::Devin)].into_iter().chain(in_workspace);
+        let outermost_first = [self.hooks(Product::Devin)].into_iter().chain(in_workspace);
         outermost_first.filter_map(setting).next_back().unwrap_or(true)
     }
 }
@@ -32,7 +34,7 @@ struct Sources<'a> {
     locations: &'a Locations,
     workspace: &'a Workspace<'a>,
     /// The Windsurf channels that are imported: all or none.
-    channels: Vec<Agent>,
+    channels: Vec<Product>,
     claude: bool,
     cursor: bool,
     agents_standard: bool,
@@ -44,7 +46,7 @@ pub fn load(loader: &mut Loader, locations: &Locations, workspace: &Workspace) {
     let sources = Sources {
         locations,
         workspace,
-        channels: channels.map(Agent::Cascade).collect(),
+        channels: channels.map(Product::Cascade).collect(),
         claude: imports("claude"),
         cursor: imports("cursor"),
         agents_standard: imports("agents_standard"),
@@ -67,7 +69,7 @@ impl Sources<'_> {
             }
         };
         let home = &self.locations.home;
-        loader.hooks(&self.locations.hooks(Agent::Devin), Level::User, HookFormat::DevinConfig);
+        loader.hooks(&self.locations.hooks(Product::Devin), Level::User, HookFormat::DevinConfig);
         for channel in &self.channels {
             loader.hooks(&self.locations.hooks(*channel), Level::User, HookFormat::Cascade);
         }
@@ -99,8 +101,8 @@ impl Sources<'_> {
                 loader.servers(&folder.join(".devin").join(name), Level::Folder(folder));
             }
         }
-        loader.servers(&self.locations.mcp_config(Agent::Devin), Level::User);
-        loader.servers(&self.locations.hooks(Agent::Devin), Level::User);
+        loader.servers(&self.locations.mcp_config(Product::Devin), Level::User);
+        loader.servers(&self.locations.hooks(Product::Devin), Level::User);
         for channel in &self.channels {
             loader.servers(&self.locations.mcp_config(*channel), Level::User);
         }
@@ -110,27 +112,27 @@ impl Sources<'_> {
 
     fn rules(&self, loader: &mut Loader) {
         let home = &self.locations.home;
-        loader.plain_rule(&self.locations.global_rules(Agent::Devin), Level::User, CAP);
-        loader.plain_rule(&home.join(".devin").join("global_rules.md"), Level::User, CAP);
+        loader.plain_rule(&self.locations.global_rules(Product::Devin), Level::User, LIMIT);
+        loader.plain_rule(&home.join(".devin").join("global_rules.md"), Level::User, LIMIT);
         loader.rules(&home.join(".devin").join("rules"), Level::User);
         if let Some(stable) = self.channels.first() {
-            loader.plain_rule(&self.locations.global_rules(*stable), Level::User, CAP);
+            loader.plain_rule(&self.locations.global_rules(*stable), Level::User, LIMIT);
         }
         let mut names = Vec::new();
         if self.agents_standard {
             names.extend(["AGENTS.md", "AGENTS.local.md", "AGENT.md", ".windsurfrules"]);
         }
         if self.claude {
-            loader.plain_rule(&home.join(".claude").join("CLAUDE.md"), Level::User, CAP);
+            loader.plain_rule(&home.join(".claude").join("CLAUDE.md"), Level::User, LIMIT);
             names.push("CLAUDE.md");
         }
 
         for folder in self.workspace.folders() {
             let level = Level::Folder(folder);
-            loader.plain_rules(folder, &names, CAP);
+            loader.plain_rules(folder, &names, LIMIT);
             let settings = [".devin", ".windsurf"].map(|name| folder.join(name));
             for settings in settings.iter().take(if self.windsurf() { 2 } else { 1 }) {
-                loader.plain_rule(&settings.join("global_rules.md"), level, CAP);
+                loader.plain_rule(&settings.join("global_rules.md"), level, LIMIT);
                 loader.rules(&settings.join("rules"), level);
             }
             let global = settings.map(|settings| settings.join("global_rules.md"));
@@ -145,7 +147,7 @@ impl Sources<'_> {
     }
 
     fn skills(&self, loader: &mut Loader) {
-        loader.skills(&self.locations.skills(Agent::Devin), Level::User);
+        loader.skills(&self.locations.skills(Product::Devin), Level::User);
         loader.skills(&self.locations.home.join(".agents").join("skills"), Level::User);
         for channel in &self.channels {
             loader.skills(&self.locations.skills(*channel), Level::User);

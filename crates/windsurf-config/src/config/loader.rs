@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::{Error, SizeLimit, read_text, without_bom};
 
+use super::loaded::{Config, Loaded, Problem};
 use super::workspace::{entries, files};
-use super::{Config, Loaded, Problem};
-use crate::text::without_bom;
-use crate::{
-    Cap, Dialect, Environment, Error, Flaw, FlawKind, Hook, HookFormat, Parsed, Policy, Rule,
-    Scope, Server, Skill, Workflow, disk,
+use crate::limits;
+use crate::locations::Scope;
+use crate::model::{
+    Dialect, Environment, Flaw, FlawKind, Hook, HookFormat, Parsed, Policy, Rule, Server, Skill,
+    Workflow,
 };
 
 /// Whom a file applies to.
@@ -57,20 +59,20 @@ impl<'a> Loader<'a> {
     }
 
     /// A file without front matter, which is always on.
-    pub fn plain_rule(&mut self, path: &Utf8Path, level: Level, cap: Cap) {
+    pub fn plain_rule(&mut self, path: &Utf8Path, level: Level, limit: SizeLimit) {
         let rules = self.read(path, level, |text| {
             let rule = Rule::always_on(stem(path), text);
-            Ok(single(Parsed { value: rule, flaws: Vec::new() }, Some(cap), text))
+            Ok(single(Parsed { value: rule, flaws: Vec::new() }, Some(limit), text))
         });
         self.config.rules.extend(rules);
     }
 
     /// The files of `folder` with one of `names`, in any case.
-    pub fn plain_rules(&mut self, folder: &Utf8Path, names: &[&str], cap: Cap) {
+    pub fn plain_rules(&mut self, folder: &Utf8Path, names: &[&str], limit: SizeLimit) {
         for path in entries(folder) {
             let found = path.file_name().unwrap_or_default();
             if names.iter().any(|name| name.eq_ignore_ascii_case(found)) {
-                self.plain_rule(&path, Level::Folder(folder), cap);
+                self.plain_rule(&path, Level::Folder(folder), limit);
             }
         }
     }
@@ -91,8 +93,8 @@ impl<'a> Loader<'a> {
         for path in files(folder, extension, dialect == Dialect::Devin) {
             let rules = self.read(&path, level, |text| {
                 let parsed = parse(stem(&path), text);
-                let cap = parsed.value.cap(dialect);
-                Ok(single(parsed, cap, text))
+                let limit = parsed.value.limit(dialect);
+                Ok(single(parsed, limit, text))
             });
             self.config.rules.extend(rules);
         }
@@ -112,7 +114,7 @@ impl<'a> Loader<'a> {
     pub fn workflows(&mut self, folder: &Utf8Path, level: Level) {
         for path in files(folder, "md", false) {
             let workflows = self.read(&path, level, |text| {
-                Ok(single(Workflow::parse(stem(&path), text), Some(Cap::RuleOrWorkflow), text))
+                Ok(single(Workflow::parse(stem(&path), text), Some(limits::RULE_OR_WORKFLOW), text))
             });
             self.config.workflows.extend(workflows);
         }
@@ -131,7 +133,7 @@ impl<'a> Loader<'a> {
         level: Level,
         parse: impl FnOnce(&str) -> Result<Parsed<Vec<T>>, Error>,
     ) -> Vec<Loaded<T>> {
-        let Some(text) = disk::read(path).transpose() else { return Vec::new() };
+        let Some(text) = read_text(path).transpose() else { return Vec::new() };
         if !self.seen.insert((std::any::type_name::<T>(), path.to_owned())) {
             return Vec::new();
         }
@@ -203,8 +205,8 @@ pub fn shadow_by_name<T: PartialEq>(
     }
 }
 
-fn single<T>(mut parsed: Parsed<T>, cap: Option<Cap>, text: &str) -> Parsed<Vec<T>> {
-    let warning = cap.and_then(|cap| cap.warning(without_bom(text)));
+fn single<T>(mut parsed: Parsed<T>, limit: Option<SizeLimit>, text: &str) -> Parsed<Vec<T>> {
+    let warning = limit.and_then(|limit| limit.warning(without_bom(text)));
     parsed.flaws.extend(warning.map(|warning| Flaw::new(FlawKind::OverCap, None, warning)));
     Parsed { value: vec![parsed.value], flaws: parsed.flaws }
 }

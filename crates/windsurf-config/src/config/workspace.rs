@@ -3,8 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use ignore::WalkBuilder;
 
-use super::Problem;
-use crate::{Flaw, FlawKind};
+use super::loaded::Problem;
+use crate::model::{Flaw, FlawKind};
 
 const MAX_FOLDERS: usize = 100_000;
 
@@ -62,7 +62,9 @@ pub fn files(folder: &Utf8Path, extension: &str, nested: bool) -> Vec<Utf8PathBu
     let mut found = Vec::new();
     for path in entries(folder) {
         if !path.is_dir() {
-            found.extend((path.extension() == Some(extension)).then_some(path));
+            if path.extension() == Some(extension) {
+                found.push(path);
+            }
         } else if nested && !path.is_symlink() {
             found.extend(files(&path, extension, nested));
         }

@@ -1,8 +1,9 @@
 //! The `---` header of rules, skills and workflows. It looks like YAML, but Cascade's own form
 //! `globs: **/*.ts` is not valid YAML, so it is read line by line.
 
-use super::{Flaw, FlawKind};
-use crate::text::without_bom;
+use config_edit::without_bom;
+
+use super::flaw::{Flaw, FlawKind};
 
 #[derive(Default)]
 pub struct FrontMatter<'a> {

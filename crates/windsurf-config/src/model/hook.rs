@@ -1,12 +1,14 @@
+use camino::Utf8Path;
+use config_edit::json::{Document, Key, plain};
+use config_edit::{Error, Fields, HookEntry, Launch, Piece, Shell, mask, without_bom};
 use jsonc_parser::ast::Value as Ast;
 use jsonc_parser::common::Ranged;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Fields, Flaw, FlawKind, Parsed, field, present};
-use crate::json::{Document, Key, plain};
-use crate::text::without_bom;
-use crate::{Error, Launch, Os, Shell};
+use super::fields::{field, present};
+use super::flaw::{Flaw, FlawKind, Parsed};
+use crate::locations::Os;
 
 const CASCADE_EVENTS: &[&str] = &[
     "pre_read_code",
@@ -59,7 +61,7 @@ impl HookFormat {
         if self == Self::DevinV1 { &[] } else { &[Key::Name("hooks")] }
     }
 
-    pub(crate) fn event_path(self, event: &str) -> Vec<Key<'_>> {
+    fn event_path(self, event: &str) -> Vec<Key<'_>> {
         [self.events_path(), &[Key::Name(event)]].concat()
     }
 }
@@ -178,7 +180,26 @@ impl Hook {
         if runs { Ok(hook) } else { Err("`command` is missing".into()) }
     }
 
-    pub(crate) fn fields(&self, format: HookFormat) -> Fields {
+    /// The hook as a piece of `file`.
+    pub fn piece(&self, file: &Utf8Path, format: HookFormat) -> Piece {
+        let entry = HookEntry {
+            table: (format != HookFormat::DevinV1).then(|| "hooks".to_owned()),
+            event: self.event.clone(),
+            grouped: format != HookFormat::Cascade,
+            matcher: self.matcher.clone(),
+            fields: self.fields(format),
+        };
+        Piece::hook(file, entry)
+    }
+
+    /// A copy fit to show, with its lines [masked](mask::line).
+    pub fn masked(&self) -> Self {
+        let [command, powershell] =
+            [&self.command, &self.powershell].map(|line| line.as_deref().map(mask::line));
+        Self { command, powershell, ..self.clone() }
+    }
+
+    fn fields(&self, format: HookFormat) -> Fields {
         let text = |value: &Option<String>| value.as_deref().map(Value::from);
         if format == HookFormat::Cascade {
             return present([

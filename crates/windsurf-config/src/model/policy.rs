@@ -1,11 +1,11 @@
+use config_edit::json::{Document, plain};
+use config_edit::{Error, without_bom};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Flaw, FlawKind, Parsed, field};
-use crate::Error;
-use crate::json::{Document, plain};
-use crate::text::without_bom;
+use super::fields::field;
+use super::flaw::{Flaw, FlawKind, Parsed};
 
 /// An administrator's `policy.json`, which outranks every setting.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]

@@ -1,11 +1,12 @@
 use camino::Utf8Path;
+use config_edit::{Piece, SizeLimit, without_bom};
 use globset::{Glob, GlobBuilder, GlobSet};
 use serde::Serialize;
 
+use super::dialect::Dialect;
+use super::flaw::{Flaw, FlawKind, Parsed};
 use super::front_matter::{self, FrontMatter, quoted};
-use super::{Dialect, Flaw, FlawKind, Parsed};
-use crate::Cap;
-use crate::text::without_bom;
+use crate::limits;
 
 const MAX_GLOB_BYTES: usize = 16_384;
 
@@ -157,10 +158,18 @@ impl Rule {
         front_matter::render(fields, &self.body)
     }
 
-    pub(crate) fn cap(&self, dialect: Dialect) -> Option<Cap> {
+    /// The rule as a file in the `rules` folder given.
+    pub fn piece(&self, folder: &Utf8Path, dialect: Dialect) -> Piece {
+        let file = folder.join(format!("{}.md", self.name));
+        Piece::file(&file, "rule", self.render(dialect), self.limit(dialect))
+    }
+
+    pub(crate) fn limit(&self, dialect: Dialect) -> Option<SizeLimit> {
         match dialect {
-            Dialect::Cascade => Some(Cap::RuleOrWorkflow),
-            Dialect::Devin => (self.trigger == Trigger::AlwaysOn).then_some(Cap::DevinAlwaysOn),
+            Dialect::Cascade => Some(limits::RULE_OR_WORKFLOW),
+            Dialect::Devin => {
+                (self.trigger == Trigger::AlwaysOn).then_some(limits::DEVIN_ALWAYS_ON)
+            }
         }
     }
 }

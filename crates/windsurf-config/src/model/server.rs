@@ -1,16 +1,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use config_edit::json::{Document, Key, plain};
+use config_edit::{
+    BOM, Error, Fields, Launch, ServerEntry, ServerFormat, Syntax, mask, without_bom,
+};
 use jsonc_parser::common::Ranged;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Dialect, Fields, Flaw, FlawKind, Parsed, field, present};
-use crate::json::{Document, Key, plain};
-use crate::text::{BOM, without_bom};
-use crate::{Error, Launch};
+use super::dialect::Dialect;
+use super::fields::{field, present};
+use super::flaw::{Flaw, FlawKind, Parsed};
 
-pub const SERVERS_KEY: &str = "mcpServers";
-pub const MCP_BOM_WARNING: &str =
+const SERVERS_KEY: &str = "mcpServers";
+const MCP_BOM_WARNING: &str =
     "Cascade does not load this file while it starts with a BOM; save it as UTF-8 without one";
 
 /// An MCP server.
@@ -68,9 +71,10 @@ impl Server {
         // Backwards, because the last of two entries with one name is the one that counts.
         for property in document.properties(servers.value, "`mcpServers`")?.iter().rev() {
             let name = property.name.as_str();
-            let server = match names.insert(name) {
-                true => Self::from_entry(name, &plain(&property.value)),
-                false => Err("a later entry has the same name".into()),
+            let server = if names.insert(name) {
+                Self::from_entry(name, &plain(&property.value))
+            } else {
+                Err("a later entry has the same name".into())
             };
             match server {
                 Ok(server) => parsed.value.push(server),
@@ -87,7 +91,7 @@ impl Server {
         Ok(parsed)
     }
 
-    pub(crate) fn from_entry(name: &str, entry: &Value) -> Result<Self, String> {
+    fn from_entry(name: &str, entry: &Value) -> Result<Self, String> {
         let list = |key| field(entry, key, "a list of strings").map(Option::unwrap_or_default);
         let map = |key| field(entry, key, "an object of strings").map(Option::unwrap_or_default);
         let text = |key| {
@@ -107,7 +111,13 @@ impl Server {
         })
     }
 
-    pub(crate) fn fields(&self, dialect: Dialect) -> Fields {
+    /// A copy fit to show, with its secrets [masked](mask::json).
+    pub fn masked(&self) -> Self {
+        let transport = serde_json::from_value(mask::json("", &json!(self.transport)));
+        Self { transport: transport.expect("masking keeps the shape"), ..self.clone() }
+    }
+
+    fn fields(&self) -> Fields {
         let unless_empty = |map: &BTreeMap<_, _>| (!map.is_empty()).then(|| json!(map));
         let mut fields = match &self.transport {
             Transport::Stdio { command, args, env } => present([
@@ -115,10 +125,9 @@ impl Server {
                 ("args", Some(json!(args))),
                 ("env", unless_empty(env)),
             ]),
-            Transport::Remote { url, headers } => present([
-                (if dialect == Dialect::Cascade { "serverUrl" } else { "url" }, Some(json!(url))),
-                ("headers", unless_empty(headers)),
-            ]),
+            Transport::Remote { url, headers } => {
+                present([("url", Some(json!(url))), ("headers", unless_empty(headers))])
+            }
         };
         let tools = &self.disabled_tools;
         fields.extend(present([
@@ -137,6 +146,24 @@ impl Server {
             Transport::Remote { url, headers } => {
                 [url].into_iter().chain(headers.values_mut()).collect()
             }
+        }
+    }
+}
+
+impl From<Server> for ServerEntry {
+    fn from(server: Server) -> Self {
+        Self { fields: server.fields(), name: server.name }
+    }
+}
+
+impl From<Dialect> for ServerFormat {
+    fn from(dialect: Dialect) -> Self {
+        let usual = Self::new(Syntax::Json, SERVERS_KEY);
+        match dialect {
+            Dialect::Cascade => {
+                Self { url_key: "serverUrl", bom_warning: Some(MCP_BOM_WARNING), ..usual }
+            }
+            Dialect::Devin => usual,
         }
     }
 }

@@ -1,7 +1,10 @@
+use camino::Utf8Path;
+use config_edit::Piece;
 use serde::Serialize;
 
+use super::dialect::Dialect;
+use super::flaw::{Flaw, FlawKind, Parsed};
 use super::front_matter::{self, FrontMatter, quoted};
-use super::{Dialect, Flaw, FlawKind, Parsed};
 
 const MAX_NAME: usize = 64;
 const MAX_DESCRIPTION: usize = 1_024;
@@ -46,6 +49,11 @@ impl Skill {
             invalid("description", "is longer than 1024 characters");
         }
         Parsed { value: skill, flaws }
+    }
+
+    /// The skill as a folder of its own inside the `skills` folder given.
+    pub fn piece(&self, folder: &Utf8Path) -> Piece {
+        Piece::file(&folder.join(&self.name).join("SKILL.md"), "skill", self.render(), None)
     }
 
     /// The text of `SKILL.md`.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
+use config_edit::{read_text, without_bom};
 
-use super::{Flaw, FlawKind, Parsed, Server};
-use crate::disk;
-use crate::text::without_bom;
+use super::flaw::{Flaw, FlawKind, Parsed};
+use super::server::Server;
 
 /// What the agent would expand variables from.
 #[derive(Debug, Clone, Default)]
@@ -59,6 +59,6 @@ impl Environment {
     fn file(&self, path: &str) -> Option<String> {
         let in_home = path.strip_prefix("~/").or_else(|| path.strip_prefix("~\\"));
         let path = in_home.map_or_else(|| path.into(), |rest| self.home.join(rest));
-        Some(without_bom(&disk::read(&path).ok()??).trim().to_owned())
+        Some(without_bom(&read_text(&path).ok()??).trim().to_owned())
     }
 }

@@ -1,7 +1,10 @@
+use camino::Utf8Path;
+use config_edit::Piece;
 use serde::Serialize;
 
+use super::flaw::{Flaw, FlawKind, Parsed};
 use super::front_matter::{self, FrontMatter, quoted};
-use super::{Flaw, FlawKind, Parsed};
+use crate::limits;
 
 /// Steps that Cascade follows when the user types `/name`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -34,6 +37,12 @@ impl Workflow {
             body: header.body.into(),
         };
         Parsed { value, flaws: header.flaws }
+    }
+
+    /// The workflow as a file in the folder given.
+    pub fn piece(&self, folder: &Utf8Path) -> Piece {
+        let file = folder.join(format!("{}.md", self.name));
+        Piece::file(&file, "workflow", self.render(), Some(limits::RULE_OR_WORKFLOW))
     }
 
     /// The text of the workflow's file.

@@ -2,11 +2,11 @@
 
 use camino::Utf8PathBuf;
 use serde_json::json;
-use windsurf_config::{Agent, Config, Edition, Environment, FlawKind, Loaded, Locations, Os};
+use windsurf_config::{Config, Edition, Environment, FlawKind, Loaded, Locations, Os, Product};
 
 use crate::scratch::Scratch;
 
-const CASCADE: Agent = Agent::Cascade(Edition::Stable);
+const CASCADE: Product = Product::Cascade(Edition::Stable);
 const ALWAYS: &str = "---\ntrigger: always_on\n---\n";
 
 fn locations(scratch: &Scratch) -> Locations {
@@ -17,7 +17,7 @@ fn locations(scratch: &Scratch) -> Locations {
     }
 }
 
-fn load(scratch: &Scratch, agent: Agent, workspace: &str) -> Config {
+fn load(scratch: &Scratch, agent: Product, workspace: &str) -> Config {
     Config::load(&locations(scratch), agent, &scratch.path(workspace), &Environment::default())
 }
 
@@ -45,11 +45,14 @@ fn each_system_has_its_folders() {
         (Os::Windows, "H/AppData/Roaming/devin", "C:/ProgramData/Devin"),
     ] {
         let locations = Locations::new(os, "H");
-        assert_eq!(slashed(locations.mcp_config(Agent::Devin)), format!("{devin}/mcp_config.json"));
-        assert_eq!(slashed(locations.hooks(Agent::Devin)), format!("{devin}/config.json"));
+        assert_eq!(
+            slashed(locations.mcp_config(Product::Devin)),
+            format!("{devin}/mcp_config.json")
+        );
+        assert_eq!(slashed(locations.hooks(Product::Devin)), format!("{devin}/config.json"));
         assert_eq!(slashed(locations.hooks(CASCADE)), "H/.codeium/windsurf/hooks.json");
         assert_eq!(
-            slashed(locations.hooks(Agent::Cascade(Edition::JetBrains))),
+            slashed(locations.hooks(Product::Cascade(Edition::JetBrains))),
             "H/.codeium/hooks.json"
         );
         assert_eq!(locations.policies.is_empty(), os != Os::Linux);
@@ -61,12 +64,12 @@ fn each_system_has_its_folders() {
 #[test]
 fn only_the_editions_that_are_there_are_found() {
     let scratch = Scratch::with("home/.codeium/windsurf-next/x", "");
-    assert_eq!(locations(&scratch).agents(), [Agent::Cascade(Edition::Next)]);
+    assert_eq!(locations(&scratch).products(), [Product::Cascade(Edition::Next)]);
     scratch.write("home/.codeium/cascade/x", "");
     scratch.write("home/.config/devin/x", "");
     assert_eq!(
-        locations(&scratch).agents()[1..],
-        [Agent::Cascade(Edition::JetBrains), Agent::Devin]
+        locations(&scratch).products()[1..],
+        [Product::Cascade(Edition::JetBrains), Product::Devin]
     );
 }
 
@@ -120,7 +123,7 @@ fn workflows_and_policies_have_a_precedence() {
     let config = load(&scratch, CASCADE, "ws");
     assert_eq!(files(&scratch, &config.workflows), winners);
     assert_eq!(config.policy.unwrap().item.update_mode.as_deref(), Some("new"));
-    assert!(load(&scratch, Agent::Devin, "ws").workflows.is_empty());
+    assert!(load(&scratch, Product::Devin, "ws").workflows.is_empty());
 }
 
 #[test]
@@ -138,7 +141,7 @@ fn devin_prefers_the_nearest_server_and_imports_until_told_not_to() {
     scratch.write("ws/.devin/global_rules.md", "new");
     scratch.write("ws/.windsurf/global_rules.md", "old");
     scratch.write("ws/.cursor/rules/deep/c.mdc", "---\nalwaysApply: true\n---\n");
-    let config = load(&scratch, Agent::Devin, "ws");
+    let config = load(&scratch, Product::Devin, "ws");
     assert_eq!(files(&scratch, &config.servers), servers.map(|(file, _)| file)[..3]);
     assert_eq!(
         files(&scratch, config.rules_for(&scratch.path("ws/a"))),
@@ -147,7 +150,7 @@ fn devin_prefers_the_nearest_server_and_imports_until_told_not_to() {
     assert_eq!((config.skills.len(), kinds(&config)), (1, vec![FlawKind::Shadowed; 2]));
 
     scratch.write("home/.config/devin/config.json", r#"{"read_config_from": {"windsurf": false}}"#);
-    let config = load(&scratch, Agent::Devin, "ws");
+    let config = load(&scratch, Product::Devin, "ws");
     assert_eq!((files(&scratch, &config.servers).len(), config.skills.len()), (2, 0));
 }
 
@@ -158,7 +161,7 @@ fn each_bad_file_is_named_once_and_costs_nothing_else() {
     let server = json!({"mcpServers": {"a": {"url": "${env:UNSET}"}}});
     scratch.write("home/.codeium/windsurf/mcp_config.json", server.to_string());
     assert_eq!(kinds(&load(&scratch, CASCADE, "ws")), [FlawKind::UnsetVariable, FlawKind::OverCap]);
-    let devin = load(&scratch, Agent::Devin, "ws");
+    let devin = load(&scratch, Product::Devin, "ws");
     assert_eq!(kinds(&devin), [FlawKind::Unreadable, FlawKind::UnsetVariable]);
     assert_eq!((devin.problems[0].flaw.line, devin.servers.len()), (Some(2), 1));
 }

@@ -5,14 +5,15 @@ use std::env;
 
 use anyhow::{Context as _, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::lasting_path;
 use eddy::Eddy;
-use windsurf_config::{Agent, Launch, Locations, Os, lasting_path};
+use windsurf_config::{Launch, Locations, Os, Product};
 
 use crate::failure::failure;
 
 pub struct Host {
     pub locations: Locations,
-    pub agents: Vec<Agent>,
+    pub agents: Vec<Product>,
     /// The variables that move eddy's folders. An editor started from a dock would not see them,
     /// and would use another archive, without the user's exclusions.
     variables: BTreeMap<String, String>,
@@ -29,13 +30,13 @@ impl Host {
             locations.devin = moved;
         }
 
-        let mut agents = locations.agents();
+        let mut agents = locations.products();
         let sources = eddy.memory_settings().locations;
         let has_devin_history = sources.iter().map(|source| source.path()).any(|path| {
             path.parent().is_some_and(|folder| folder.ends_with("devin/cli") && folder.is_dir())
         });
-        if has_devin_history && !agents.contains(&Agent::Devin) {
-            agents.push(Agent::Devin);
+        if has_devin_history && !agents.contains(&Product::Devin) {
+            agents.push(Product::Devin);
         }
         Self { locations, agents, variables: moved_folders(eddy) }
     }

@@ -6,9 +6,10 @@ use std::io::{self, ErrorKind};
 
 use anyhow::{Context as _, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::write_atomically;
 use eddy_recall::private;
 use serde::{Deserialize, Serialize};
-use windsurf_config::{Receipt, write_atomically};
+use windsurf_config::Receipt;
 
 use super::OWNER;
 use crate::failure::failure;
@@ -49,7 +50,7 @@ impl Ledger {
 
     pub fn read(data_dir: &Utf8Path) -> Result<Self> {
         let path = Self::path(data_dir);
-        match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
+        match fs::read(&path).and_then(|bytes| Ok(Self::parse(&bytes)?)) {
             Ok(ledger) => Ok(ledger),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(failure(
@@ -58,6 +59,12 @@ impl Ledger {
                  folders that it created.",
             )),
         }
+    }
+
+    fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
+        let mut json: serde_json::Value = serde_json::from_slice(bytes)?;
+        json.pointer_mut("/user/receipt").into_iter().for_each(windsurf_config::upgrade_receipt);
+        serde_json::from_value(json)
     }
 
     pub fn write(&self, data_dir: &Utf8Path) -> io::Result<()> {

@@ -1,9 +1,10 @@
 //! What eddy puts where.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::PieceState;
 use windsurf_config::{
-    Agent, Cap, Dialect, Edition, Hook, HookFormat, Os, Piece, Plan, Receipt, Rule, Server, Skill,
-    State, Workflow,
+    Dialect, Edition, Hook, HookFormat, Os, Piece, Plan, Product, Receipt, Rule, Server, Skill,
+    Workflow, limits,
 };
 
 use super::OWNER;
@@ -22,7 +23,7 @@ const SKILL_NAME: &str = "eddy-history";
 pub fn for_user(host: &Host, install: &UserInstall) -> Vec<Piece> {
     let mut pieces: Vec<_> =
         host.agents.iter().flat_map(|&agent| for_agent(host, agent, install)).collect();
-    if host.agents.contains(&Agent::Devin) {
+    if host.agents.contains(&Product::Devin) {
         pieces.extend(unless_imported(host, &install.receipt));
     }
     pieces
@@ -32,7 +33,7 @@ pub fn for_user(host: &Host, install: &UserInstall) -> Vec<Piece> {
 pub fn ever_for_user(host: &Host, program: Utf8PathBuf) -> Vec<Piece> {
     let install = UserInstall::new(program);
     let own = host.agents.iter().flat_map(|&agent| for_agent(host, agent, &install));
-    own.chain([rule(host, Agent::Devin), skill(&host.locations.skills(Agent::Devin))]).collect()
+    own.chain([rule(host, Product::Devin), skill(&host.locations.skills(Product::Devin))]).collect()
 }
 
 /// A rule and a skill that can be committed. Where a workspace already has one of these names,
@@ -43,30 +44,30 @@ pub fn for_project(host: &Host, workspace: &Utf8Path) -> Vec<Piece> {
         let mut all = [piece(&usual)].into_iter().chain(others);
         all.find(|piece| piece.path().exists()).unwrap_or_else(|| piece(&usual))
     };
-    let rule =
-        |folder: &Utf8Path| Piece::rule(folder, Dialect::Cascade, &Rule::always_on(OWNER, RULE));
+    let rule = |folder: &Utf8Path| Rule::always_on(OWNER, RULE).piece(folder, Dialect::Cascade);
     vec![
         place("rules", host.locations.workspace_rules(workspace), rule),
         place("skills", host.locations.workspace_skills(workspace), skill),
     ]
 }
 
-fn for_agent(host: &Host, agent: Agent, install: &UserInstall) -> Vec<Piece> {
+fn for_agent(host: &Host, agent: Product, install: &UserInstall) -> Vec<Piece> {
     let locations = &host.locations;
     let server = Server::stdio(OWNER, host.launch(&install.program, &["mcp"]));
-    let mut pieces = vec![Piece::server(&locations.mcp_config(agent), agent.into(), server)];
+    let mut pieces =
+        vec![Piece::server(&locations.mcp_config(agent), Dialect::from(agent), server)];
 
     let (format, events) = match agent {
-        Agent::Cascade(_) => (HookFormat::Cascade, &CASCADE_EVENTS[..]),
-        Agent::Devin => (HookFormat::DevinConfig, &DEVIN_EVENTS[..]),
+        Product::Cascade(_) => (HookFormat::Cascade, &CASCADE_EVENTS[..]),
+        Product::Devin => (HookFormat::DevinConfig, &DEVIN_EVENTS[..]),
     };
     let launch = host.launch(&install.program, &["hook"]);
     for event in events.iter().filter(|&&event| install.transcripts || event != TRANSCRIPT_EVENT) {
         let hook = Hook::quiet(Os::CURRENT, event, &launch);
-        pieces.push(Piece::hook(&locations.hooks(agent), format, hook));
+        pieces.push(hook.piece(&locations.hooks(agent), format));
     }
 
-    if let Agent::Cascade(edition) = agent {
+    if let Product::Cascade(edition) = agent {
         let workflow = Workflow {
             name: OWNER.into(),
             description: Some("Search earlier conversations".into()),
@@ -76,7 +77,7 @@ fn for_agent(host: &Host, agent: Agent, install: &UserInstall) -> Vec<Piece> {
         pieces.extend([
             rule(host, agent),
             skill(&locations.skills(agent)),
-            Piece::workflow(&locations.workflows(edition), &workflow),
+            workflow.piece(&locations.workflows(edition)),
         ]);
     }
     pieces
@@ -85,22 +86,22 @@ fn for_agent(host: &Host, agent: Agent, install: &UserInstall) -> Vec<Piece> {
 /// Devin Local's own rule and skill, each only if Cascade's does not reach it.
 fn unless_imported(host: &Host, receipt: &Receipt) -> Vec<Piece> {
     let imports = host.locations.devin_imports("windsurf", None);
-    let reaches = |editions: &[Edition], piece: &dyn Fn(Agent) -> Piece| {
-        let agents = editions.iter().map(|&edition| Agent::Cascade(edition));
+    let reaches = |editions: &[Edition], piece: &dyn Fn(Product) -> Piece| {
+        let agents = editions.iter().map(|&edition| Product::Cascade(edition));
         agents.filter(|agent| imports && host.agents.contains(agent)).map(piece).any(|piece| {
             let plan = Plan::install(OWNER, receipt, &[piece]);
-            plan.steps().next().is_some_and(|step| step.state() != State::Blocked)
+            plan.changes().next().is_some_and(|step| step.state() != PieceState::Blocked)
         })
     };
     let rule_of = |agent| rule(host, agent);
     let skill_of = |agent| skill(&host.locations.skills(agent));
-    let rule = (!reaches(&[Edition::Stable], &rule_of)).then(|| rule_of(Agent::Devin));
-    let skill = (!reaches(&Edition::CHANNELS, &skill_of)).then(|| skill_of(Agent::Devin));
+    let rule = (!reaches(&[Edition::Stable], &rule_of)).then(|| rule_of(Product::Devin));
+    let skill = (!reaches(&Edition::CHANNELS, &skill_of)).then(|| skill_of(Product::Devin));
     rule.into_iter().chain(skill).collect()
 }
 
-fn rule(host: &Host, agent: Agent) -> Piece {
-    let cap = if agent == Agent::Devin { Cap::DevinAlwaysOn } else { Cap::GlobalRules };
+fn rule(host: &Host, agent: Product) -> Piece {
+    let cap = if agent == Product::Devin { limits::DEVIN_ALWAYS_ON } else { limits::GLOBAL_RULES };
     Piece::block(&host.locations.global_rules(agent), RULE, Some(cap))
 }
 
@@ -109,5 +110,5 @@ fn skill(folder: &Utf8Path) -> Piece {
         Use at the start of a task, when the user refers to past work, and before solving \
         something that may have been solved before.";
     let body = include_str!("texts/skill.md").into();
-    Piece::skill(folder, &Skill { name: SKILL_NAME.into(), description: description.into(), body })
+    Skill { name: SKILL_NAME.into(), description: description.into(), body }.piece(folder)
 }

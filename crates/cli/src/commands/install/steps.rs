@@ -1,9 +1,10 @@
 //! What `install` and `uninstall` share: carrying out a plan, and telling of it.
 
 use anyhow::{Context as _, Result};
+use config_edit::{Change, ChangeKind};
 use eddy_recall::quote;
 use serde_json::{Value, json};
-use windsurf_config::{Action, Error, Plan, Receipt, Step};
+use windsurf_config::{Error, Plan, Receipt};
 
 use super::host::Host;
 use super::ledger::Ledger;
@@ -13,7 +14,7 @@ use crate::output::{DIM, GOOD, Page, WARN, say};
 
 /// What was done, or in a dry run would be.
 pub struct Report {
-    pub steps: Vec<Step>,
+    pub steps: Vec<Change>,
     dry_run: bool,
     diff: String,
 }
@@ -33,7 +34,7 @@ impl Report {
     ) -> Result<()> {
         if self.dry_run {
             self.diff += &context.config().redactor.redact(&plan.diff());
-            self.steps.extend(plan.steps().cloned());
+            self.steps.extend(plan.changes().cloned());
             return Ok(());
         }
         let data_dir = &context.config().data_dir;
@@ -48,13 +49,13 @@ impl Report {
     }
 
     /// The step about the hook that makes the editor keep transcripts, unless it was skipped.
-    pub fn transcript_step(&self) -> Option<&Step> {
-        let mut done = self.steps.iter().filter(|step| !matches!(step.action, Action::Skip(_)));
-        done.find(|step| step.what.ends_with(TRANSCRIPT_EVENT))
+    pub fn transcript_step(&self) -> Option<&Change> {
+        let mut done = self.steps.iter().filter(|step| !matches!(step.kind, ChangeKind::Skip(_)));
+        done.find(|step| matches!(&step.subject, config_edit::Subject::Hook { event } if event == TRANSCRIPT_EVENT))
     }
 
     pub fn json(&self, notes: &[String]) -> Value {
-        let step = |step: &Step| json!({"path": step.path, "what": step.what, "action": word(step), "detail": detail(step)});
+        let step = |step: &Change| json!({"path": step.path, "what": step.subject.to_string(), "action": word(step), "detail": detail(step)});
         let steps: Vec<_> = self.steps.iter().map(step).collect();
         let diff = self.dry_run.then_some(&self.diff);
         json!({"dry_run": self.dry_run, "steps": steps, "diff": diff, "notes": notes})
@@ -79,13 +80,18 @@ impl Report {
 }
 
 /// One line for each run of steps in one file that went the same way.
-pub fn say_steps(page: &mut Page, host: &Host, steps: &[Step], word: fn(&Step) -> &'static str) {
-    let key = |step: &Step| (step.path.clone(), word(step), detail(step));
+pub fn say_steps(
+    page: &mut Page,
+    host: &Host,
+    steps: &[Change],
+    word: fn(&Change) -> &'static str,
+) {
+    let key = |step: &Change| (step.path.clone(), word(step), detail(step));
     for run in steps.chunk_by(|a, b| key(a) == key(b)) {
         let (path, word, detail) = key(&run[0]);
         let style =
             if detail.is_some() || matches!(word, "stale" | "missing") { WARN } else { GOOD };
-        let what = run.iter().map(|step| step.what.as_str()).collect::<Vec<_>>().join(", ");
+        let what = run.iter().map(|step| step.subject.to_string()).collect::<Vec<_>>().join(", ");
         let (path, what) = (host.short(&path), what.replace(", hook ", ", "));
         say!(page, "  {style}{word:<8}{style:#} {}  {DIM}{what}{DIM:#}", quote::plain(&path));
         page.block(&detail.unwrap_or_default(), 11, WARN);
@@ -93,10 +99,10 @@ pub fn say_steps(page: &mut Page, host: &Host, steps: &[Step], word: fn(&Step) -
 }
 
 /// Why a step is skipped and what to do about it, or why it may not work.
-pub fn detail(step: &Step) -> Option<String> {
-    let Action::Skip(error) = &step.action else { return step.warning.clone() };
+pub fn detail(step: &Change) -> Option<String> {
+    let ChangeKind::Skip(error) = &step.kind else { return step.warning.clone() };
     let advice = match error {
-        Error::OverCap { .. } => ". Shorten the file, or use `eddy install --project DIR`",
+        Error::OverLimit { .. } => ". Shorten the file, or use `eddy install --project DIR`",
         Error::Foreign => ". Rename or remove it to let eddy have the name",
         Error::Edited => ", so it is left alone. Delete it if you do not need your changes",
         Error::ChangedMeanwhile => ". Run the command again",
@@ -105,12 +111,12 @@ pub fn detail(step: &Step) -> Option<String> {
     Some(format!("{error}{advice}"))
 }
 
-fn word(step: &Step) -> &'static str {
-    match step.action {
-        Action::Keep => "keep",
-        Action::Add => "add",
-        Action::Update => "update",
-        Action::Remove => "remove",
-        Action::Skip(_) => "skip",
+fn word(step: &Change) -> &'static str {
+    match step.kind {
+        ChangeKind::Keep => "keep",
+        ChangeKind::Add => "add",
+        ChangeKind::Update => "update",
+        ChangeKind::Remove => "remove",
+        ChangeKind::Skip(_) => "skip",
     }
 }
