@@ -5,12 +5,13 @@ use std::env;
 use anyhow::{Context as _, Result};
 use camino::Utf8PathBuf;
 use eddy::{Config, Eddy, Environment};
-use eddy_recall::{Memory, Project};
+use eddy_recall::Memory;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use tempfile::TempDir;
 
 use crate::failure::bad_usage;
-use crate::{demo, output, progress};
+use crate::{demo, progress};
 
 pub struct Context {
     pub eddy: Eddy,
@@ -28,7 +29,7 @@ impl Context {
         let scratch = tempfile::Builder::new().prefix("eddy-demo-").tempdir()?;
         let home = Utf8PathBuf::try_from(scratch.path().to_owned())?;
         demo::write_history(&home)?;
-        let mut environment = Environment::new(home, [], Timestamp::now, zone);
+        let mut environment = Environment::new(home, [], Timestamp::now, TimeZone::system);
         environment.current_dir = Some(demo::PROJECT.into());
         Ok(Self { eddy: Eddy::load(environment)?, json, demo: Some(scratch) })
     }
@@ -59,17 +60,6 @@ impl Context {
         Ok(memory)
     }
 
-    /// Prints what `ask` makes of the memory, caught up. It may be asked twice.
-    pub fn answer(&self, ask: impl FnMut(&mut Memory) -> Result<String>) -> Result<()> {
-        let mut memory = self.open_memory()?;
-        let answer = memory.answer_fresh(ask)?;
-        // The process ends next, and releases the index's maps quicker than dropping them would.
-        if !self.is_demo() {
-            std::mem::forget(memory);
-        }
-        if self.json { output::raw(answer.as_bytes()) } else { output::text(&answer) }
-    }
-
     /// The memory, for a command that catches up in its own way.
     pub fn open_memory(&self) -> Result<Memory> {
         let mut memory = self.eddy.open_memory()?;
@@ -79,12 +69,7 @@ impl Context {
 
     /// In the demo, the folder of its main project.
     pub fn current_dir(&self) -> Result<Utf8PathBuf> {
-        Ok(self.eddy.environment().current_dir()?.to_owned())
-    }
-
-    /// What the user means by a folder's name or a path.
-    pub fn project_named(&self, text: &str) -> Result<Project> {
-        Ok(Project::named(&self.eddy.environment().expand_home(text), &self.current_dir()?))
+        Ok(self.eddy.current_dir()?.to_owned())
     }
 
     /// How to call the program again, for hints.
@@ -99,12 +84,8 @@ pub fn environment() -> Result<Environment> {
     let home = Utf8PathBuf::try_from(home).context("the home folder's path is not UTF-8")?;
     let variables = env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let mut environment = Environment::new(home, variables, Timestamp::now, zone);
+    let mut environment = Environment::new(home, variables, Timestamp::now, TimeZone::system);
     environment.current_dir = env::current_dir().ok().and_then(|folder| folder.try_into().ok());
     environment.program = env::current_exe().ok();
     Ok(environment)
-}
-
-fn zone() -> jiff::tz::TimeZone {
-    output::local_zone().clone()
 }

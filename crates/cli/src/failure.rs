@@ -39,18 +39,22 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 
     let safe = |text: &str| Redactor::new().redact(&quote::plain(text)).into_owned();
     let mut text = format!("{BAD}error:{BAD:#} {}\n", safe(&format!("{error:#}")));
-    text.extend(hint.map(|hint| format!("{DIM}{}{DIM:#}\n", safe(hint))));
+    if let Some(hint) = hint {
+        text += &format!("{DIM}{}{DIM:#}\n", safe(&hint));
+    }
     // With standard error gone too, the exit code is all that is left.
     let _ = anstream::stderr().write_all(text.as_bytes());
     ExitCode::from(own.map_or(1, |own| own.code))
 }
 
-fn hint<'a>(cause: &'a (dyn std::error::Error + 'static)) -> Option<&'a str> {
+/// The next step that an error of eddy's own suggests.
+pub fn hint(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
     let own = cause.downcast_ref::<Failure>().map(|own| own.hint.as_str());
-    own.or_else(|| cause.downcast_ref().map(eddy::Error::hint))
-        .or_else(|| cause.downcast_ref().map(eddy_recall::Error::hint))
+    own.or_else(|| cause.downcast_ref().map(eddy_recall::Error::hint))
         .or_else(|| cause.downcast_ref().map(eddy_recall::keep::Error::hint))
         .or_else(|| cause.downcast_ref().map(eddy_briefing::Error::hint))
+        .map(str::to_owned)
+        .or_else(|| Some(cause.downcast_ref::<eddy::Error>()?.hint().into_owned()))
 }
 
 impl fmt::Display for Failure {

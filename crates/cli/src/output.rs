@@ -147,13 +147,9 @@ pub fn confirm(question: &str, yes: bool) -> Result<()> {
     }
 }
 
-/// Reading the system's zone file directly spares a walk through all zones, a quarter of a search.
+/// The system's time zone, which is looked up only if a time is shown.
 pub fn local_zone() -> &'static TimeZone {
-    static ZONE: LazyLock<TimeZone> = LazyLock::new(|| {
-        let file = std::env::var_os("TZ").is_none().then(|| std::fs::read("/etc/localtime").ok());
-        let zone = file.flatten().and_then(|file| TimeZone::tzif("local", &file).ok());
-        zone.unwrap_or_else(TimeZone::system)
-    });
+    static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
     &ZONE
 }
 

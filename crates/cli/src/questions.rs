@@ -25,7 +25,13 @@ pub struct Reach {
 
 impl Reach {
     /// `example` is a whole command, to show if `text` is blank.
-    pub fn question(&self, text: String, example: &str, context: &Context) -> Result<Question> {
+    pub fn question(
+        &self,
+        text: String,
+        example: &str,
+        context: &Context,
+        memory: &Memory,
+    ) -> Result<Question> {
         if text.trim().is_empty() {
             return Err(bad_usage(
                 "there is nothing to look for",
@@ -34,7 +40,7 @@ impl Reach {
         }
         Ok(Question {
             text,
-            filter: self.filters.to_filter(context)?,
+            filter: self.filters.to_filter(context, memory)?,
             offset: 0,
             limit: self.limit,
         })

@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-
-use crate::error::{Error, Result};
 
 /// The home folder, variables, clock and time zone. This crate reads none of them by itself.
 #[derive(Clone)]
@@ -50,15 +48,6 @@ impl Environment {
             self.variables.get(name)
         };
         value.filter(|value| !value.is_empty()).cloned()
-    }
-
-    /// The current folder.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NoCurrentDir`] if there is none.
-    pub fn current_dir(&self) -> Result<&Utf8Path> {
-        self.current_dir.as_deref().ok_or(Error::NoCurrentDir)
     }
 
     /// Expands a leading `~/`, which a shell leaves as it is in `--project=~/app`.

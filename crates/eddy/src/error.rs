@@ -1,5 +1,9 @@
 //! What can go wrong, and what to do about it.
 
+use std::borrow::Cow;
+
+use crate::config::ConfigError;
+
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -8,13 +12,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// A setting is wrong.
-    #[error("{message}")]
-    Settings {
-        /// What is wrong, and where.
-        message: String,
-        /// What to try next.
-        hint: String,
-    },
+    #[error(transparent)]
+    Config(#[from] ConfigError),
     /// A relative path was given, and the environment has no current folder.
     #[error("the current folder is gone, or its path is not UTF-8")]
     NoCurrentDir,
@@ -31,15 +30,16 @@ pub enum Error {
 
 impl Error {
     /// What the user can do next.
-    pub fn hint(&self) -> &str {
-        match self {
-            Self::Settings { hint, .. } => hint,
+    pub fn hint(&self) -> Cow<'static, str> {
+        let hint = match self {
+            Self::Config(error) => return error.hint().into(),
             Self::NoCurrentDir => "Change to another folder.",
             Self::Memory(error) => error.hint(),
             Self::Briefing(error) => error.hint(),
             Self::Capture(_) => {
                 "Check the data folder's permissions and the free space on its disk."
             }
-        }
+        };
+        hint.into()
     }
 }

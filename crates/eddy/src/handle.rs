@@ -1,11 +1,12 @@
 //! The handle that every operation hangs on.
 
+use camino::Utf8Path;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::config::Config;
 use crate::environment::Environment;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// One user's eddy: an environment, and the settings that were read from it.
 ///
@@ -44,6 +45,15 @@ impl Eddy {
     /// What it was loaded from.
     pub fn environment(&self) -> &Environment {
         &self.environment
+    }
+
+    /// The environment's current folder.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoCurrentDir`] if there is none.
+    pub fn current_dir(&self) -> Result<&Utf8Path> {
+        self.environment.current_dir.as_deref().ok_or(Error::NoCurrentDir)
     }
 
     /// The time on the environment's clock.

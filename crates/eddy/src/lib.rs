@@ -13,7 +13,7 @@ mod hook;
 mod memory;
 mod project;
 
-pub use crate::config::Config;
+pub use crate::config::{Config, ConfigError, EntryFault, Setting};
 pub use crate::environment::Environment;
 pub use crate::error::{Error, Result};
 pub use crate::handle::Eddy;

@@ -25,7 +25,9 @@ impl Eddy {
     /// If the archive cannot be used.
     pub fn open_memory(&self) -> Result<Memory> {
         let memory = Memory::open(self.memory_settings())?;
-        self.finish_forgetting(&memory)?;
+        // Reading must work where nothing can be written. The purge is tried again at each
+        // opening, and `doctor` reports why it fails.
+        let _ = self.finish_forgetting(&memory);
         self.resume_captures();
         Ok(memory)
     }

@@ -1,5 +1,6 @@
 //! What ends the server, and what ends only one call.
 
+use std::error::Error as _;
 use std::io;
 
 use rmcp::service::ServerInitializeError;
@@ -20,25 +21,30 @@ pub enum Error {
 #[derive(Debug)]
 pub(crate) struct Refusal(pub String);
 
-impl Refusal {
-    fn explained(error: &dyn std::error::Error, hint: &str) -> Self {
-        let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
-        Self(format!("{error}{cause}. {hint}"))
+impl From<eddy::Error> for Refusal {
+    fn from(error: eddy::Error) -> Self {
+        use eddy::Error::Memory;
+        use eddy_recall::Error::{AmbiguousId, UnknownId};
+        Self(match &error {
+            Memory(UnknownId(_)) => format!("{error}. `recall` shows ids."),
+            // The error lists the ids, which may be of other projects.
+            Memory(AmbiguousId { .. }) => "Several ids start so. Give more of the id.".to_owned(),
+            _ => {
+                let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
+                format!("{error}{cause}. {}", error.hint())
+            }
+        })
     }
 }
 
 impl From<eddy_briefing::Error> for Refusal {
     fn from(error: eddy_briefing::Error) -> Self {
-        Self::explained(&error, error.hint())
+        eddy::Error::from(error).into()
     }
 }
 
 impl From<eddy_recall::Error> for Refusal {
     fn from(error: eddy_recall::Error) -> Self {
-        let hint = match error {
-            eddy_recall::Error::UnknownId(_) => "`recall` shows ids.",
-            _ => error.hint(),
-        };
-        Self::explained(&error, hint)
+        eddy::Error::from(error).into()
     }
 }

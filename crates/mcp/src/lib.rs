@@ -1,21 +1,17 @@
 //! Serves eddy's memory to agents over the Model Context Protocol, on standard input and output.
 //!
-//! A [`Server`] says where it was started and how to get the user's settings;
-//! [`serve`](Server::serve) answers until the client hangs up. Every tool only reads, keeps to
-//! the current project where one is known, and answers in under 4 KB of quoted history.
+//! A [`Server`] is made from an [`Eddy`](eddy::Eddy), and [`serve`](Server::serve) answers until the
+//! client hangs up. Every tool keeps to one project unless the call says otherwise, and answers in
+//! under 4 KB of quoted history.
 //!
 //! ```no_run
-//! use eddy_mcp::{Server, Settings, Surroundings};
+//! use eddy::{Eddy, Environment};
+//! use jiff::{Timestamp, tz::TimeZone};
 //!
-//! let surroundings = Surroundings {
-//!     home: "/home/dev".into(),
-//!     project_dir: Some("/home/dev/bookshop".into()),
-//!     working_dir: None,
-//! };
-//! let mut settings = Settings::default();
-//! settings.memory.data_dir = "/home/dev/.local/share/eddy".into();
-//! Server::new(surroundings, move || Ok(settings.clone())).serve()?;
-//! # Ok::<(), eddy_mcp::Error>(())
+//! let mut environment = Environment::new("/home/dev", [], Timestamp::now, TimeZone::system);
+//! environment.current_dir = Some("/home/dev/bookshop".into());
+//! eddy_mcp::Server::new(Eddy::load(environment)?).serve()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod answer;
@@ -25,7 +21,7 @@ mod scope;
 mod server;
 mod tools;
 mod transport;
+mod workspace;
 
 pub use crate::error::Error;
-pub use crate::scope::Surroundings;
-pub use crate::server::{Server, Settings};
+pub use crate::server::Server;

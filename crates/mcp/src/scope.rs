@@ -1,95 +1,61 @@
 //! Which project an answer may come from.
 
-use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::{Filter, Memory, Project, Summary, absolute, is_within};
+use camino::Utf8PathBuf;
+use eddy::Eddy;
+use eddy_recall::{Filter, Memory, Project, absolute};
 use trajectory_format::path_from_uri;
 
 use crate::answer::line;
 use crate::error::Refusal;
+use crate::workspace;
 
-/// What the program knows of the place where the client started it.
-#[derive(Clone, Debug)]
-pub struct Surroundings {
-    /// The user's home folder, which is no project.
-    pub home: Utf8PathBuf,
-    /// The project folder that the client named in the environment.
-    pub project_dir: Option<Utf8PathBuf>,
-    /// The working directory, which counts only if it looks like a project.
-    pub working_dir: Option<Utf8PathBuf>,
-}
+const ASK_FOR_PROJECT: &str = "eddy cannot tell which project this is. Call again with the \
+    workspace's absolute path as `project`.";
 
 /// The project of one call.
 pub(crate) struct Scope {
-    /// `None` is all projects.
+    /// `None` only if the call said `all`, or names a conversation in place of a project.
     pub project: Option<Project>,
     /// Where in it relative paths start, if that is known.
     pub folder: Option<Utf8PathBuf>,
 }
 
-impl Surroundings {
-    /// `named` is the call's argument, and `root` the first of the client's roots.
-    pub(crate) fn scope(
-        &self,
-        memory: &Memory,
-        named: Option<&str>,
-        root: Option<&str>,
-    ) -> Result<Scope, Refusal> {
-        let (project, folder) = match named {
-            Some(all) if all.eq_ignore_ascii_case("all") => (None, None),
-            None | Some(".") => {
-                let known = self.known_folder(memory, root)?;
-                (known.as_ref().map(|folder| Project::named(folder.as_str(), &self.home)), known)
-            }
-            Some(named) => {
-                let base = self.known_folder(memory, root)?.unwrap_or_else(|| self.home.clone());
-                let named = self.expanded(named);
-                let folder = named.contains(['/', '\\']).then(|| absolute(&named, &base));
-                (Some(Project::named(&named, &base)), folder)
-            }
-        };
-        Ok(Scope { project, folder })
-    }
-
-    /// A path that may be a `file:` URI or start with `~/`.
-    pub(crate) fn expanded(&self, path: &str) -> String {
-        path.strip_prefix("~/")
-            .map_or_else(|| path_from_uri(path), |rest| self.home.join(rest).into())
-    }
-
-    fn known_folder(
-        &self,
-        memory: &Memory,
-        root: Option<&str>,
-    ) -> Result<Option<Utf8PathBuf>, Refusal> {
-        match (&self.project_dir, &self.working_dir) {
-            (Some(folder), _) => Ok(Some(folder.clone())),
-            (_, Some(folder)) if self.is_project(memory, folder)? => Ok(Some(folder.clone())),
-            _ => Ok(root.map(|uri| path_from_uri(uri).into())),
-        }
-    }
-
-    /// Editors also start servers in the home folder, at the top of the disk or in their own.
-    fn is_project(&self, memory: &Memory, folder: &Utf8Path) -> Result<bool, Refusal> {
-        let real_home = self.home.canonicalize_utf8().unwrap_or_else(|_| self.home.clone());
-        let holds_home = |folder: &Utf8Path| {
-            [&self.home, &real_home].iter().any(|home| is_within(home.as_str(), folder.as_str()))
-        };
-        if holds_home(folder) {
-            return Ok(false);
-        }
-        let project = Project::of(folder);
-        if project.is_repository() && !holds_home(project.root()) {
-            return Ok(true);
-        }
-        let held_here = |summary: &Summary| {
-            Ok(summary.project.as_ref().is_some_and(|held| is_within(held, folder.as_str())))
-        };
-        let filter = Filter::project(project);
-        Ok(!memory.list_where(&filter, 1, held_here)?.is_empty())
-    }
+/// A path that may be a `file:` URI or start with `~/`.
+pub(crate) fn expanded(eddy: &Eddy, path: &str) -> String {
+    eddy.environment().expand_home(&path_from_uri(path))
 }
 
 impl Scope {
+    pub const ALL: Self = Self { project: None, folder: None };
+
+    /// `named` is the call's argument, and `root` the first of the client's roots.
+    pub fn of(
+        eddy: &Eddy,
+        memory: &Memory,
+        named: Option<&str>,
+        root: Option<&str>,
+    ) -> Result<Self, Refusal> {
+        if named.is_some_and(|named| named.eq_ignore_ascii_case("all")) {
+            return Ok(Self::ALL);
+        }
+        let home = &eddy.environment().home;
+        let workspace = workspace::find(eddy, memory, root)?;
+        let Some(named) = named.filter(|named| !matches!(*named, "." | "./")) else {
+            let folder = workspace.ok_or_else(|| Refusal(ASK_FOR_PROJECT.to_owned()))?;
+            return Self::of_folder(eddy, memory, folder);
+        };
+        let (named, base) = (expanded(eddy, named), workspace.as_ref().unwrap_or(home));
+        // A path stands for its own project. As a filter, `~/` or `..` would take in all below it.
+        if named.contains(['/', '\\']) || named == ".." {
+            return Self::of_folder(eddy, memory, absolute(&named, base));
+        }
+        Ok(Self { project: Some(eddy.project_named(memory, &named, base)?), folder: None })
+    }
+
+    fn of_folder(eddy: &Eddy, memory: &Memory, folder: Utf8PathBuf) -> Result<Self, Refusal> {
+        Ok(Self { project: Some(eddy.project_of(memory, &folder)?), folder: Some(folder) })
+    }
+
     pub fn filter(&self) -> Filter {
         Filter { project: self.project.clone(), ..Filter::default() }
     }

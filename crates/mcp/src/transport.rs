@@ -26,7 +26,7 @@ impl Stdio {
         Self { lines, open_calls: HashSet::new(), input_ended: false }
     }
 
-    fn admit(&mut self, message: &mut ClientJsonRpcMessage) {
+    fn note_incoming(&mut self, message: &mut ClientJsonRpcMessage) {
         match message {
             ClientJsonRpcMessage::Request(envelope) => {
                 if let ClientRequest::CustomRequest(unparsed) = &envelope.request
@@ -40,14 +40,14 @@ impl Stdio {
             }
             ClientJsonRpcMessage::Notification(envelope) => {
                 if let ClientNotification::CancelledNotification(cancel) = &envelope.notification {
-                    self.settle(cancel.params.request_id.as_ref());
+                    self.close_call(cancel.params.request_id.as_ref());
                 }
             }
             _ => {}
         }
     }
 
-    fn settle(&mut self, call: Option<&RequestId>) {
+    fn close_call(&mut self, call: Option<&RequestId>) {
         if let Some(call) = call {
             self.open_calls.remove(call);
         }
@@ -61,7 +61,7 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.settle(match &message {
+        self.close_call(match &message {
             ServerJsonRpcMessage::Response(response) => Some(&response.id),
             ServerJsonRpcMessage::Error(error) => error.id.as_ref(),
             _ => None,
@@ -73,7 +73,7 @@ impl Transport<RoleServer> for Stdio {
         if !self.input_ended
             && let Some(mut message) = self.lines.receive().await
         {
-            self.admit(&mut message);
+            self.note_incoming(&mut message);
             return Some(message);
         }
         self.input_ended = true;

@@ -36,6 +36,16 @@ pub(super) fn setting(folder: &Utf8Path, key: &str) -> Option<String> {
     run(folder, &["config", "--get", key]).ok().filter(|value| !value.is_empty())
 }
 
+/// The addresses of the remotes of the repository at `folder`. That of `origin` comes first, but
+/// users and `clone.defaultRemoteName` also choose other names.
+pub(super) fn remotes(folder: &Utf8Path) -> Vec<String> {
+    let listed = run(folder, &["config", "--local", "--get-regexp", r"^remote\..*\.url$"]);
+    let listed = listed.unwrap_or_default();
+    let mut remotes: Vec<_> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
+    remotes.sort_by_key(|&(key, _)| key != "remote.origin.url");
+    remotes.into_iter().map(|(_, url)| url.to_owned()).collect()
+}
+
 /// The last `count` names of a repository's address, which are the same over SSH and HTTPS.
 pub(super) fn tail(url: &str, count: usize) -> String {
     let url = url.trim_end_matches(['/', '\\']).trim_end_matches(".git").to_lowercase();

@@ -69,7 +69,7 @@ impl Team {
         if user.is_some_and(|(user, _)| user.contains(':')) || Redactor::new().redact(url) != url {
             return Err(Error::SecretInUrl);
         }
-        if origin(root).is_some_and(|origin| git::tail(&origin, 2) == git::tail(url, 2))
+        if git::remotes(root).iter().any(|own| git::tail(own, 2) == git::tail(url, 2))
             || Utf8Path::new(url).starts_with(root.join(".git"))
             || root == url
         {
@@ -155,7 +155,7 @@ impl Team {
     /// Makes the repository hold the [`outgoing`](Self::outgoing) checkpoints in place of those
     /// that were sent before, and fetches the teammates'.
     pub fn sync(&mut self, outgoing: &[Source], redactor: &Redactor) -> Result<Exchange> {
-        let project = origin(&self.root).map(|origin| git::tail(&origin, 1));
+        let project = git::remotes(&self.root).first().map(|url| git::tail(url, 1));
         let share = |source: &Source| Shared {
             author: self.membership.name.clone(),
             project: project.clone(),
@@ -201,10 +201,10 @@ impl Team {
 
     fn publish(&self, shared: &[Shared], withdrawn: &[String]) -> Result<(Vec<Shared>, usize)> {
         let Membership { url, name, folder, .. } = &self.membership;
-        let workshop = Roster::workshop(&self.data_dir)?;
+        let clones = Roster::lock_clones(&self.data_dir)?;
         let mut attempts = 1;
         loop {
-            let repository = Repository::clone(url, &workshop.folder)?;
+            let repository = Repository::clone(url, &clones.folder)?;
             repository.write(folder, shared, withdrawn)?;
             match repository.publish(name) {
                 Err(Error::Git { verb, .. }) if verb == "push" && attempts < ATTEMPTS => {
@@ -218,10 +218,6 @@ impl Team {
     fn save(&self) -> Result<()> {
         Roster::change(&self.data_dir, |roster| roster.insert(&self.root, self.membership.clone()))
     }
-}
-
-fn origin(root: &Utf8Path) -> Option<String> {
-    git::setting(root, "remote.origin.url")
 }
 
 /// `None` if redaction spoils its form, as a pattern that matches dates would.

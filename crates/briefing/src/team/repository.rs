@@ -11,6 +11,28 @@ use crate::{Error, Result};
 
 const CHECKPOINTS: &str = "checkpoints";
 
+/// These overrule the user's own settings, which are meant for code. Those for credentials, proxies
+/// and addresses still hold.
+const SETTINGS: [&str; 11] = [
+    // A link in the repository would have files read and written outside it.
+    "core.symlinks=false",
+    // No hook runs. Git never checks a file out into `.git`, so the repository cannot bring one.
+    "core.hooksPath=.git/no-hooks",
+    "core.fsmonitor=false",
+    // Signing may need a key that is not here, or a passphrase that nobody is asked for.
+    "commit.gpgSign=false",
+    "push.gpgSign=false",
+    // Filters and line-end rules would change the files, or refuse them.
+    "core.attributesFile=.git/no-attributes",
+    "core.autocrlf=false",
+    "core.safecrlf=false",
+    // The server may refuse the options that the user sends to another one.
+    "push.pushOption=",
+    // A background process would outlive the clone.
+    "gc.auto=0",
+    "maintenance.auto=false",
+];
+
 /// Larger files are no checkpoints.
 const MAX_FILE: u64 = 1_000_000;
 
@@ -24,13 +46,12 @@ impl Repository {
     pub(super) fn clone(url: &str, parent: &Utf8Path) -> Result<Self> {
         let scratch = tempfile::tempdir_in(parent).map_err(Error::at(parent))?;
         let top = parent.join(&*scratch.path().file_name().unwrap_or_default().to_string_lossy());
-        // A link in the repository would have files read and written outside it.
-        let settings =
-            ["--config=core.symlinks=false", "--config=core.autocrlf=false", "--config=gc.auto=0"];
-        git::run(
-            &top,
-            &[&["clone", "--quiet", "--depth=1"], &settings[..], &["--", url, "."]].concat(),
-        )?;
+        let settings = SETTINGS.map(|setting| format!("--config={setting}"));
+        // The user's settings may rename the remote, or copy hooks in from a template.
+        let mut clone = vec!["clone", "--quiet", "--depth=1", "--origin=origin", "--template="];
+        clone.extend(settings.iter().map(String::as_str));
+        clone.extend(["--", url, "."]);
+        git::run(&top, &clone)?;
         Ok(Self { top, _scratch: scratch })
     }
 

@@ -33,7 +33,7 @@ pub(super) struct Membership {
 pub(super) struct Roster(BTreeMap<Utf8PathBuf, Membership>);
 
 /// An empty folder to clone into, which one process holds at a time.
-pub(super) struct Workshop {
+pub(super) struct Clones {
     pub(super) folder: Utf8PathBuf,
     _lock: File,
 }
@@ -67,11 +67,11 @@ impl Roster {
         self.0.remove(root)
     }
 
-    pub(super) fn workshop(data_dir: &Utf8Path) -> Result<Workshop> {
+    pub(super) fn lock_clones(data_dir: &Utf8Path) -> Result<Clones> {
         let lock = lock_file(data_dir, "clones.lock")?;
         let folder = data_dir.join(CLONES);
         lock.lock().and_then(|()| empty(&folder)).map_err(Error::at(&folder))?;
-        Ok(Workshop { folder, _lock: lock })
+        Ok(Clones { folder, _lock: lock })
     }
 
     pub(super) fn purge(data_dir: &Utf8Path, ids: &[String]) -> Result<()> {

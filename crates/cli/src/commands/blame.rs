@@ -32,8 +32,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         Some(rest) => context.eddy.environment().home.join(rest).into_string(),
         None => args.path.clone(),
     };
-    let question = args.reach.question(path, "eddy blame src/main.rs", context)?;
     let memory = context.memory()?;
+    let question = args.reach.question(path, "eddy blame src/main.rs", context, &memory)?;
     let blame = memory.blame(&question, Some(&context.current_dir()?))?;
     let path = quote::one_line(&blame.path);
     if blame.conversations.is_empty() && Utf8Path::new(&blame.path).is_dir() {

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use eddy_briefing::{BRIEF_BYTES, Team};
-use eddy_recall::Memory;
 use serde_json::json;
 
 use crate::context::Context;
@@ -19,10 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    context.answer(|memory| answer(args, context, memory))
-}
-
-fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
+    let memory = &context.memory()?;
     let project = args.project.find(context, memory)?;
     let mut brief = context.eddy.shelf(memory).brief(&project, context.eddy.now())?;
     if args.team {
@@ -32,9 +28,9 @@ fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
     let text = brief.text(BRIEF_BYTES);
     if context.json {
         let sections = brief.sections();
-        return output::to_json(
+        return output::json(
             &json!({"project": project.root(), "text": text, "sections": sections}),
         );
     }
-    Ok(text + "\n")
+    output::text(&(text + "\n"))
 }

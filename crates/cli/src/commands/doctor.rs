@@ -70,6 +70,7 @@ fn examine(context: &Context) -> Result<Findings> {
     let mut memory = context.open_memory()?;
     // First, so that nothing is written into a damaged archive.
     memory.verify()?;
+    context.eddy.finish_forgetting(&memory)?;
     memory.catch_up()?;
     Ok(Findings { sources: memory.sources()?, hidden: memory.hidden()?.len() })
 }

@@ -92,7 +92,7 @@ fn print(args: &Args, context: &Context) -> Result<()> {
 
 fn selected(memory: &Memory, args: &Args, context: &Context) -> Result<Vec<Summary>> {
     if args.ids.is_empty() {
-        return Ok(memory.list(&args.filters.to_filter(context)?, usize::MAX)?);
+        return Ok(memory.list(&args.filters.to_filter(context, memory)?, usize::MAX)?);
     }
     let mut found = Vec::new();
     for id in &args.ids {

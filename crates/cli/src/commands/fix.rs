@@ -33,8 +33,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         io::stdin().read_to_end(&mut error)?;
     }
     let error = String::from_utf8_lossy(&error).into_owned();
-    let question = args.reach.question(error, "make 2>&1 | eddy fix", context)?;
     let mut memory = context.memory()?;
+    let question = args.reach.question(error, "make 2>&1 | eddy fix", context, &memory)?;
     let fixes = memory.fix(&question)?;
     if context.json {
         return output::json(&fixes);

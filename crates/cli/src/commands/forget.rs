@@ -8,8 +8,8 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{bad_usage, failure};
-use crate::filters;
 use crate::output::{self, ID, LISTED, Page, count, say, say_paths, tell};
+use crate::when;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     project: Option<String>,
     /// Those that had ended by then: 2026-03-14, 2026-03, or an age such as 6mo
-    #[arg(long, value_name = "WHEN", value_parser = filters::until)]
+    #[arg(long, value_name = "WHEN", value_parser = when::end)]
     until: Option<Timestamp>,
     /// Only list what would go
     #[arg(long)]

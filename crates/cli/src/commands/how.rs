@@ -17,8 +17,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let question = args.reach.question(args.words.join(" "), "eddy how test", context)?;
     let memory = context.memory()?;
+    let question = args.reach.question(args.words.join(" "), "eddy how test", context, &memory)?;
     let recipes = memory.how(&question)?;
     if context.json {
         return output::json(&recipes);

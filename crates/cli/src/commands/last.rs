@@ -1,7 +1,7 @@
 //! `eddy last`.
 
 use anyhow::Result;
-use eddy_recall::{Filter, Kind, Memory, Summary};
+use eddy_recall::{Filter, Kind, Summary};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -27,18 +27,15 @@ struct Listing {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    context.answer(|memory| answer(args, context, memory))
-}
-
-fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
+    let memory = &context.memory()?;
     let filter =
-        Filter { dialogues_only: args.kind.is_empty(), ..args.filters.to_filter(context)? };
+        Filter { dialogues_only: args.kind.is_empty(), ..args.filters.to_filter(context, memory)? };
     let conversations = memory.list_where(&filter, args.limit, |summary| {
         Ok(args.kind.is_empty()
             || memory.load(summary)?.steps.iter().any(|step| args.kind.contains(&step.kind())))
     })?;
     if context.json {
-        return output::to_json(&Listing { conversations });
+        return output::json(&Listing { conversations });
     }
     let mut page = Page::default();
     if conversations.is_empty() {
@@ -47,5 +44,5 @@ fn answer(args: &Args, context: &Context, memory: &Memory) -> Result<String> {
     for summary in &conversations {
         page.conversation(memory, summary)?;
     }
-    Ok(page.to_string())
+    page.print()
 }

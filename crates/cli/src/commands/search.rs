@@ -1,7 +1,7 @@
 //! `eddy search`.
 
 use anyhow::Result;
-use eddy_recall::{Kind, Match, Memory, Query, Results, quote};
+use eddy_recall::{Kind, Match, Query, Results, quote};
 
 use crate::context::Context;
 use crate::filters::{self, Filters};
@@ -24,21 +24,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    context.answer(|memory| answer(args, context, memory))
-}
-
-fn answer(args: &Args, context: &Context, memory: &mut Memory) -> Result<String> {
+    let memory = &mut context.memory()?;
     let query = Query::new(args.words.join(" "))
-        .filter(args.filters.to_filter(context)?)
+        .filter(args.filters.to_filter(context, memory)?)
         .kinds(args.kind.clone());
     let results = memory.search(&query.limit(args.limit))?;
     if context.json {
-        return output::to_json(&results);
+        return output::json(&results);
     }
     let mut page = Page::default();
     if results.hits.is_empty() {
         say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
-        return Ok(page.to_string());
+        return page.print();
     }
     say_fallbacks(&mut page, &results);
     for hit in &results.hits {
@@ -56,7 +53,7 @@ fn answer(args: &Args, context: &Context, memory: &mut Memory) -> Result<String>
         "{DIM}Read one with `{} show ID`, or a part with `--step N`.{more}{DIM:#}",
         context.program()
     );
-    Ok(page.to_string())
+    page.print()
 }
 
 fn say_fallbacks(page: &mut Page, results: &Results) {

@@ -25,7 +25,8 @@ struct Chart<'a> {
 }
 
 pub fn run(filters: &Filters, context: &Context) -> Result<()> {
-    let stats = Stats::of(&context.memory()?, &filters.to_filter(context)?, output::local_zone())?;
+    let memory = context.memory()?;
+    let stats = Stats::of(&memory, &filters.to_filter(context, &memory)?, output::local_zone())?;
     if context.json {
         return output::json(&stats);
     }

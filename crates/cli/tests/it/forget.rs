@@ -166,3 +166,10 @@ fn a_kill_at_any_moment_leaves_all_or_nothing() {
         assert_eq!(home.found("heron"), [HERON]);
     }
 }
+
+#[test]
+fn an_ambiguous_age_removes_nothing() {
+    let home = furnished();
+    assert!(home.error(&["forget", "--until", "6m", "--yes"], 2).contains("minutes or months"));
+    assert_eq!(listed(&home).len(), 3);
+}

@@ -28,3 +28,5 @@ mod show;
 mod stats;
 mod support;
 mod team;
+#[cfg(unix)]
+mod temporary;

@@ -12,8 +12,11 @@ use crate::support::{
 
 const ERROR: &str = "Error: the widget is jammed";
 
+/// A server that the client has started for [`APP`].
 fn connect(home: &Home) -> Client {
-    Client::connect(home.command(&["mcp"]))
+    let mut command = home.command(&["mcp"]);
+    command.env("CLAUDE_PROJECT_DIR", APP);
+    Client::connect(command)
 }
 
 /// A conversation that every tool has something to say about. `filler` is in all of its text.
@@ -109,7 +112,7 @@ fn a_client_may_cancel_a_call_and_close_its_output_before_it_reads() {
     save(&home, "widget-work", APP, 1, "");
     let info = json!({"name": "pipe", "version": "1"});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": info});
-    let call = json!({"name": "recall", "arguments": {"query": "widget"}});
+    let call = json!({"name": "recall", "arguments": {"query": "widget", "project": APP}});
     let script = [
         json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}),
@@ -127,7 +130,7 @@ fn a_client_may_cancel_a_call_and_close_its_output_before_it_reads() {
 fn answers_keep_to_the_project_that_is_known() {
     let home = Home::new();
     let [shop, notes] = ["shop", "my notes"].map(|name| home.path.join(name));
-    for file in ["shop/.git/HEAD", "shop/src/a", "my notes/a", "editor/a", "new/.git/HEAD"] {
+    for file in ["shop/.git/HEAD", "shop/src/a", "my notes/a", "fresh/a", "new/.git/HEAD"] {
         home.put(file, "");
     }
     save(&home, "shop", shop.as_str(), 1, "");
@@ -143,8 +146,7 @@ fn answers_keep_to_the_project_that_is_known() {
     assert_eq!(recalled(started("my notes", None)), ["notes"]);
     assert_eq!(recalled(started("shop", Some("DEVIN_PROJECT_DIR"))), ["notes"]);
     assert_eq!(recalled(started("", Some("CLAUDE_PROJECT_DIR"))), ["notes"]);
-    assert_eq!(recalled(started("editor", None)), ["home", "notes", "shop"]);
-    assert_eq!(recalled(started("", None)), ["home", "notes", "shop"]);
+    assert!(recalled(started("fresh", None)).is_empty());
 
     let (mut in_shop, mut in_new) = (started("shop", None), started("new", None));
     for (tool, mut arguments) in questions() {
@@ -158,6 +160,49 @@ fn answers_keep_to_the_project_that_is_known() {
             assert_eq!(ids(&in_new.call(tool, arguments.clone())), ["notes"], "{tool} {named}");
         }
     }
+}
+
+#[test]
+fn a_server_that_cannot_tell_its_project_asks_for_one() {
+    let home = Home::new();
+    save(&home, "shop", home.path.join("work/shop").as_str(), 1, "");
+    home.put("apps/editor/resources/app/product.json", "{}");
+    for folder in ["", "/", "apps/editor", ".codeium/windsurf"] {
+        let mut command = home.command(&["mcp"]);
+        command.current_dir(home.path.join(folder));
+        let mut client = Client::connect(command);
+        for (tool, arguments) in questions().into_iter().chain([("brief", json!({}))]) {
+            let refusal = client.refusal(tool, arguments);
+            assert!(refusal.contains("as `project`") && !refusal.contains("shop"), "{refusal}");
+        }
+        assert!(client.call("read", json!({"id": "shop"})).contains("Mend the widget"));
+    }
+}
+
+#[test]
+fn a_folder_does_not_stand_for_the_projects_below_it() {
+    let home = Home::new();
+    for name in ["shop", "diary"] {
+        home.put(format!("work/{name}/.git/HEAD"), "");
+        save(&home, name, home.path.join("work").join(name).as_str(), 1, "");
+    }
+    let recalled = |command, project: &str| {
+        ids(&Client::connect(command)
+            .call("recall", json!({"query": "widget", "project": project})))
+    };
+    let started = |folder: &str| {
+        let mut command = home.command(&["mcp"]);
+        command.current_dir(home.path.join(folder));
+        command
+    };
+    assert!(recalled(started("work"), "").is_empty());
+    let mut for_home = started("");
+    for_home.env("CLAUDE_PROJECT_DIR", &home.path);
+    assert!(recalled(for_home, "").is_empty());
+    for project in ["/", "~/", "..", "~/work"] {
+        assert!(recalled(started("work/shop"), project).is_empty(), "{project}");
+    }
+    assert_eq!(recalled(started("work/shop"), "../diary"), ["diary"]);
 }
 
 #[test]
@@ -199,6 +244,7 @@ fn hostile_history_stays_small_and_framed_and_paging_loses_nothing() {
     let mut client = connect(&home);
     for (tool, mut arguments) in questions() {
         arguments["limit"] = 1000.into();
+        arguments["project"] = "all".into();
         let mut seen = Vec::new();
         loop {
             let answer = client.call(tool, arguments.clone());
@@ -226,7 +272,7 @@ fn hostile_history_stays_small_and_framed_and_paging_loses_nothing() {
 fn the_brief_fits_and_is_of_one_project() {
     let home = Home::new();
     let mut client = connect(&home);
-    assert!(client.call("brief", Value::Null).contains("No project is remembered"));
+    assert!(client.call("brief", json!({"project": "all"})).contains("No project is remembered"));
     for day in 1..20 {
         let noise = r#"\"数\"#.repeat(40);
         let rule = format!("Never use the library number{day} {noise}.");
@@ -238,7 +284,7 @@ fn the_brief_fits_and_is_of_one_project() {
     assert!(client.last_bytes > 3000, "{}", client.last_bytes);
 
     save(&home, "elsewhere", "/home/dev/other", 30, "");
-    assert_eq!(ids(&client.call("brief", json!({}))), ["chat-19", "elsewhere"]);
+    assert_eq!(ids(&client.call("brief", json!({"project": "all"}))), ["chat-19", "elsewhere"]);
     let named = client.call("brief", json!({"project": "other"}));
     assert!(named.contains("Mend the widget") && !named.contains("number19"), "{named}");
     assert!(client.call("brief", json!({"project": "/new"})).contains("Nothing is remembered"));
@@ -267,7 +313,7 @@ fn read_pages_through_a_long_step_without_loss() {
 fn a_running_server_is_never_stale_and_in_nobodys_way() {
     let home = Home::new();
     let mut client = connect(&home);
-    let mut recalled = || ids(&client.call("recall", json!({"query": "widget"})));
+    let mut recalled = || ids(&client.call("recall", json!({"query": "widget", "project": "all"})));
     assert!(recalled().is_empty());
     save(&home, "first", APP, 1, "");
     assert_eq!(recalled(), ["first"]);

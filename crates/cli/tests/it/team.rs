@@ -161,3 +161,45 @@ fn an_address_that_cannot_serve_is_refused_at_once() {
     assert!(refusal(&format!("file://me:{}@/missing.git", "hunter2")).contains("holds a secret"));
     assert!(refusal(project.as_str()).contains("own repository"));
 }
+
+#[cfg(unix)]
+#[test]
+fn the_users_git_settings_do_not_stop_a_sync() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let remote = Remote::new();
+    let home = remote.member("Ada");
+    home.save(&first(&home));
+    for folder in ["hooks", "template/hooks"] {
+        for name in ["post-checkout", "pre-commit", "commit-msg", "pre-push"] {
+            let hook = home.put(format!("{folder}/{name}"), "#!/bin/sh\nexit 1\n");
+            std::fs::set_permissions(hook, PermissionsExt::from_mode(0o755)).unwrap();
+        }
+    }
+    home.put(".config/git/attributes", "*.json filter=broken\n");
+    home.put(
+        ".gitconfig",
+        "[clone]\ndefaultRemoteName = upstream\n[remote]\npushDefault = fork\n\
+         [core]\nhooksPath = ~/hooks\n[init]\ntemplateDir = ~/template\n\
+         [commit]\ngpgSign = true\n[gpg]\nprogram = false\n[user]\nuseConfigOnly = true\n\
+         [push]\ngpgSign = true\ndefault = nothing\npushOption = ci.skip\n\
+         [filter \"broken\"]\nclean = false\nrequired = true\n",
+    );
+    assert!(sync(&home).contains("Shared 1 checkpoint"));
+    assert!(remote.files().contains(FIRST));
+    text_in(&home, "shop", &["team", "leave"]);
+    assert_eq!(remote.files(), "");
+}
+
+#[test]
+fn the_codes_own_repository_is_refused_under_any_remote_name() {
+    let (remote, home) = (Remote::new(), Home::new());
+    let url = remote.0.path.as_str();
+    for args in [&["init", "--quiet", "app"][..], &["-C", "app", "remote", "add", "upstream", url]]
+    {
+        let mut git = Command::new("git");
+        success(git.current_dir(&home.path).env("HOME", &home.path).args(args).output().unwrap());
+    }
+    let message = home.error(&["team", "init", url, "--project", "./app"], 1);
+    assert!(message.contains("own repository"), "{message}");
+}

@@ -1,6 +1,13 @@
-//! The user's settings: `config.toml`, and variables that override it.
+//! The user's settings: `config.toml`, and the `EDDY_` variables.
+//!
+//! A variable overrides its key, except that it adds to `exclude`, `redact` and `redact_allow`:
+//! setting one must not lift the protection that the file gives.
 
-mod values;
+mod error;
+mod file;
+mod layer;
+mod paths;
+mod settings;
 
 use std::time::Duration;
 
@@ -8,12 +15,14 @@ use camino::Utf8PathBuf;
 use eddy_recall::{Agent, Exclusions};
 use eddy_redact::Redactor;
 
-use self::values::Values;
+pub use self::error::{ConfigError, EntryFault, Setting};
+use self::layer::Layer;
+use self::settings::{KEYS, Seconds};
 use crate::environment::Environment;
-use crate::error::Result;
 
 /// Every setting, checked, with paths made absolute.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Config {
     /// Where `config.toml` is, or would be.
     pub file: Utf8PathBuf,
@@ -46,38 +55,77 @@ pub struct Config {
 }
 
 impl Config {
-    pub(crate) fn load(environment: &Environment) -> Result<Self> {
-        Self::new(environment, &Values::read(environment)?)
-    }
+    pub(crate) fn load(environment: &Environment) -> Result<Self, ConfigError> {
+        let path = environment.config_file();
+        let file = Layer::of_file(&path, file::read(&path)?, environment)?;
+        let variables = Layer::of_variables(KEYS, environment)?;
 
-    /// What can still be told when [`Eddy::load`](crate::Eddy::load) fails: the data folder, and whether hooks
-    /// are off.
-    pub fn salvage(environment: &Environment) -> (Utf8PathBuf, bool) {
-        let values = Values::readable_part(environment);
-        let data_dir = values.path("home").ok().flatten().unwrap_or(environment.default_data_dir());
-        (data_dir, values.switch("disable").ok().flatten().unwrap_or(false))
-    }
-
-    fn new(environment: &Environment, values: &Values) -> Result<Self> {
-        let data_dir = values.path("home")?.unwrap_or(environment.default_data_dir());
-        let seconds = |key, default| {
-            values.seconds(key).map(|set| set.unwrap_or(Duration::from_secs(default)))
+        let (first, second) = (&variables.settings, &file.settings);
+        let seconds = |set: Option<Seconds>, default| {
+            set.map_or(Duration::from_secs(default), |seconds| seconds.0)
         };
+        let data_dir = variables.data_dir()?.or(file.data_dir()?);
+        let data_dir = data_dir.unwrap_or_else(|| environment.default_data_dir());
+        let excluded = [file.excluded()?, variables.excluded()?].concat();
         Ok(Self {
-            windsurf_roots: values.paths("windsurf_root")?,
-            devin_stores: values.paths("devin_db")?,
-            agents: values.agents("agents")?.unwrap_or_else(eddy_recall::all_agents),
-            min_serialize_interval: seconds("min_serialize_interval", 300)?,
-            finalizer_quiet: seconds("finalizer_quiet_seconds", 600)?,
-            min_messages: values.whole_number("min_messages")?.unwrap_or(2),
-            disabled: values.switch("disable")?.unwrap_or(false),
-            auto_recall: values.switch("auto_recall")?.unwrap_or(true),
-            summarizer: values.command("summarizer")?,
-            summarizer_timeout: seconds("summarizer_timeout", 120)?,
-            exclusions: Exclusions::new(&values.projects("exclude")?, &data_dir),
-            redactor: values.redactor("redact")?,
-            file: environment.config_file(),
+            windsurf_roots: variables
+                .windsurf_roots()?
+                .or(file.windsurf_roots()?)
+                .unwrap_or_default(),
+            devin_stores: variables.devin_stores()?.or(file.devin_stores()?).unwrap_or_default(),
+            agents: variables.agents()?.or(file.agents()?).unwrap_or_else(eddy_recall::all_agents),
+            min_serialize_interval: seconds(
+                first.min_serialize_interval.or(second.min_serialize_interval),
+                300,
+            ),
+            finalizer_quiet: seconds(
+                first.finalizer_quiet_seconds.or(second.finalizer_quiet_seconds),
+                600,
+            ),
+            min_messages: first.min_messages.or(second.min_messages).map_or(2, |count| count.0),
+            disabled: first.disable.or(second.disable).is_some_and(|switch| switch.0),
+            auto_recall: first.auto_recall.or(second.auto_recall).is_none_or(|switch| switch.0),
+            summarizer: variables.summarizer().or(file.summarizer()).unwrap_or_default(),
+            summarizer_timeout: seconds(
+                first.summarizer_timeout.or(second.summarizer_timeout),
+                120,
+            ),
+            exclusions: Exclusions::new(&excluded, &data_dir),
+            redactor: redactor(&file, &variables)?,
             data_dir,
+            file: path,
         })
     }
+
+    /// The data folder, and whether hooks are off, as far as that can be told from settings that
+    /// fail to load. A hook needs both to log the failure.
+    pub fn salvage(environment: &Environment) -> (Utf8PathBuf, bool) {
+        let path = environment.config_file();
+        let table = file::read(&path).unwrap_or_default();
+        let layers = |key: &str| {
+            let alone = table.clone().into_iter().filter(|(own, _)| own == key).collect();
+            let file = Layer::of_file(&path, alone, environment);
+            [Layer::of_variables(&[key], environment), file].into_iter().flatten()
+        };
+        let data_dir = layers("home").find_map(|layer| layer.data_dir().ok()?);
+        let disable = layers("disable").find_map(|layer| layer.settings.disable);
+        (
+            data_dir.unwrap_or_else(|| environment.default_data_dir()),
+            disable.is_some_and(|switch| switch.0),
+        )
+    }
+}
+
+fn redactor(file: &Layer<'_>, variables: &Layer<'_>) -> Result<Redactor, ConfigError> {
+    let [redact, allow] = file.patterns()?;
+    let [more_redact, more_allow] = variables.patterns()?;
+    // The file's patterns come first, so an error's number tells whose pattern it is.
+    let blame = |key, in_file: &[String], source: eddy_redact::Error| {
+        let layer = if source.number() <= in_file.len() { file } else { variables };
+        ConfigError::Pattern { setting: layer.setting(key), source }
+    };
+    Redactor::with_patterns(redact.iter().chain(more_redact))
+        .map_err(|error| blame("redact", redact, error))?
+        .allowing(allow.iter().chain(more_allow))
+        .map_err(|error| blame("redact_allow", allow, error))
 }

@@ -23,7 +23,7 @@ const NAMED_EDITS: usize = 20;
 
 fn answer(call: Call<'_>) -> Result<String, Refusal> {
     let mut question = call.question("path", 6)?;
-    question.text = call.surroundings.expanded(&question.text);
+    question.text = crate::scope::expanded(call.eddy, &question.text);
     let blame = call.memory.blame(&question, call.scope.folder.as_deref())?;
     let mut answer = Answer::default();
     if blame.conversations.is_empty() {

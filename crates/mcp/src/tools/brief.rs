@@ -1,9 +1,7 @@
 //! `brief`: where a project stands.
 
 use camino::Utf8Path;
-use eddy_briefing::Shelf;
 use eddy_recall::{Filter, Project, quote};
-use jiff::Timestamp;
 
 use super::{Call, PROJECT, Tool};
 use crate::answer::{Answer, TEXT_BYTES, heading, size};
@@ -47,7 +45,7 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
 
 fn brief(call: &Call<'_>, project: &Project) -> Result<String, Refusal> {
     const BYTES: usize = TEXT_BYTES + quote::FRAME_BYTES;
-    let brief = Shelf::new(call.memory, call.min_messages).brief(project, Timestamp::now())?;
+    let brief = call.eddy.shelf(call.memory).brief(project, call.eddy.now())?;
     if brief.is_empty() {
         return Ok(Answer::default().finish(&call.scope.nothing("Nothing is remembered yet")));
     }

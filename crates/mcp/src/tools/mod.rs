@@ -7,6 +7,7 @@ mod how;
 mod read;
 mod recall;
 
+use eddy::Eddy;
 use eddy_recall::Memory;
 use eddy_recall::work::Question;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
@@ -14,7 +15,7 @@ use serde_json::json;
 
 use crate::arguments::Arguments;
 use crate::error::Refusal;
-use crate::scope::{Scope, Surroundings};
+use crate::scope::Scope;
 
 pub(crate) static TOOLS: [Tool; 6] =
     [recall::TOOL, read::TOOL, brief::TOOL, blame::TOOL, how::TOOL, fix::TOOL];
@@ -37,11 +38,10 @@ pub(crate) struct Tool {
 
 /// What a tool answers from.
 pub(crate) struct Call<'a> {
+    pub eddy: &'a Eddy,
     pub memory: &'a mut Memory,
     pub arguments: &'a Arguments,
     pub scope: &'a Scope,
-    pub surroundings: &'a Surroundings,
-    pub min_messages: u32,
 }
 
 struct Parameter {
@@ -52,6 +52,10 @@ struct Parameter {
 }
 
 impl Tool {
+    pub fn takes_project(&self) -> bool {
+        self.optional.iter().any(|parameter| parameter.name == PROJECT.name)
+    }
+
     /// The schema is written out plainly: some clients reject unions, nulls and references.
     pub fn listing(&self) -> model::Tool {
         let properties = self.required.iter().chain(self.optional).map(|parameter| {
@@ -64,7 +68,9 @@ impl Tool {
         let mut schema = JsonObject::new();
         schema.insert("type".into(), "object".into());
         schema.insert("properties".into(), properties.collect::<JsonObject>().into());
-        schema.extend(self.required.iter().map(|first| ("required".into(), json!([first.name]))));
+        if let Some(required) = &self.required {
+            schema.insert("required".into(), json!([required.name]));
+        }
         model::Tool::new(self.name, self.description, schema)
             .annotate(ToolAnnotations::new().read_only(true).open_world(false))
     }

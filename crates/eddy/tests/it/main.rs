@@ -1,0 +1,6 @@
+//! Uses the library as another program would.
+
+#![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
+
+mod settings;
+mod support;
