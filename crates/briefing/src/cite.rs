@@ -1,10 +1,10 @@
 //! Puts a checkpoint's items into words, each on one line and with its source.
 
 use camino::Utf8PathBuf;
+use eddy_shell::Job;
 use trajectory_format::Change;
 
 use crate::checkpoint::{Checkpoint, Ending, Failure, FileChange, Pass, Quote, Since};
-use crate::shell::Job;
 use crate::text::{MAX_SENTENCE, clip};
 
 /// The longest name, path or branch that is shown, in bytes.

@@ -31,7 +31,6 @@ mod handoff;
 mod page;
 mod resume;
 mod shelf;
-mod shell;
 mod summarizer;
 mod team;
 mod text;

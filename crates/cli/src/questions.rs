@@ -1,8 +1,9 @@
 //! What `blame`, `how` and `fix` share: their flags, and the pieces of their answers.
 
 use anyhow::Result;
-use eddy_recall::work::{Outcome, Question};
+use eddy_recall::work::Question;
 use eddy_recall::{Filter, Memory};
+use eddy_shell::StepOutcome;
 
 use crate::context::Context;
 use crate::failure::bad_usage;
@@ -71,10 +72,10 @@ pub fn say_diff(page: &mut Page, diff: &str, indent: usize, full: bool) {
     }
 }
 
-pub fn styled(outcome: Outcome) -> String {
+pub fn styled(outcome: StepOutcome) -> String {
     let style = match outcome {
         _ if outcome.took_effect() => GOOD,
-        Outcome::Failed | Outcome::Rejected => BAD,
+        StepOutcome::Failed | StepOutcome::Rejected => BAD,
         _ => WARN,
     };
     format!("{style}{outcome}{style:#}")

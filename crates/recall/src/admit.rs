@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use eddy_redact::{Redacted, Redactor, Scrub, Scrubber};
+use eddy_shell::CommandLine;
 use serde_json::Value;
 use trajectory_format::{Body, Conversation, Text};
 
 use crate::quote;
-use crate::work::shell::line::{self, Simple, Then};
 
 /// A conversation that can be redacted. The archive takes nothing but `Redacted<Record>`.
 pub(crate) struct Record(pub Conversation);
@@ -69,39 +69,5 @@ fn tidy_json(value: &mut Value) {
 
 /// Whether all that a command line prints comes from eddy.
 fn only_asks_eddy(command_line: &str) -> bool {
-    const SILENT: [&str; 5] = ["true", "command", "which", "echo", "export"];
-    if !command_line.contains("eddy") {
-        return false;
-    }
-    let (mut asks, mut is_piped_into) = (false, false);
-    for Simple { words, then, .. } in line::parse(command_line) {
-        let path = words.iter().find(|word| !word.contains('='));
-        match path.and_then(|path| path.rsplit(['/', '\\']).next()) {
-            Some("eddy" | "eddy.exe") => asks = true,
-            Some(other) if !is_piped_into && !SILENT.contains(&other) => return false,
-            _ => {}
-        }
-        is_piped_into = then == Then::Pipe;
-    }
-    asks
-}
-
-#[cfg(test)]
-mod tests {
-    use super::only_asks_eddy;
-
-    #[test]
-    fn tells_eddys_output_from_other_programs() {
-        for own in [
-            "eddy brief --team",
-            "cd app && NO_COLOR=1 ~/.cargo/bin/eddy search retry | head -20",
-            "command -v eddy >/dev/null && eddy brief || true",
-            r#"& "C:\Program Files\eddy.exe" last"#,
-        ] {
-            assert!(only_asks_eddy(own), "{own}");
-        }
-        for mixed in ["eddy brief; cargo test", "grep -r eddy .", "cd eddy", "cargo run -p eddy"] {
-            assert!(!only_asks_eddy(mixed), "{mixed}");
-        }
-    }
+    command_line.contains("eddy") && CommandLine::parse(command_line).only_prints_from("eddy")
 }

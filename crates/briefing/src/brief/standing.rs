@@ -52,7 +52,7 @@ pub(super) fn failures<'a>(
     for (rank, source) in ranked(sources).filter(|(rank, _)| *rank < RECENT) {
         for failure in source.checkpoint.failures.iter().rev() {
             let mut failure = failure.clone();
-            let is_current = rank < LATEST || failure.jobs.iter().any(|job| job.check.is_some());
+            let is_current = rank < LATEST || failure.jobs.iter().any(|job| job.check().is_some());
             if is_current && outlasts_others(&mut failure, source, sources, branch) {
                 open.push((source, failure));
             }

@@ -2,8 +2,9 @@
 
 use std::cell::LazyCell;
 
+use eddy_shell::Check;
+
 use super::{Failure, Since};
-use crate::shell::Check;
 use crate::text::{Sentence, Topics, Words};
 
 /// Words that make a sentence a hope, a plan or a condition.
@@ -88,7 +89,7 @@ enum Scope {
 }
 
 fn scope(clause: &Words, failure: &Failure) -> Scope {
-    let checks: Vec<_> = failure.jobs.iter().filter_map(|job| job.check).collect();
+    let checks: Vec<_> = failure.jobs.iter().filter_map(|job| job.check()).collect();
     if checks.is_empty() {
         let names_it = clause.topics().shared(&Topics::of(&failure.command)) > 0;
         return if names_it { Scope::Work } else { Scope::Elsewhere };

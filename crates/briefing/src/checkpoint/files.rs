@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use eddy_shell::CommandLine;
 use trajectory_format::{Body, Change, Command};
 
 use super::FileChange;
 use super::turns::Turn;
-use crate::shell::line;
 use crate::text::path::{self, Site};
 
 /// The most files that a checkpoint names. The latest are kept.
@@ -44,7 +44,7 @@ struct Files {
 impl Files {
     /// Takes in what a command committed, threw away or removed.
     fn follow(&mut self, command: &Command, step: usize, site: &Site) {
-        for part in line::parse(&command.command) {
+        for part in CommandLine::parse(&command.command).commands() {
             let words: Vec<_> = part.words.iter().map(String::as_str).collect();
             let locate =
                 |name: &str| site.locate(command.cwd.as_deref(), &path::join(&part.dir, name));

@@ -1,22 +1,17 @@
 //! Follows every command to its last run.
 
+use eddy_shell::{Job, Run};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use trajectory_format::{Body, Command, Status};
+use trajectory_format::{Body, Command};
 
 use super::turns::{Event, Turn};
 use super::{MAX_ITEMS, Quote, claims};
-use crate::shell::{Job, Run, telling_line};
 use crate::text::path::Site;
-use crate::text::{Words, clip};
+use crate::text::{clip, error_line};
 
 /// The longest command line that is kept, in bytes.
 const MAX_COMMAND: usize = 160;
-
-/// What shells and tools say to a mistyped command, or to one in the wrong folder.
-const SLIPS: &str = "command not found|is not recognized as|cd ,|missing script|no rule to make target|\
-    unknown command|no such command|unrecognized arguments|unexpected argument|unknown option|\
-    file or directory not found|could not find cargo toml|could not read package json";
 
 /// A command whose last run failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,7 +68,7 @@ pub struct Pass {
 impl Pass {
     /// Whether it ran tests, a build, a linter or a type checker.
     pub fn is_check(&self) -> bool {
-        self.jobs.iter().any(|job| job.check.is_some())
+        self.jobs.iter().any(|job| job.check().is_some())
     }
 }
 
@@ -82,12 +77,6 @@ impl Failure {
     pub(crate) fn outlasts(&mut self, jobs: &[Job]) -> bool {
         self.jobs.retain(|failed| !jobs.iter().any(|job| job.covers(failed)));
         !self.jobs.is_empty()
-    }
-
-    /// Whether it was only called wrongly, and `jobs` are the right call.
-    fn was_slip_before(&self, jobs: &[Job]) -> bool {
-        self.jobs.iter().any(|failed| jobs.iter().any(|job| job.resembles(failed)))
-            && Words::of(&self.line).has(SLIPS)
     }
 
     /// Whether `jobs` do all that failed.
@@ -124,8 +113,11 @@ pub(super) fn of(turns: &[Turn<'_>], site: &Site) -> Ledger {
             is_void |= is_undone && event.is_rejected_edit();
             match &event.step.body {
                 _ if is_void => break,
-                Body::Command(command) if event.step.status != Status::Canceled => {
-                    ledger.record(event, command, Run::of(command, site));
+                Body::Command(command) => {
+                    let locate = |dir: &str| site.locate(command.cwd.as_deref(), dir);
+                    if let Some(run) = Run::of(event.step, locate) {
+                        ledger.record(event, command, run);
+                    }
                 }
                 _ if event.is_kept_edit() => ledger.note_edit(),
                 _ if event.is_reply() => ledger.check_claims(event, turn),
@@ -137,11 +129,15 @@ pub(super) fn of(turns: &[Turn<'_>], site: &Site) -> Ledger {
 }
 
 impl Ledger {
-    fn record(&mut self, event: &Event<'_>, command: &Command, run: Run) {
+    fn record(&mut self, event: &Event<'_>, command: &Command, mut run: Run) {
+        for jobs in [&mut run.passed, &mut run.failed] {
+            jobs.retain(Job::is_work);
+        }
         let (step, at) = (event.number, event.step.at);
         let line = clip(&command.command, MAX_COMMAND);
         self.failures.retain_mut(|failure| {
-            !failure.was_slip_before(&run.passed) && failure.outlasts(&run.passed)
+            failure.jobs.retain(|failed| !run.passed.iter().any(|job| job.mends(failed)));
+            !failure.jobs.is_empty()
         });
         for failure in &mut self.failures {
             if failure.is_redone_by(&run.unknown) {
@@ -156,7 +152,7 @@ impl Ledger {
                 step,
                 at,
                 exit_code: run.exit_code,
-                line: telling_line(&command.output),
+                line: error_line(&command.output),
                 runs: 1,
                 since: None,
                 claim: None,

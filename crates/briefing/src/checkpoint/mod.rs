@@ -18,7 +18,7 @@ use crate::text::clip;
 use crate::text::path::Site;
 
 /// Rises whenever the rules would make another checkpoint of the same conversation.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 2 + eddy_shell::VERSION;
 
 /// The most items of one kind that a checkpoint holds. The latest are kept.
 pub(crate) const MAX_ITEMS: usize = 40;

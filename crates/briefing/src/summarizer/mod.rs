@@ -12,8 +12,8 @@ use trajectory_format::{Body, Conversation, Step};
 
 use crate::Checkpoint;
 use crate::checkpoint::turns::{Event, Turn};
-use crate::shell::telling_line;
 use crate::text::clip;
+use crate::text::error_line;
 
 /// The most bytes of steps that are sent, and of one step. The latest steps are kept.
 const INPUT_BYTES: usize = 200_000;
@@ -103,7 +103,7 @@ fn text_of(step: &Step) -> Option<String> {
         | Body::Error { text } => text.clone(),
         Body::Command(command) => {
             let code = command.exit_code.map_or("unknown".to_owned(), |code| code.to_string());
-            format!("{}\n(exit code {code})\n{}", command.command, telling_line(&command.output))
+            format!("{}\n(exit code {code})\n{}", command.command, error_line(&command.output))
         }
         Body::Edit(edit) => edit.path.clone(),
         Body::Plan { text, todos } => {

@@ -8,7 +8,7 @@ use subprocess::{Exec, Job, Redirection};
 use subprocess::{ExecExt, JobExt};
 
 use super::{Summarizer, SummarizerError};
-use crate::shell::complaint;
+use crate::text::complaint;
 
 const MAX_OUTPUT: usize = 1_000_000;
 

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 
 use camino::Utf8Path;
 
-use crate::shell::complaint;
+use crate::text::complaint;
 use crate::{Error, Result};
 
 /// Set inside a git hook, these would turn every command on the user's own repository.

@@ -8,7 +8,24 @@ mod words;
 pub(crate) use self::prose::{MAX_SENTENCE, Sentence, sentences};
 pub(crate) use self::words::{Topics, Words};
 pub(crate) use eddy_recall::quote::one_line;
-pub(crate) use eddy_recall::work::shell::is_one_of;
+
+/// Whether `word` is in the `|`-separated `phrases`. A phrase that ends in `*` is a prefix.
+pub(crate) fn is_one_of(word: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| match phrase.strip_suffix('*') {
+        Some(start) => word.starts_with(start),
+        None => word == phrase,
+    })
+}
+
+/// The line of a failed program's output that best says why, in at most 200 characters.
+pub(crate) fn error_line(output: &str) -> String {
+    eddy_recall::quote::line(&eddy_shell::error_line(&eddy_recall::quote::plain(output)), 200)
+}
+
+/// The [`error_line`] of a program that eddy started. It is redacted before it is cut.
+pub(crate) fn complaint(said: &str) -> String {
+    error_line(&eddy_redact::Redactor::new().redact(said))
+}
 
 /// [`one_line`], in at most `bytes` bytes. An ellipsis marks a cut.
 pub(crate) fn clip(text: &str, bytes: usize) -> String {

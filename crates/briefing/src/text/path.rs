@@ -1,7 +1,11 @@
 //! Paths relative to a project.
 
-use eddy_recall::work::shell::path::is_absolute;
-pub(crate) use eddy_recall::work::shell::path::join;
+use trajectory_format::ForeignPath;
+
+/// `path` as seen from `base`, with forward slashes.
+pub(crate) fn join(base: &str, path: &str) -> String {
+    ForeignPath::new(base).join(path).as_str().replace('\\', "/")
+}
 
 /// What follows `folder` in `path`, if it lies there. Both are as [`join`] leaves them.
 pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
@@ -16,7 +20,7 @@ pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 
 /// Whether a path that was made relative to a project lies in it.
 pub(crate) fn is_inside(path: &str) -> bool {
-    !is_absolute(path) && !path.starts_with("..")
+    !ForeignPath::new(path).is_absolute() && !path.starts_with("..")
 }
 
 /// Where a conversation took place.
@@ -33,6 +37,7 @@ impl Site {
     /// `path`, as seen from `cwd` or else the workspace, relative to the root if it lies there.
     pub(crate) fn locate(&self, cwd: Option<&str>, path: &str) -> String {
         let whole = join(&join(&self.workspace, cwd.unwrap_or_default()), path);
-        below(&self.root, &whole).unwrap_or(&whole).to_owned()
+        let root = ForeignPath::new(&self.root);
+        ForeignPath::new(&whole).below(&root).filter(|_| root.is_absolute()).unwrap_or(whole)
     }
 }

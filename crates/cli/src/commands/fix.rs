@@ -3,8 +3,9 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::Result;
-use eddy_recall::work::{Case, Deed, Outcome, Sighting, Work};
+use eddy_recall::work::{Case, CaseStep, Detail, Mention};
 use eddy_recall::{Memory, quote};
+use eddy_shell::StepOutcome;
 
 use crate::context::Context;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, say};
@@ -45,8 +46,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     if fixes.cases.is_empty() && !fixes.more {
         args.reach.say_none(&mut page, &memory, "No recorded command failed with this error.")?;
-        say_sightings(&mut page, &memory, "It is mentioned here:", &fixes.mentions)?;
-        say_sightings(
+        say_mentions(&mut page, &memory, "It is mentioned here:", &fixes.mentions)?;
+        say_mentions(
             &mut page,
             &memory,
             "These are different errors with similar words:",
@@ -63,16 +64,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     page.print()
 }
 
-fn say_sightings(
-    page: &mut Page,
-    memory: &Memory,
-    title: &str,
-    sightings: &[Sighting],
-) -> Result<()> {
-    if !sightings.is_empty() {
+fn say_mentions(page: &mut Page, memory: &Memory, title: &str, mentions: &[Mention]) -> Result<()> {
+    if !mentions.is_empty() {
         say!(page, "\n{WARN}{title}{WARN:#}");
     }
-    for Sighting { summary, step, kind, line, .. } in sightings {
+    for Mention { summary, step, kind, line, .. } in mentions {
         page.conversation(memory, summary)?;
         say!(page, "  {DIM}{step:>4} {kind:<8}{DIM:#} {}", quote::plain(line));
     }
@@ -89,7 +85,7 @@ struct Story<'a> {
 impl Story<'_> {
     fn tell(&mut self) -> Result<()> {
         let case = self.case;
-        self.deed(&case.failure, false)?;
+        self.step(&case.failure, false)?;
         let times =
             if case.times > 1 { format!("  ({} times)", case.times) } else { String::new() };
         say!(self.page, "{:INDENT$}{BAD}{}{BAD:#}{times}", "", quote::plain(&case.line));
@@ -98,13 +94,13 @@ impl Story<'_> {
         } else {
             "Done afterwards:"
         };
-        for (title, deeds, diffs) in
+        for (title, steps, diffs) in
             [(tried, &case.attempts, self.full), ("Done before it passed:", &case.cure, true)]
         {
-            if !deeds.is_empty() {
+            if !steps.is_empty() {
                 say!(self.page, "  {BOLD}{title}{BOLD:#}");
             }
-            deeds.iter().try_for_each(|deed| self.deed(deed, diffs))?;
+            steps.iter().try_for_each(|step| self.step(step, diffs))?;
         }
         if case.omitted > 0 {
             say!(self.page, "  {DIM}… and {} in between{DIM:#}", count(case.omitted, "more step"));
@@ -121,29 +117,29 @@ impl Story<'_> {
             "Passed:"
         };
         say!(self.page, "  {GOOD}{title}{GOOD:#}");
-        self.deed(passed, false)
+        self.step(passed, false)
     }
 
-    fn deed(&mut self, deed: &Deed, with_diff: bool) -> Result<()> {
-        let what = match &deed.work {
-            Work::Command { command, .. } => {
+    fn step(&mut self, step: &CaseStep, with_diff: bool) -> Result<()> {
+        let what = match &step.detail {
+            Detail::Command { command, .. } => {
                 format!(
                     "$ {}",
                     quote::line(command, if self.full { usize::MAX } else { COMMAND_CHARS })
                 )
             }
-            Work::Edit { path, .. } => format!("edit {}", quote::one_line(path)),
+            Detail::Edit { path, .. } => format!("edit {}", quote::one_line(path)),
         };
-        let mut line = format!("  {DIM}{:>4}{DIM:#} {what}", deed.step);
-        if deed.outcome != Outcome::Succeeded {
-            line += &format!("  {}", styled(deed.outcome));
+        let mut line = format!("  {DIM}{:>4}{DIM:#} {what}", step.step);
+        if step.outcome != StepOutcome::Succeeded {
+            line += &format!("  {}", styled(step.outcome));
         }
-        if deed.conversation != self.case.summary {
-            let id = quote::one_line(&self.memory.short_id(&deed.conversation)?);
+        if step.conversation != self.case.summary {
+            let id = quote::one_line(&self.memory.short_id(&step.conversation)?);
             line += &format!("  in {ID}{id}{ID:#}");
         }
         say!(self.page, "{line}");
-        if let (Work::Edit { diff, .. }, true) = (&deed.work, with_diff) {
+        if let (Detail::Edit { diff, .. }, true) = (&step.detail, with_diff) {
             say_diff(self.page, diff, INDENT, self.full);
         }
         Ok(())

@@ -35,7 +35,9 @@ fn offers_only_what_is_known_to_have_succeeded() {
 fn ranks_by_how_often_and_how_lately() {
     let home = Home::new();
     let runs = |id, project, day, lines: &[(&str, i32)]| {
-        let runs = lines.iter().map(|&(line, code)| command(line, "", code));
+        let runs = lines
+            .iter()
+            .map(|&(line, code)| command(line, if code == 0 { "3 passed" } else { "" }, code));
         home.save(&chat(
             Agent::CASCADE,
             id,

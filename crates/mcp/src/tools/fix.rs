@@ -1,7 +1,7 @@
 //! `fix`: what ended an error before.
 
 use eddy_recall::Memory;
-use eddy_recall::work::{Case, Deed, Fixes, Work};
+use eddy_recall::work::{Case, CaseStep, Detail, Fixes};
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
 use crate::answer::{Answer, changes, heading, id, line, size};
@@ -35,10 +35,9 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
 }
 
 fn leads(mut answer: Answer, memory: &Memory, fixes: &Fixes) -> Result<String, Refusal> {
-    for (title, sightings) in
-        [("Mentioned", &fixes.mentions), ("A different error", &fixes.similar)]
+    for (title, mentions) in [("Mentioned", &fixes.mentions), ("A different error", &fixes.similar)]
     {
-        for seen in sightings {
+        for seen in mentions {
             let (place, quote) = (heading(memory, &seen.summary)?, line(&seen.line, 200));
             answer.try_push(&format!(
                 "{place}\n  {title} at step={} {}: {quote}",
@@ -51,7 +50,7 @@ fn leads(mut answer: Answer, memory: &Memory, fixes: &Fixes) -> Result<String, R
 
 /// The verdict comes before the lists, which may be cut.
 fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
-    let brief = |deed: &Deed| describe(memory, case, deed);
+    let brief = |step: &CaseStep| describe(memory, case, step);
     let mut lines = vec![
         heading(memory, &case.summary)?,
         format!("Failed: {}\n  {}", brief(&case.failure)?, line(&case.line, 200)),
@@ -60,16 +59,16 @@ fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
             None => "This command never passed afterwards.".to_owned(),
         },
     ];
-    let edits = case.cure.iter().filter(|deed| matches!(deed.work, Work::Edit { .. })).count();
+    let edits = case.cure.iter().filter(|step| matches!(step.detail, Detail::Edit { .. })).count();
     let mut left_out = case.omitted;
-    for (title, deeds, room, diff_bytes) in [
+    for (title, steps, room, diff_bytes) in [
         ("Done before it passed:", &case.cure, CURE_BYTES, DIFF_BYTES.checked_div(edits)),
         ("Tried, but no cure:", &case.attempts, ATTEMPT_BYTES, None),
     ] {
-        lines.extend((!deeds.is_empty()).then(|| title.to_owned()));
+        lines.extend((!steps.is_empty()).then(|| title.to_owned()));
         let mut spent = 0;
-        for deed in deeds {
-            let text = format!("- {}", brief(deed)?);
+        for step in steps {
+            let text = format!("- {}", brief(step)?);
             spent += size(&text);
             if spent > room {
                 left_out += 1;
@@ -77,7 +76,7 @@ fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
             }
             lines.push(text);
             // Less than this shows no change.
-            if let (Work::Edit { diff, .. }, Some(bytes @ 150..)) = (&deed.work, diff_bytes) {
+            if let (Detail::Edit { diff, .. }, Some(bytes @ 150..)) = (&step.detail, diff_bytes) {
                 lines.push(changes(diff, bytes));
             }
         }
@@ -86,14 +85,14 @@ fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
     Ok(lines.join("\n"))
 }
 
-fn describe(memory: &Memory, case: &Case, deed: &Deed) -> Result<String, Refusal> {
-    let what = match &deed.work {
-        Work::Command { command, .. } => format!("$ {}", line(command, 200)),
-        Work::Edit { path, .. } => format!("edit {}", line(path, 160)),
+fn describe(memory: &Memory, case: &Case, step: &CaseStep) -> Result<String, Refusal> {
+    let what = match &step.detail {
+        Detail::Command { command, .. } => format!("$ {}", line(command, 200)),
+        Detail::Edit { path, .. } => format!("edit {}", line(path, 160)),
     };
-    let place = format!("step={} ({})", deed.step, deed.outcome);
-    if deed.conversation == case.summary {
+    let place = format!("step={} ({})", step.step, step.outcome);
+    if step.conversation == case.summary {
         return Ok(format!("{place} {what}"));
     }
-    Ok(format!("id={} {place} {what}", id(memory, &deed.conversation)?))
+    Ok(format!("id={} {place} {what}", id(memory, &step.conversation)?))
 }

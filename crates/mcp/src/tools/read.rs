@@ -1,7 +1,7 @@
 //! `read`: a conversation around a step.
 
-use eddy_recall::work::Outcome;
 use eddy_recall::{Memory, Summary, quote};
+use eddy_shell::StepOutcome;
 use trajectory_format::{Body, Kind, Step, TodoState};
 
 use super::{Call, Parameter, Tool};
@@ -87,7 +87,7 @@ fn label(number: u32, step: &Step) -> String {
         Body::Tool(call) | Body::Other(call) => Some(line(&call.name, 80)),
         _ => None,
     };
-    let outcome = Some(Outcome::of(step)).filter(|&outcome| outcome != Outcome::Succeeded);
+    let outcome = Some(StepOutcome::of(step)).filter(|&outcome| outcome != StepOutcome::Succeeded);
     let words = [
         Some(format!("step={number} {}", step.kind())),
         subject,

@@ -1,12 +1,12 @@
 //! Commands and edits across conversations, without loading any.
 
+use eddy_shell::Verdict;
 use jiff::Timestamp;
 use rusqlite::Row;
 use trajectory_format::{Body, Conversation, Kind};
 
 use super::{Archive, Key, micros, timestamp};
 use crate::error::Result;
-use crate::work::trusted_exit_code;
 
 /// A command or an edit.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,14 +22,14 @@ pub struct Action {
     pub subject: String,
     /// The folder that a command ran in.
     pub cwd: Option<String>,
-    /// A command's exit code. One that was refused or stopped has none, nor has one whose 0 is
-    /// another program's, as in `make | tail`, while its output reports a failure.
-    pub exit_code: Option<i32>,
+    /// How a command ended; `None` for an edit.
+    pub verdict: Option<Verdict>,
     /// Neither reverted nor on a side branch.
     pub stands: bool,
 }
 
-const SELECT: &str = "SELECT conversation, step, at, subject, cwd, exit_code, stands FROM actions";
+const SELECT: &str =
+    "SELECT conversation, step, at, subject, cwd, exit_code, stands, kind FROM actions";
 
 impl Archive {
     pub(super) fn write_actions(&self, key: Key, view: &Conversation) -> Result<()> {
@@ -42,7 +42,12 @@ impl Archive {
                 Body::Edit(edit) => (&edit.path, None),
                 _ => continue,
             };
-            let exit_code = trusted_exit_code(step);
+            // Format 1 has no column for the verdict, so the exit code stands for it.
+            let exit_code = match Verdict::of(step) {
+                Some(Verdict::Passed) => Some(0),
+                Some(Verdict::Failed) => Some(1),
+                _ => None,
+            };
             let at = micros(step.at.or(view.updated));
             add.execute((
                 step.kind().name(),
@@ -86,7 +91,12 @@ fn action(row: &Row<'_>) -> rusqlite::Result<Action> {
         at: timestamp(row.get(2)?),
         subject: row.get(3)?,
         cwd: row.get(4)?,
-        exit_code: row.get(5)?,
+        verdict: match row.get::<_, Option<i32>>(5)? {
+            _ if row.get_ref(7)?.as_str()? != Kind::Command.name() => None,
+            Some(0) => Some(Verdict::Passed),
+            Some(_) => Some(Verdict::Failed),
+            None => Some(Verdict::Unknown),
+        },
         stands: row.get(6)?,
     })
 }

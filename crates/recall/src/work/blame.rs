@@ -4,21 +4,21 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use camino::Utf8Path;
+use eddy_shell::StepOutcome;
 use jiff::Timestamp;
 use serde::Serialize;
-use trajectory_format::{Actor, Body, Change, Kind, path_from_uri};
+use trajectory_format::{Actor, Body, Change, ForeignPath, Kind};
 
-use super::places::{Places, spelling};
-use super::shell::path::{is_absolute, join};
-use super::{Outcome, Question, Visible};
+use super::places::Places;
+use super::{Question, Visible};
 use crate::error::Result;
 use crate::{Action, Filter, Memory, Project, Summary};
 
 /// A shorter prompt, such as "yes, do it", does not say what was wanted.
-const TELLING_PROMPT_BYTES: usize = 24;
+const SHORT_PROMPT_BYTES: usize = 24;
 
 /// How many steps are loaded at a time on the way back to a prompt.
-const STRIDE: u32 = 8;
+const STEPS_PER_LOAD: u32 = 8;
 
 /// The answer to [`Memory::blame`].
 #[derive(Clone, Debug, Serialize)]
@@ -58,7 +58,7 @@ pub struct FileEdit {
     /// What it did to the file.
     pub change: Change,
     /// Whether it was accepted.
-    pub outcome: Outcome,
+    pub outcome: StepOutcome,
     /// The user's last prompt before it.
     pub prompt: Option<Prompt>,
     /// The prompt before that one, if that one is only a few words.
@@ -83,23 +83,24 @@ impl Memory {
     /// The file need not exist. Without a `base`, a relative path is any that ends so.
     pub fn blame(&self, question: &Question, base: Option<&Utf8Path>) -> Result<Blame> {
         let _snapshot = self.archive.snapshot()?;
-        let asked = path_from_uri(&question.text);
-        let path = join(base.map_or("", Utf8Path::as_str), &asked);
+        let asked = ForeignPath::new(&question.text);
+        let base_path = ForeignPath::new(base.map_or("", Utf8Path::as_str));
+        let path = String::from(base_path.join(asked.as_str()));
         let mut places = Places::default();
         let file = File::new(&path, &mut places);
         let names = [&path, &file.canonical].map(|path| file_name(path).to_lowercase());
         let has_name = |path: &str| names.contains(&file_name(path).to_lowercase());
-        let namesakes = self.archive.actions_where(Kind::Edit, has_name)?;
+        let same_name = self.archive.actions_where(Kind::Edit, has_name)?;
 
         let mut found =
-            self.edits_of(&namesakes, &question.filter, |path| file.is(path, &mut places))?;
+            self.edits_of(&same_name, &question.filter, |path| file.is(path, &mut places))?;
         let mut by_ending = false;
         if found.is_empty()
-            && !is_absolute(&asked)
+            && !asked.is_absolute()
             && let Some(filter) =
                 self.where_to_look(&question.filter, base, Utf8Path::new(&path))?
         {
-            found = self.edits_of(&namesakes, &filter, |path| ends_in(path, &asked))?;
+            found = self.edits_of(&same_name, &filter, |path| ends_in(path, &asked))?;
             by_ending = !found.is_empty();
         }
         found.sort_by_key(|(summary, edits)| {
@@ -121,10 +122,12 @@ impl Memory {
         let mut found = Vec::new();
         for edits in edits.chunk_by(|a, b| a.conversation == b.conversation) {
             let Some(summary) = visible.get(edits[0].conversation)? else { continue };
-            let project = summary.project.as_deref().unwrap_or_default();
+            let project = ForeignPath::new(summary.project.as_deref().unwrap_or_default());
             let edits: Vec<_> =
-                edits.iter().filter(|edit| wanted(&join(project, &edit.subject))).collect();
-            found.extend((!edits.is_empty()).then_some((summary, edits)));
+                edits.iter().filter(|edit| wanted(project.join(&edit.subject).as_str())).collect();
+            if !edits.is_empty() {
+                found.push((summary, edits));
+            }
         }
         Ok(found)
     }
@@ -151,12 +154,12 @@ impl Memory {
     }
 
     fn blamed(&self, summary: &Summary, actions: &[&Action]) -> Result<Blamed> {
-        let mut trail = Trail::default();
+        let mut finder = PromptFinder::default();
         let mut edits = Vec::new();
         for (number, step) in self.steps(summary, actions.iter().map(|action| action.step))? {
-            let (outcome, at) = (Outcome::of(&step), step.at.or(summary.updated));
+            let (outcome, at) = (StepOutcome::of(&step), step.at.or(summary.updated));
             let [prompt, earlier_prompt] =
-                trail.prompts_before(self, summary, number, step.stands())?;
+                finder.prompts_before(self, summary, number, step.stands())?;
             let Body::Edit(edit) = step.body else { continue };
             let (path, change, diff) = (edit.path, edit.change, edit.diff);
             edits.push(FileEdit {
@@ -177,14 +180,14 @@ impl Memory {
 
 /// Finds the prompts before ever later steps, and loads no step twice.
 #[derive(Default)]
-struct Trail {
+struct PromptFinder {
     /// Those found so far, in order, and whether each stands.
     prompts: Vec<(Prompt, bool)>,
     /// The step that was last asked about.
     reached: u32,
 }
 
-impl Trail {
+impl PromptFinder {
     /// The last prompt, and the one before if the last is short. A step that stands was not asked
     /// for by a prompt that was taken back.
     fn prompts_before(
@@ -194,13 +197,13 @@ impl Trail {
         step: u32,
         stands: bool,
     ) -> Result<[Option<Prompt>; 2]> {
-        let is_telling = |prompt: &Prompt| prompt.text.trim().len() >= TELLING_PROMPT_BYTES;
+        let is_long = |prompt: &Prompt| prompt.text.trim().len() >= SHORT_PROMPT_BYTES;
         let known = self.prompts.len();
         let mut end = step;
         while end > self.reached
-            && !self.prompts[known..].iter().any(|(prompt, stands)| *stands && is_telling(prompt))
+            && !self.prompts[known..].iter().any(|(prompt, stands)| *stands && is_long(prompt))
         {
-            let start = end.saturating_sub(STRIDE).max(self.reached);
+            let start = end.saturating_sub(STEPS_PER_LOAD).max(self.reached);
             let found =
                 memory.steps(summary, start..end)?.into_iter().filter_map(|(number, step)| {
                     let stands = step.stands();
@@ -214,8 +217,8 @@ impl Trail {
         let mut before = self.prompts.iter().rev().filter(|(_, kept)| *kept || !stands);
         let last = before.next().map(|(prompt, _)| prompt);
         let earlier = last
-            .filter(|last| !is_telling(last))
-            .and_then(|_| before.map(|(prompt, _)| prompt).find(|prompt| is_telling(prompt)));
+            .filter(|last| !is_long(last))
+            .and_then(|_| before.map(|(prompt, _)| prompt).find(|prompt| is_long(prompt)));
         Ok([last.cloned(), earlier.cloned()])
     }
 }
@@ -242,18 +245,21 @@ impl File {
         places.canonical(path) == self.canonical || self.was_in_removed_worktree(path)
     }
 
-    /// The project knows its worktrees. Left to tell is a worktree's top from a folder inside it.
+    /// Whether `path` is this file in a worktree that is gone. For `src/a.rs`, the folder `top` in
+    /// `top/src/a.rs` must be the top of such a worktree, and not a folder inside one: it lies in a
+    /// folder of worktrees, or its parent is outside the project.
     fn was_in_removed_worktree(&self, path: &str) -> bool {
         let Some((project, rest)) = &self.in_repository else { return false };
-        let path = join("", path);
-        let mut folders = Utf8Path::new(&path).ancestors().skip(rest.matches('/').count());
+        let place = ForeignPath::new(path).place();
+        let mut folders = Utf8Path::new(place.as_str()).ancestors().skip(rest.matches('/').count());
         let (Some(top), Some(parent)) = (folders.next(), folders.next()) else { return false };
-        let shelf = format!("worktrees/{}", file_name(project.root().as_str()));
-        let is_shelf = ["worktrees", ".worktrees", &shelf].iter().any(|end| parent.ends_with(end));
-        spelling(&path).ends_with(rest)
+        let own_folder = format!("worktrees/{}", file_name(project.root().as_str()));
+        let holds_worktrees =
+            ["worktrees", ".worktrees", &own_folder].iter().any(|end| parent.ends_with(end));
+        place.as_str().ends_with(rest)
             && !top.exists()
             && project.contains(top.as_str())
-            && ((is_shelf && parent != project.root()) || !project.contains(parent.as_str()))
+            && ((holds_worktrees && parent != project.root()) || !project.contains(parent.as_str()))
     }
 }
 
@@ -261,7 +267,9 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-fn ends_in(path: &str, ending: &str) -> bool {
-    let [path, ending] = [path, ending].map(|path| format!("/{}", join("", path).to_lowercase()));
+/// Whether the last names of `path` are those of `ending`, in any case.
+fn ends_in(path: &str, ending: &ForeignPath) -> bool {
+    let [path, ending] = [&ForeignPath::new(path), ending]
+        .map(|path| format!("/{}", path.place().as_str().to_lowercase()));
     path.ends_with(&ending)
 }

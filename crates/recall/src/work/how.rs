@@ -2,22 +2,24 @@
 
 use std::rc::Rc;
 
+use eddy_shell::{CommandLine, Verdict};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::Kind;
 
-use super::invocation::{Invocation, only_looks};
 use super::places::{Places, starting_folder};
-use super::shell::is_one_of;
 use super::{Question, Visible, id_only};
 use crate::error::Result;
 use crate::index::words::terms;
 use crate::{Action, Filter, Memory, Summary};
 
 /// Words of a question in plain English. They count only if some command has them too.
-const FILLER: &str = "how|do|did|does|i|we|you|to|the|a|an|is|are|it|this|that|my|our|in|for|of|\
-    with|here|run|command";
+#[rustfmt::skip]
+const FILLER: &[&str] = &[
+    "how", "do", "did", "does", "i", "we", "you", "to", "the", "a", "an", "is", "are", "it",
+    "this", "that", "my", "our", "in", "for", "of", "with", "here", "run", "command",
+];
 
 /// A run this much older than the newest counts half.
 const HALF_WEIGHT_SECONDS: f64 = 30.0 * 86_400.0;
@@ -58,20 +60,23 @@ pub struct Recipe {
     pub step: u32,
 }
 
-/// The runs of one command that have an exit code, oldest first.
+/// What [`CommandLine::normalized`] gives.
+type Normalized = Vec<(String, Vec<String>)>;
+
+/// The runs of one command that passed or failed, oldest first.
 struct Runs(Vec<(Action, Rc<Summary>)>);
 
 impl Memory {
-    /// The commands that hold all the question's words and have exited with 0.
+    /// The commands that hold all the question's words and have passed.
     pub fn how(&self, question: &Question) -> Result<Recipes> {
         let _snapshot = self.archive.snapshot()?;
         let text = question.text.to_lowercase();
         let words: Vec<_> = text.trim_end().trim_end_matches('?').split_whitespace().collect();
         let mut found = self.runs_with(&words, &question.filter)?;
-        let telling: Vec<_> =
-            words.iter().copied().filter(|word| !is_one_of(word, FILLER)).collect();
-        if found.is_empty() && telling.len() < words.len() {
-            found = self.runs_with(&telling, &question.filter)?;
+        let content_words: Vec<_> =
+            words.iter().copied().filter(|word| !FILLER.contains(word)).collect();
+        if found.is_empty() && content_words.len() < words.len() {
+            found = self.runs_with(&content_words, &question.filter)?;
         }
         let newest = found.values().filter_map(|runs| runs.0.last()?.0.at).max();
         let mut ranked: Vec<_> = found
@@ -83,7 +88,9 @@ impl Memory {
             b.0.total_cmp(&a.0).then_with(|| place(b.1).cmp(&place(a.1)))
         });
         let looking = |wanted| {
-            ranked.iter().filter(move |(_, (last, _), _)| only_looks(&last.subject) == wanted)
+            ranked.iter().filter(move |(_, (last, _), _)| {
+                CommandLine::parse(&last.subject).only_looks() == wanted
+            })
         };
         let (best, more) = question.window(looking(false).chain(looking(true)));
         let commands = best.into_iter().map(|(_, (last, summary), runs)| Recipe {
@@ -99,21 +106,21 @@ impl Memory {
         Ok(Recipes { commands: commands.collect(), more })
     }
 
-    fn runs_with(&self, words: &[&str], filter: &Filter) -> Result<HashMap<Invocation, Runs>> {
+    fn runs_with(&self, words: &[&str], filter: &Filter) -> Result<HashMap<Normalized, Runs>> {
         let words: Vec<_> = words.iter().map(|word| Word::new(word)).collect();
         let mut actions = self.archive.actions_where(Kind::Command, |line| {
             let line = line.to_lowercase();
             !words.is_empty() && words.iter().all(|word| word.is_in(&line))
         })?;
-        actions.retain(|action| action.exit_code.is_some());
+        actions.retain(|action| matches!(action.verdict, Some(Verdict::Passed | Verdict::Failed)));
         actions.sort_unstable_by_key(|action| (action.at, action.conversation, action.step));
         let (mut visible, mut places) = (Visible::new(self, filter), Places::default());
         let mut found = HashMap::default();
         for action in actions {
             let Some(summary) = visible.get(action.conversation)? else { continue };
-            let folder = starting_folder(&action, &summary);
-            let invocation = Invocation::as_typed(&action.subject, folder, &mut places);
-            found.entry(invocation).or_insert(Runs(Vec::new())).0.push((action, summary));
+            let line = CommandLine::parse(&action.subject);
+            let normalized = line.normalized(places.locator(&action, &summary));
+            found.entry(normalized).or_insert(Runs(Vec::new())).0.push((action, summary));
         }
         Ok(found)
     }
@@ -121,11 +128,11 @@ impl Memory {
 
 impl Runs {
     fn successes(&self) -> impl DoubleEndedIterator<Item = &(Action, Rc<Summary>)> {
-        self.0.iter().filter(|(action, _)| action.exit_code == Some(0))
+        self.0.iter().filter(|(action, _)| action.verdict == Some(Verdict::Passed))
     }
 
     fn failed_last(&self) -> bool {
-        self.0.last().is_some_and(|(action, _)| action.exit_code != Some(0))
+        self.0.last().is_some_and(|(action, _)| action.verdict == Some(Verdict::Failed))
     }
 
     fn weight(&self, newest: Option<Timestamp>) -> f64 {

@@ -7,10 +7,7 @@
 mod blame;
 mod fix;
 mod how;
-mod invocation;
-mod outcome;
 mod places;
-pub mod shell;
 mod standby;
 
 use std::collections::HashMap;
@@ -20,10 +17,8 @@ use std::rc::Rc;
 use serde::Serializer;
 
 pub use self::blame::{Blame, Blamed, FileEdit, Prompt};
-pub use self::fix::{Case, Deed, Fixes, Sighting, Work};
+pub use self::fix::{Case, CaseStep, Detail, Fixes, Mention};
 pub use self::how::{Recipe, Recipes};
-pub use self::outcome::Outcome;
-pub(crate) use self::outcome::trusted_exit_code;
 pub use self::standby::Standby;
 use crate::error::Result;
 use crate::filter::Sieve;

@@ -2,8 +2,8 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use foldhash::HashMap;
+use trajectory_format::ForeignPath;
 
-use super::shell::path::{has_drive, join};
 use crate::{Action, Project, Summary};
 
 /// Remembers its answers, since each reads the disk.
@@ -16,11 +16,18 @@ impl Places {
         if let Some(known) = self.0.get(path) {
             return known.clone();
         }
-        let tidy = join("", path);
-        let real = in_main_checkout(Utf8Path::new(&tidy));
-        let canonical = spelling(real.as_ref().map_or(&tidy, |real| real.as_str()));
+        let tidy = ForeignPath::new(path);
+        let real = in_main_checkout(Utf8Path::new(tidy.as_str()));
+        let canonical = real.map_or(tidy, |real| ForeignPath::new(real.as_str())).place();
+        let canonical = canonical.as_str().to_owned();
         self.0.insert(path.to_owned(), canonical.clone());
         canonical
+    }
+
+    /// Spells the folders of a command's jobs, given each relative to where the command started.
+    pub fn locator(&mut self, action: &Action, summary: &Summary) -> impl FnMut(&str) -> String {
+        let start = ForeignPath::new(starting_folder(action, summary));
+        move |dir| self.canonical(start.join(dir).as_str())
     }
 }
 
@@ -28,20 +35,6 @@ impl Places {
 pub(super) fn starting_folder<'a>(action: &'a Action, summary: &'a Summary) -> &'a str {
     let cwd = action.cwd.as_deref().filter(|cwd| !matches!(*cwd, "" | "."));
     cwd.or(summary.project.as_deref()).unwrap_or_default()
-}
-
-/// With forward slashes. A Windows drive, also as WSL or Git Bash show it, is `c:` and has no case.
-pub(super) fn spelling(path: &str) -> String {
-    let path = join("", path);
-    let rest = ["/?/", "/mnt/", "/"].iter().find_map(|start| path.strip_prefix(start));
-    match rest.map(|rest| (rest, rest.as_bytes())) {
-        Some((rest, _)) if has_drive(rest) => rest.to_lowercase(),
-        Some((rest, [b'a'..=b'z', b'/', ..])) => {
-            format!("{}:{}", &rest[..1], rest[1..].to_lowercase())
-        }
-        _ if has_drive(&path) => path.to_lowercase(),
-        _ => path,
-    }
 }
 
 fn in_main_checkout(path: &Utf8Path) -> Option<Utf8PathBuf> {
@@ -54,23 +47,4 @@ fn in_main_checkout(path: &Utf8Path) -> Option<Utf8PathBuf> {
     };
     let main = Project::of(top).root().canonicalize_utf8().ok()?;
     Some(main.join(real.strip_prefix(top).ok()?))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::spelling;
-
-    #[test]
-    fn a_windows_file_has_one_spelling() {
-        for path in [
-            r"C:\Users\Dev\app\Main.rs",
-            r"\\?\C:\Users\Dev\app\src\..\main.rs",
-            "/c:/Users/Dev/app/main.rs",
-            "/mnt/c/Users/Dev/app/main.rs",
-            "/c/Users/Dev/./app/main.rs",
-        ] {
-            assert_eq!(spelling(path), "c:/users/dev/app/main.rs", "{path}");
-        }
-        assert_eq!(spelling("/mnt/data//Main.rs"), "/mnt/data/Main.rs");
-    }
 }

@@ -2,22 +2,31 @@
 
 use std::ops::Range;
 
+use trajectory_format::ForeignPath;
+
 use crate::index::words::stands_alone;
-use crate::work::shell::is_one_of;
-use crate::work::shell::path::{has_drive, is_absolute};
 
 /// A number after one of these says which error it is.
-const BEFORE_CODE: &str =
-    "code|error|errno|status|statuscode|hresult|signal|sqlstate|exception|http";
+#[rustfmt::skip]
+const BEFORE_CODE: &[&str] = &[
+    "code", "error", "errno", "status", "statuscode", "hresult", "signal", "sqlstate",
+    "exception", "http",
+];
 
 /// A number after one of these says where or when it happened.
-const BEFORE_PLACE: &str = "line|lines|ln|lineno|row|column|col|char|position|pos|offset|port|pid|\
-    process|thread|tid|goroutine|worker|attempt|seed|elapsed|duration|time|duration_ms";
+#[rustfmt::skip]
+const BEFORE_PLACE: &[&str] = &[
+    "line", "lines", "ln", "lineno", "row", "column", "col", "char", "position", "pos", "offset",
+    "port", "pid", "process", "thread", "tid", "goroutine", "worker", "attempt", "seed",
+    "elapsed", "duration", "time", "duration_ms",
+];
 
-const UNITS: &str = "ns|us|µs|μs|ms|s|m|h|sec|secs|second|seconds|millisecond|milliseconds|millis|\
-    min|mins|minute|minutes|bytes|kb|mb|gb|kib|mib|gib";
-
-const TEMPORARY_FOLDERS: &str = "tmp|temp|.tmp*|pytest-of-*";
+#[rustfmt::skip]
+const UNITS: &[&str] = &[
+    "ns", "us", "µs", "μs", "ms", "s", "m", "h", "sec", "secs", "second", "seconds",
+    "millisecond", "milliseconds", "millis", "min", "mins", "minute", "minutes", "bytes", "kb",
+    "mb", "gb", "kib", "mib", "gib",
+];
 
 pub(super) const QUOTES: [char; 3] = ['\'', '"', '`'];
 
@@ -62,7 +71,11 @@ impl Atom {
     pub fn is_temporary(&self) -> bool {
         let (folders, _) = self.text.rsplit_once('/').unwrap_or_default();
         folders.contains("/var/folders/")
-            || folders.split('/').any(|folder| is_one_of(folder, TEMPORARY_FOLDERS))
+            || folders.split('/').any(|folder| {
+                matches!(folder, "tmp" | "temp")
+                    || folder.starts_with(".tmp")
+                    || folder.starts_with("pytest-of-")
+            })
     }
 
     pub fn file_name(&self) -> &str {
@@ -70,13 +83,17 @@ impl Atom {
     }
 }
 
+fn is_absolute(path: &str) -> bool {
+    ForeignPath::new(path).is_absolute()
+}
+
 /// Whether the last name of a temporary path was drawn at random.
 fn has_made_up_name(path: &str) -> bool {
     let mut names = path.rsplit('/');
     let (name, folder) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
     name.contains(|c: char| c.is_ascii_digit())
-        || is_one_of(name, "tmp*|.tmp*")
-        || is_one_of(folder, "tmp|temp|t")
+        || name.trim_start_matches('.').starts_with("tmp")
+        || matches!(folder, "tmp" | "temp" | "t")
 }
 
 /// The atoms of a message that has no escape codes.
@@ -90,7 +107,7 @@ pub(super) fn atoms(message: &str) -> Vec<Atom> {
         let mut varies = varies(&text, atoms.last(), gap, &message[range.end..]);
         if let Some(number) = atoms.last_mut().filter(|last| is_number(&last.text))
             && gap == " "
-            && is_one_of(&text, UNITS)
+            && UNITS.contains(&text.as_str())
         {
             (number.varies, varies) = (true, true);
         }
@@ -110,7 +127,8 @@ fn next_range(message: &str, from: usize) -> Option<Range<usize>> {
         } else if stands_alone(first) {
             first.len_utf8()
         } else if is_inner(first) {
-            let drive = if has_drive(rest) && rest[2..].starts_with(['/', '\\']) { 2 } else { 0 };
+            let has_drive = matches!(rest.as_bytes(), [_, b':', b'/' | b'\\', ..]);
+            let drive = if has_drive && first.is_ascii_alphabetic() { 2 } else { 0 };
             let end = rest[drive..].find(|c| !is_inner(c)).map_or(rest.len(), |end| drive + end);
             match rest[..end].trim_end_matches(['.', '-', '/', '\\', '~']).len() {
                 0 => {
@@ -156,7 +174,7 @@ fn varies(text: &str, previous: Option<&Atom>, gap: &str, after: &str) -> bool {
     if is_date || is_host || is_measure(text) || (is_number(text) && (opens_pair || in_gutter)) {
         return true;
     }
-    if is_one_of(word_before, BEFORE_CODE) {
+    if BEFORE_CODE.contains(&word_before) {
         return false;
     }
     let is_id = text.starts_with("0x")
@@ -167,7 +185,7 @@ fn varies(text: &str, previous: Option<&Atom>, gap: &str, after: &str) -> bool {
         _ if gap.ends_with("::") => true,
         "(" => word_before.contains('.'),
         "," | "+" => previous.is_some_and(|atom| atom.varies),
-        _ => is_one_of(word_before, BEFORE_PLACE) || (gap.ends_with(['(', '[']) && text.len() >= 4),
+        _ => BEFORE_PLACE.contains(&word_before) || (gap.ends_with(['(', '[']) && text.len() >= 4),
     };
     is_id || (is_place && only(".-z"))
 }
@@ -185,5 +203,5 @@ fn is_measure(text: &str) -> bool {
         .peekable();
     text.starts_with(|c: char| c.is_ascii_digit())
         && units.peek().is_some()
-        && units.all(|unit| is_one_of(unit, UNITS))
+        && units.all(|unit| UNITS.contains(&unit))
 }

@@ -4,25 +4,24 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use camino::Utf8Path;
-use trajectory_format::{Body, Kind};
+use eddy_shell::{CommandLine, Job, Role, Run, StepOutcome, Verdict};
+use trajectory_format::{Body, Kind, Step};
 
 use super::signature::Signature;
-use super::{Case, Deed, Work, may_have_failed};
+use super::{Case, CaseStep, Detail, may_have_failed};
 use crate::error::{Error, Result};
-use crate::work::Outcome;
-use crate::work::invocation::{Invocation, only_looks};
-use crate::work::places::{Places, starting_folder};
+use crate::work::places::Places;
 use crate::{Action, Filter, Key, Memory, Project, Summary, is_within};
 
 /// How many edits and commands are given of a cure, and how many of the attempts before it.
-const MAX_DEEDS: usize = 24;
+const MAX_STEPS: usize = 24;
 
 /// A command or an edit, in its conversation.
 struct Event {
     summary: Rc<Summary>,
     action: Action,
-    /// `None` for an edit.
-    invocation: Option<Invocation>,
+    /// What the text of a command says that it does; empty for an edit.
+    jobs: Vec<Job>,
 }
 
 type Events = Rc<[Rc<Event>]>;
@@ -33,6 +32,8 @@ pub(super) struct Episode {
     last: Rc<Event>,
     line: String,
     pub times: usize,
+    /// The failed jobs that no run has mended yet.
+    open: Vec<Job>,
     pass: Option<Rc<Event>>,
 }
 
@@ -57,9 +58,17 @@ impl Episode {
 }
 
 impl Event {
-    fn reruns(&self, other: &Self) -> bool {
-        let both = self.invocation.as_ref().zip(other.invocation.as_ref());
-        both.is_some_and(|(own, other)| own.includes(other))
+    fn only_looks(&self) -> bool {
+        self.action.verdict.is_some() && self.jobs.iter().all(|job| job.role == Role::Look)
+    }
+
+    /// Whether it is worth loading this step to see if it mends one of the `failed` jobs.
+    fn may_mend(&self, failed: &[Job]) -> bool {
+        // A part of a line can pass though the whole does not: `make && make test`.
+        let has_pass = self.action.verdict == Some(Verdict::Passed) || self.jobs.len() > 1;
+        self.action.stands
+            && has_pass
+            && self.jobs.iter().any(|job| failed.iter().any(|failed| job.may_mend(failed)))
     }
 
     fn precedes(&self, other: &Self) -> bool {
@@ -72,41 +81,57 @@ impl Event {
     }
 }
 
+/// Whether each list of jobs does all that the other does. Looks do not count beside real work.
+fn is_same_work(a: &[Job], b: &[Job]) -> bool {
+    let covers = |all: &[Job], others: &[Job]| {
+        let least = if others.iter().any(Job::is_work) { Role::Work } else { Role::Look };
+        let mut others = others.iter().filter(|other| other.role >= least);
+        others.all(|other| all.iter().any(|job| job.covers(other)))
+    };
+    covers(a, b) && covers(b, a)
+}
+
 impl<'a> Tracer<'a> {
     pub fn new(memory: &'a Memory, signature: &'a Signature) -> Self {
         let (of_conversation, of_project) = Default::default();
         Self { memory, signature, places: Places::default(), of_conversation, of_project }
     }
 
-    /// Oldest first. `failures` has the steps that failed with the error, and their line.
+    /// The episodes of one conversation, oldest first. `failures` has the steps that failed with
+    /// the error, by number, each after the line that shows it.
     pub fn episodes(
         &mut self,
         summary: &Rc<Summary>,
-        failures: &BTreeMap<u32, String>,
+        failures: &BTreeMap<u32, (String, Step)>,
     ) -> Result<Vec<Episode>> {
         let mut episodes: Vec<Episode> = Vec::new();
         if failures.is_empty() {
             return Ok(episodes);
         }
         for event in self.events(summary)?.iter() {
-            let mut open =
-                episodes.iter_mut().filter(|open| open.pass.is_none() && event.reruns(&open.first));
-            let Some(line) = failures.get(&event.action.step) else {
-                if event.action.exit_code == Some(0) && event.action.stands {
-                    open.for_each(|episode| episode.pass = Some(event.clone()));
+            let Some((line, step)) = failures.get(&event.action.step) else {
+                for episode in &mut episodes {
+                    self.try_to_end(episode, event)?;
                 }
                 continue;
             };
-            match open.find(|open| open.first.reruns(event)) {
+            let Some(run) = self.run(event, step) else { continue };
+            let open = if run.failed.is_empty() { run.unknown } else { run.failed };
+            match episodes.iter_mut().find(|it| it.pass.is_none() && is_same_work(&it.open, &open))
+            {
                 Some(episode) => (episode.last, episode.times) = (event.clone(), episode.times + 1),
                 None => {
                     let (first, last, line) = (event.clone(), event.clone(), line.clone());
-                    episodes.push(Episode { first, last, line, times: 1, pass: None });
+                    episodes.push(Episode { first, last, line, times: 1, open, pass: None });
                 }
             }
         }
         for episode in episodes.iter_mut().filter(|episode| episode.pass.is_none()) {
-            episode.pass = self.later_pass(&episode.last)?;
+            let mut later = self.events_elsewhere_after(&episode.last)?;
+            later.sort_by_key(|event| event.action.at);
+            for event in &later {
+                self.try_to_end(episode, event)?;
+            }
         }
         Ok(episodes)
     }
@@ -121,22 +146,24 @@ impl<'a> Tracer<'a> {
         between.retain(|event| {
             first.precedes(event)
                 && pass.as_ref().is_none_or(|pass| event.precedes(pass))
-                && !(event.invocation.is_some() && only_looks(&event.action.subject))
-                && !(event.reruns(first) && first.reruns(event) && !last.precedes(event))
+                && !event.only_looks()
+                && (last.precedes(event) || !is_same_work(&event.jobs, &first.jobs))
         });
         let (late, early): (Vec<_>, Vec<_>) =
             between.iter().partition(|event| last.precedes(event));
-        let (mut cure, mut attempts) = (Vec::new(), self.deeds(&early)?);
+        let (mut cure, mut attempts) = (Vec::new(), self.case_steps(&early)?);
         let mut omitted = early.len() - attempts.len() + late.len();
-        for deed in self.deeds(&late)? {
+        for case_step in self.case_steps(&late)? {
             omitted -= 1;
-            let may_have_helped = deed.outcome.took_effect() || deed.outcome == Outcome::Unfinished;
-            if pass.is_some() && may_have_helped { &mut cure } else { &mut attempts }.push(deed);
+            let may_have_helped =
+                case_step.outcome.took_effect() || case_step.outcome == StepOutcome::Unfinished;
+            if pass.is_some() && may_have_helped { &mut cure } else { &mut attempts }
+                .push(case_step);
         }
         Ok(Case {
             summary: Summary::clone(&first.summary),
-            failure: self.deed(first)?,
-            passed: pass.as_deref().map(|pass| self.deed(pass)).transpose()?,
+            failure: self.case_step(first)?,
+            passed: pass.as_deref().map(|pass| self.case_step(pass)).transpose()?,
             line: episode.line,
             times: episode.times,
             cure,
@@ -145,26 +172,36 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    /// The first passing run in another conversation of the project.
-    fn later_pass(&mut self, failure: &Event) -> Result<Option<Rc<Event>>> {
-        let mut passes = self.events_elsewhere_after(failure)?;
-        passes.retain(|run| {
-            run.action.exit_code == Some(0) && run.action.stands && run.reruns(failure)
-        });
-        passes.sort_by_key(|run| run.action.at);
-        for run in passes {
-            let step = self.memory.steps(&run.summary, [run.action.step])?.pop();
-            let failed_again = step.is_some_and(|(_, step)| {
-                let shows_error = matches!(&step.body, Body::Command(run) if self.signature.find(&run.output).is_some());
-                shows_error && may_have_failed(&step)
-            });
-            if !failed_again {
-                return Ok(Some(run));
-            }
+    /// Takes the jobs that `event` mends out of the episode, and ends it once none is left.
+    fn try_to_end(&mut self, episode: &mut Episode, event: &Rc<Event>) -> Result<()> {
+        if !event.may_mend(&episode.open) {
+            return Ok(());
         }
-        Ok(None)
+        let step = self.step(event)?;
+        let shows_error =
+            matches!(&step.body, Body::Command(run) if self.signature.find(&run.output).is_some());
+        if shows_error && may_have_failed(&step) {
+            return Ok(());
+        }
+        let passed = self.run(event, &step).map(|run| run.passed).unwrap_or_default();
+        episode.open.retain(|failed| !passed.iter().any(|job| job.mends(failed)));
+        if episode.open.is_empty() {
+            episode.pass = Some(event.clone());
+        }
+        Ok(())
     }
 
+    fn run(&mut self, event: &Event, step: &Step) -> Option<Run> {
+        Run::of(step, self.places.locator(&event.action, &event.summary))
+    }
+
+    fn step(&self, event: &Event) -> Result<Step> {
+        let step = self.memory.steps(&event.summary, [event.action.step])?.pop();
+        let missing = || Error::damaged("a listed command or edit is not among the steps");
+        step.map(|(_, step)| step).ok_or_else(missing)
+    }
+
+    /// What other conversations of the project did after `start`.
     fn events_elsewhere_after(&mut self, start: &Event) -> Result<Vec<Rc<Event>>> {
         let mut later = Vec::new();
         for summary in self.project_of(&start.summary)? {
@@ -192,7 +229,7 @@ impl<'a> Tracer<'a> {
         Ok(self.of_project[folder].clone())
     }
 
-    /// In the order of their steps.
+    /// The commands and edits of a conversation, in order.
     fn events(&mut self, summary: &Rc<Summary>) -> Result<Events> {
         if let Some(known) = self.of_conversation.get(&summary.key) {
             return Ok(known.clone());
@@ -200,41 +237,34 @@ impl<'a> Tracer<'a> {
         let mut events = Vec::new();
         for kind in [Kind::Command, Kind::Edit] {
             for action in self.memory.actions(summary, kind)? {
-                let invocation = (kind == Kind::Command).then(|| {
-                    let folder = starting_folder(&action, summary);
-                    Invocation::in_essence(&action.subject, folder, &mut self.places)
-                });
-                events.push(Rc::new(Event { summary: summary.clone(), action, invocation }));
+                let line = if kind == Kind::Command { action.subject.as_str() } else { "" };
+                let jobs = CommandLine::parse(line).jobs(self.places.locator(&action, summary));
+                events.push(Rc::new(Event { summary: summary.clone(), action, jobs }));
             }
         }
         events.sort_by_key(|event| event.action.step);
         Ok(self.of_conversation.entry(summary.key).or_insert(events.into()).clone())
     }
 
-    /// Of too many, the first and the last.
-    fn deeds(&self, events: &[&Rc<Event>]) -> Result<Vec<Deed>> {
-        let (start, rest) = events.split_at(events.len().min(MAX_DEEDS / 2));
-        let end = &rest[rest.len().saturating_sub(MAX_DEEDS / 2)..];
-        start.iter().chain(end).map(|event| self.deed(event)).collect()
+    /// Loads the events. Of more than [`MAX_STEPS`], it leaves out those in the middle.
+    fn case_steps(&self, events: &[&Rc<Event>]) -> Result<Vec<CaseStep>> {
+        let (start, rest) = events.split_at(events.len().min(MAX_STEPS / 2));
+        let end = &rest[rest.len().saturating_sub(MAX_STEPS / 2)..];
+        start.iter().chain(end).map(|event| self.case_step(event)).collect()
     }
 
-    fn deed(&self, Event { summary, action, .. }: &Event) -> Result<Deed> {
-        let step = self.memory.steps(summary, [action.step])?.pop();
-        let (outcome, work) = match step.map(|(_, step)| (Outcome::of(&step), step.body)) {
-            Some((outcome, Body::Command(run))) => {
-                (outcome, Work::Command { command: run.command, exit_code: run.exit_code })
+    fn case_step(&self, event: &Event) -> Result<CaseStep> {
+        let Event { summary, action, .. } = event;
+        let step = self.step(event)?;
+        let outcome = StepOutcome::of(&step);
+        let detail = match step.body {
+            Body::Command(run) => {
+                Detail::Command { command: run.command, exit_code: run.exit_code }
             }
-            Some((outcome, Body::Edit(edit))) => {
-                (outcome, Work::Edit { path: edit.path, diff: edit.diff })
-            }
-            _ => return Err(Error::damaged("a listed command or edit is not among the steps")),
+            Body::Edit(edit) => Detail::Edit { path: edit.path, diff: edit.diff },
+            _ => return Err(Error::damaged("a listed command or edit is another kind of step")),
         };
-        Ok(Deed {
-            conversation: Summary::clone(summary),
-            step: action.step,
-            at: action.at,
-            work,
-            outcome,
-        })
+        let conversation = Summary::clone(summary);
+        Ok(CaseStep { conversation, step: action.step, at: action.at, detail, outcome })
     }
 }

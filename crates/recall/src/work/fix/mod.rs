@@ -8,22 +8,20 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use eddy_shell::{CommandLine, StepOutcome, Verdict};
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::{Body, Kind, Step};
 
 use self::episodes::{Episode, Tracer};
 use self::signature::Signature;
-use super::invocation::{hides_exit_code, only_looks};
-use super::shell::line;
-use super::shell::output::{self, Reading};
-use super::{Outcome, Question, Visible, id_only};
+use super::{Question, Visible, id_only};
 use crate::error::Result;
 use crate::index::{Facts, Index, searchable};
 use crate::{Memory, Summary};
 
 /// How many mentions, and how many similar errors, are given.
-const MAX_SIGHTINGS: usize = 3;
+const MAX_MENTIONS: usize = 3;
 
 /// How many steps are read in search of similar errors.
 const MAX_SIMILAR_STEPS: usize = 12;
@@ -39,9 +37,9 @@ pub struct Fixes {
     /// Whether there are more cases beyond the limit.
     pub more: bool,
     /// If there is no case: where it was pasted, or printed by something that did not fail.
-    pub mentions: Vec<Sighting>,
+    pub mentions: Vec<Mention>,
     /// If there is no case: other errors, which only share words with it.
-    pub similar: Vec<Sighting>,
+    pub similar: Vec<Mention>,
 }
 
 /// A command that failed with the error, and what followed.
@@ -54,15 +52,15 @@ pub struct Case {
     /// The error as it was printed there.
     pub line: String,
     /// The first run that failed so.
-    pub failure: Deed,
+    pub failure: CaseStep,
     /// How many runs failed so before it passed.
     pub times: usize,
     /// The next run that passed; `None` if there is none.
-    pub passed: Option<Deed>,
+    pub passed: Option<CaseStep>,
     /// The edits and commands between the last failure and the pass that were not undone.
-    pub cure: Vec<Deed>,
+    pub cure: Vec<CaseStep>,
     /// The others since the first failure: they failed, were undone, or did not end the error.
-    pub attempts: Vec<Deed>,
+    pub attempts: Vec<CaseStep>,
     /// How many edits and commands are left out, from the middle of a long list.
     pub omitted: usize,
 }
@@ -70,7 +68,7 @@ pub struct Case {
 /// A command or an edit.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Deed {
+pub struct CaseStep {
     /// Its conversation; in JSON, its `id`.
     #[serde(rename = "id", serialize_with = "id_only")]
     pub conversation: Summary,
@@ -80,15 +78,15 @@ pub struct Deed {
     pub at: Option<Timestamp>,
     /// What was done.
     #[serde(flatten)]
-    pub work: Work,
+    pub detail: Detail,
     /// What became of it.
-    pub outcome: Outcome,
+    pub outcome: StepOutcome,
 }
 
-/// What a [`Deed`] did.
+/// What a [`CaseStep`] did.
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Work {
+pub enum Detail {
     /// Ran a command.
     Command {
         /// The command line.
@@ -108,7 +106,7 @@ pub enum Work {
 /// A line in a step.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Sighting {
+pub struct Mention {
     /// The conversation.
     #[serde(flatten)]
     pub summary: Summary,
@@ -163,14 +161,14 @@ impl Memory {
         Ok(Fixes { cases, more, mentions: Vec::new(), ..fixes })
     }
 
-    /// The commands among `steps` that failed with the error, and the line that shows it.
+    /// The commands among `steps` that failed with the error, each after the line that shows it.
     fn failures(
         &self,
         summary: &Summary,
         steps: Vec<u32>,
         signature: &Signature,
-        mentions: &mut Vec<Sighting>,
-    ) -> Result<BTreeMap<u32, String>> {
+        mentions: &mut Vec<Mention>,
+    ) -> Result<BTreeMap<u32, (String, Step)>> {
         let mut failures = BTreeMap::new();
         for (number, step) in self.steps(summary, steps)? {
             let line = match &step.body {
@@ -179,9 +177,9 @@ impl Memory {
             };
             let Some(line) = line else { continue };
             if may_have_failed(&step) {
-                failures.insert(number, line);
-            } else if mentions.len() < MAX_SIGHTINGS {
-                mentions.push(Sighting {
+                failures.insert(number, (line, step));
+            } else if mentions.len() < MAX_MENTIONS {
+                mentions.push(Mention {
                     summary: summary.clone(),
                     step: number,
                     kind: step.kind(),
@@ -197,8 +195,8 @@ impl Memory {
         candidates: &[(usize, Facts)],
         signature: &Signature,
         visible: &mut Visible<'_>,
-    ) -> Result<Vec<Sighting>> {
-        let mut similar: Vec<Sighting> = Vec::new();
+    ) -> Result<Vec<Mention>> {
+        let mut similar: Vec<Mention> = Vec::new();
         let mut read = 0;
         for (_, facts) in candidates.iter().filter(|(_, facts)| facts.kind == Some(Kind::Command)) {
             let Some(summary) = visible.get(facts.conversation)? else { continue };
@@ -209,10 +207,10 @@ impl Memory {
                 && similar.iter().all(|known| known.line != line)
             {
                 let summary = Rc::unwrap_or_clone(summary);
-                similar.push(Sighting { summary, step: number, kind: Kind::Command, line });
+                similar.push(Mention { summary, step: number, kind: Kind::Command, line });
             }
             read += 1;
-            if similar.len() == MAX_SIGHTINGS || read == MAX_SIMILAR_STEPS {
+            if similar.len() == MAX_MENTIONS || read == MAX_SIMILAR_STEPS {
                 break;
             }
         }
@@ -220,7 +218,8 @@ impl Memory {
     }
 }
 
-/// The steps that can show an error and hold at least half of the terms, with how many: most first.
+/// The steps that can show an error and hold at least half of the terms. Each comes after the
+/// number of terms that it holds, and those with most come first.
 fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
     let mut held = Vec::new();
     for term in terms {
@@ -242,21 +241,18 @@ fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
     Ok(found)
 }
 
-/// Whether a step is a command that did some work, and is not known to have succeeded at it.
+/// Whether a step is a command that failed, or did some work with no result on record.
 fn may_have_failed(step: &Step) -> bool {
     let Body::Command(run) = &step.body else { return false };
-    match run.exit_code {
-        Some(0) => {
-            hides_exit_code(&line::parse(&run.command))
-                && output::read(&run.output) != Reading::Success
-        }
-        Some(_) => true,
-        None => !only_looks(&run.command),
+    match Verdict::of(step) {
+        Some(Verdict::Failed) => true,
+        Some(Verdict::Unknown) => !CommandLine::parse(&run.command).only_looks(),
+        _ => false,
     }
 }
 
-/// Those that passed in their own conversation, then in a later one, then never. Failures that
-/// one pass ended are one episode, told from the last of their conversations.
+/// Puts first the episodes that passed in their own conversation, then those that passed in a
+/// later one. Episodes that the same run ended are merged into the newest of them.
 fn ranked(episodes: Vec<Episode>) -> Vec<Episode> {
     let mut distinct: Vec<Episode> = Vec::new();
     let mut by_pass = HashMap::new();

@@ -1,12 +1,12 @@
 //! What makes an error the same error.
 
+use eddy_shell::error_line;
+
 use super::atoms::{Atom, QUOTES, atoms};
 use crate::index::words::{terms, words};
 use crate::quote;
-use crate::work::shell::is_one_of;
-use crate::work::shell::output::telling_line;
 
-/// How much of the telling line is compared.
+/// How much of the key line is compared.
 const MAX_LINE_BYTES: usize = 2000;
 
 /// How many of a pasted error's other lines are compared.
@@ -16,15 +16,26 @@ const MAX_OTHER_LINES: usize = 40;
 const MAX_TERMS: usize = 16;
 
 /// A line of only these, codes and paths fits many errors, unless it quotes a name.
-const VAGUE_WORDS: &str = "error*|fail*|fatal|test*|assert*|task|job|step|build|command|process|script|\
-    exit*|code|status|with|in|at|to|non-zero|returned|mismatched|types|segmentation|fault|core|dumped|\
-    invalid|syntax|compil*|killed|aborted|unknown|unexpected|an|occurred|make|npm|err|e|false|true|is|not";
+#[rustfmt::skip]
+const VAGUE_WORDS: &[&str] = &[
+    "fatal", "task", "job", "step", "build", "command", "process", "script", "code", "status",
+    "with", "in", "at", "to", "non-zero", "returned", "mismatched", "types", "segmentation",
+    "fault", "core", "dumped", "invalid", "syntax", "killed", "aborted", "unknown", "unexpected",
+    "an", "occurred", "make", "npm", "err", "e", "false", "true", "is", "not",
+];
+
+/// The same, for any word that starts so.
+const VAGUE_STEMS: &[&str] = &["error", "fail", "test", "assert", "exit", "compil"];
 
 /// How long a line of history is quoted, in characters.
 const QUOTED_CHARS: usize = 240;
 
 /// What runners and loggers put before a message.
-const PREFIXES: &str = "e|failed|error|err|npm|info|warn|warning|fatal|uncaught|stderr|test*";
+#[rustfmt::skip]
+const PREFIXES: &[&str] = &[
+    "e", "failed", "error", "err", "npm", "info", "warn", "warning", "fatal", "uncaught",
+    "stderr",
+];
 
 pub(super) struct Signature {
     /// The line that tells what went wrong.
@@ -46,10 +57,11 @@ impl Signature {
             .collect();
         let line = key_line(&lines);
         let literal = atoms(&line).iter().all(|atom| atom.varies);
-        let key = without_prefix(steady(&line, literal));
+        let key = without_prefix(stable_atoms(&line, literal));
         let needs_others = key.iter().all(is_vague) && !line.contains(QUOTES);
         let others = lines.iter().filter(|other| needs_others && !line.contains(other.as_str()));
-        let others = others.map(|other| steady(other, literal)).filter(|atoms| atoms.len() > 1);
+        let others =
+            others.map(|other| stable_atoms(other, literal)).filter(|atoms| atoms.len() > 1);
         Self { others: others.take(MAX_OTHER_LINES).collect(), line, key, literal }
     }
 
@@ -68,7 +80,7 @@ impl Signature {
 
     /// The line of `text` that shows this error.
     pub fn find(&self, text: &str) -> Option<String> {
-        let all = steady(text, self.literal);
+        let all = stable_atoms(text, self.literal);
         let found = runs(&self.key, &all).find(|run| self.is_whole(run, text))?;
         let shared = self.others.iter().filter(|other| runs(other, &all).next().is_some()).count();
         (2 * shared >= self.others.len()).then(|| quoted(text, found))
@@ -77,7 +89,7 @@ impl Signature {
     /// The line of `text` that has most of this error's words, if it has more than half.
     pub fn find_similar(&self, text: &str) -> Option<String> {
         let scored = text.lines().map(|line| {
-            let own = steady(line, self.literal);
+            let own = stable_atoms(line, self.literal);
             let shared = self.key.iter().filter(|atom| own.iter().any(|other| atom.matches(other)));
             (shared.count(), line)
         });
@@ -103,19 +115,15 @@ impl Signature {
     }
 }
 
+/// The line of a pasted output that says what went wrong.
 fn key_line(lines: &[String]) -> String {
+    if let [only] = lines {
+        return unquoted(only).to_owned();
+    }
     // A test runner's summary may cut the message short just where it would differ.
     let whole =
         lines.iter().map(String::as_str).filter(|line| !line.ends_with("...")).map(untagged);
-    let telling = telling_line(&whole.collect::<Vec<_>>().join("\n"));
-    match (lines, telling.strip_suffix('…')) {
-        ([only], _) => unquoted(only).to_owned(),
-        (_, Some(start)) => {
-            let uncut = lines.iter().find(|line| line.contains(start)).map(String::as_str);
-            uncut.unwrap_or(start.rsplit_once(' ').map_or(start, |(words, _)| words)).to_owned()
-        }
-        _ => telling,
-    }
+    error_line(&whole.collect::<Vec<_>>().join("\n"))
 }
 
 /// Without the `[lint:go]` or `web-1 |` that a task runner puts before each line.
@@ -134,7 +142,8 @@ fn untagged(line: &str) -> &str {
 }
 
 fn is_vague(atom: &Atom) -> bool {
-    is_one_of(&atom.text, VAGUE_WORDS)
+    VAGUE_WORDS.contains(&atom.text.as_str())
+        || VAGUE_STEMS.iter().any(|stem| atom.text.starts_with(stem))
         || names_error(atom)
         || atom.text.contains(|c: char| c.is_ascii_digit() || c == '/' || c == '.')
 }
@@ -149,15 +158,21 @@ fn unquoted(line: &str) -> &str {
     QUOTES.into_iter().find_map(inside).unwrap_or(line)
 }
 
-fn steady(text: &str, literal: bool) -> Vec<Atom> {
+/// The atoms of `text` that are the same in every run, or all of them if `literal`.
+fn stable_atoms(text: &str, literal: bool) -> Vec<Atom> {
     let mut atoms = atoms(text);
     atoms.retain(|atom| literal || !atom.varies);
     atoms
 }
 
-/// From the name of the error on, if all before it is a place or a prefix and enough is left.
+/// Drops the places and log levels before the name of the error, unless too little would be left:
+/// `src/a.py: ERROR KeyError: no such user` becomes `KeyError: no such user`.
 fn without_prefix(mut key: Vec<Atom>) -> Vec<Atom> {
-    let is_prefix = |atom: &Atom| is_one_of(&atom.text, PREFIXES) || atom.text.contains(['.', '/']);
+    let is_prefix = |atom: &Atom| {
+        PREFIXES.contains(&atom.text.as_str())
+            || atom.text.starts_with("test")
+            || atom.text.contains(['.', '/'])
+    };
     let reach = key.iter().take_while(|atom| is_prefix(atom)).count() + 1;
     let start = key.iter().take(reach).rposition(names_error).unwrap_or(0);
     if key.len() - start >= 3 {
@@ -166,6 +181,7 @@ fn without_prefix(mut key: Vec<Atom>) -> Vec<Atom> {
     key
 }
 
+/// The places in `all` where the `wanted` atoms follow one another.
 fn runs<'a>(wanted: &[Atom], all: &'a [Atom]) -> impl Iterator<Item = &'a [Atom]> {
     let is_run = |run: &&[Atom]| wanted.iter().zip(*run).all(|(a, b)| a.matches(b));
     all.windows(wanted.len().max(1)).filter(is_run).filter(|_| !wanted.is_empty())
@@ -269,7 +285,7 @@ mod tests {
     }
 
     #[test]
-    fn pasted_output_is_known_by_its_telling_line() {
+    fn pasted_output_is_known_by_its_key_line() {
         let traceback = |file, name| {
             format!(
                 "Traceback (most recent call last):\n  File \"{file}\", line 3\nKeyError: '{name}'"

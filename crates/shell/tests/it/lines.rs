@@ -1,0 +1,87 @@
+use eddy_shell::{CommandLine, Verdict};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::run;
+
+#[test]
+fn splits_a_line_into_its_commands() {
+    for (line, commands) in [
+        ("cd web && CI=1 npm  test 2>&1 | tail", &["CI=1 npm test", "tail"][..]),
+        (
+            "git commit -m \"$(cat <<'E'\na 3\" nail; 1) x\nE\n)\" && git push",
+            &["git commit", "git push"],
+        ),
+        ("cat <<E | psql\nselect 1;\nEND\nE\nmake", &["cat", "psql", "make"]),
+        ("git commit -m @'\nit's; done\n'@; git push", &["git commit", "git push"]),
+        (r"dir 'C:\app\'; make # it's late", &["dir", "make"]),
+        ("bash -lc 'make && make test'", &["make", "make test"]),
+    ] {
+        let parsed = CommandLine::parse(line);
+        assert_eq!(parsed.commands().len(), commands.len(), "{parsed:?}");
+        for (command, start) in parsed.commands().iter().zip(commands) {
+            assert!(command.text.starts_with(start), "{command:?}");
+        }
+    }
+}
+
+#[test]
+fn tells_looking_from_changing() {
+    let only_looks = |line| CommandLine::parse(line).only_looks();
+    for line in
+        ["git --no-pager diff | head", "sed -n 1,5p a 2>/dev/null", "curl -s x", "git -C a branch"]
+    {
+        assert!(only_looks(line), "{line}");
+    }
+    for line in ["sed -i s/a/b/ a", "echo a >> .env", "git stash", "curl -X POST x", "rm a", "psql"]
+    {
+        assert!(!only_looks(line), "{line}");
+    }
+}
+
+#[test]
+fn knows_whose_output_a_line_prints() {
+    let is_own = |line| CommandLine::parse(line).only_prints_from("eddy");
+    for own in [
+        "eddy brief --team",
+        "cd app && NO_COLOR=1 ~/.cargo/bin/eddy search retry | head -20",
+        "command -v eddy >/dev/null && eddy brief || true",
+        r#"& "C:\Program Files\eddy.exe" last"#,
+    ] {
+        assert!(is_own(own), "{own}");
+    }
+    for mixed in ["eddy brief; cargo test", "grep -r eddy .", "cd eddy", "cargo run -p eddy"] {
+        assert!(!is_own(mixed), "{mixed}");
+    }
+}
+
+#[test]
+fn trivial_differences_normalize_away() {
+    let normalized = |line| CommandLine::parse(line).normalized(str::to_owned);
+    assert_eq!(
+        normalized("cd web && make  'all'"),
+        normalized("(cd ./web; make all > log | tail)")
+    );
+    assert_ne!(normalized("make"), normalized("make -j4"));
+    assert_ne!(normalized("make"), normalized("cd web && make"));
+    assert_ne!(normalized("echo 1 > a"), normalized("echo 1 > b"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        cases: 2000,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_line_is_judged_and_each_job_covers_itself(
+        line in r#"(make|mise x|gh|npm|run|docker|cd|sh -c|wsl|tail|clean|a=b|-C|<<|[ \n;&|()<>'"$\\é@#]| ){0,14}"#,
+        code in "0|1|\\?",
+    ) {
+        let run = run(&format!("{line} => {code}"));
+        prop_assert!(run.failed.is_empty() || run.verdict == Verdict::Failed);
+        prop_assert!(CommandLine::parse(&line).jobs(str::to_owned).iter().all(|job| job.covers(job)));
+    }
+}
