@@ -52,7 +52,8 @@ impl Cli {
     }
 }
 
-/// Pasted text such as `-bash: foo: not found` is no flag. A space before it tells clap so.
+/// Puts a space before pasted text such as `-bash: foo: not found`, so that clap does not take it
+/// for a flag.
 pub fn keep_as_text(arg: OsString) -> OsString {
     let name = arg.to_str().and_then(|arg| arg.split('=').next()).unwrap_or_default();
     if name.starts_with('-') && name.contains(char::is_whitespace) {

@@ -42,7 +42,7 @@ impl Context {
         self.demo.is_some()
     }
 
-    /// For commands that change something.
+    /// Fails under `--demo`. Commands that change something call this first.
     pub fn refuse_demo(&self, command: &str) -> Result<()> {
         if self.is_demo() {
             return Err(bad_usage(
@@ -60,7 +60,7 @@ impl Context {
         Ok(memory)
     }
 
-    /// The memory, for a command that catches up in its own way.
+    /// The memory before any catch-up, with a progress bar for one.
     pub fn open_memory(&self) -> Result<Memory> {
         let mut memory = self.eddy.open_memory()?;
         progress::show(&mut memory);

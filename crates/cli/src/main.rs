@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    // Before clap, whose exit code for bad usage would block the user's prompt.
+    // A hook does not go through clap. Its exit code for bad usage, 2, would block the user's prompt.
     if args::asks_for_hook(std::env::args_os().skip(1)) {
         commands::hook::run();
         return ExitCode::SUCCESS;

@@ -122,7 +122,7 @@ pub fn to_json(value: &impl Serialize) -> Result<String> {
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         match c {
-            // JSON may hold these as they are, but some terminals obey them.
+            // JSON allows the C1 control characters unescaped, but some terminals obey them.
             '\u{7f}'..='\u{9f}' => write!(escaped, "\\u{:04x}", u32::from(c))?,
             _ => escaped.push(c),
         }
@@ -186,7 +186,7 @@ pub fn say_paths(page: &mut Page, paths: &[Utf8PathBuf], limit: usize) {
     }
 }
 
-/// Prints beside a question, so that standard output holds only the result.
-pub fn tell(page: &Page) -> Result<()> {
+/// Prints what leads up to a question, so that standard output holds only the result.
+pub fn to_stderr(page: &Page) -> Result<()> {
     Ok(write!(anstream::stderr(), "{page}")?)
 }

@@ -7,18 +7,21 @@ use std::time::{Duration, Instant};
 use eddy_recall::{Memory, Progress, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
-const UNNOTICED: Duration = Duration::from_millis(200);
+/// Work that takes less than this gets no bar.
+const BAR_DELAY: Duration = Duration::from_millis(200);
 
 pub fn show(memory: &mut Memory) {
     if !io::stderr().is_terminal() {
         return;
     }
-    let (started, shown) = (Instant::now(), Mutex::new(None));
+    let (started, shown) = (Instant::now(), Mutex::new(None::<ProgressBar>));
     memory.on_progress(move |Progress { stage, done, total }| {
         let mut shown = shown.lock().unwrap_or_else(PoisonError::into_inner);
         if done == total {
-            shown.take().inspect(ProgressBar::finish_and_clear);
-        } else if started.elapsed() > UNNOTICED {
+            if let Some(bar) = shown.take() {
+                bar.finish_and_clear();
+            }
+        } else if started.elapsed() > BAR_DELAY {
             shown.get_or_insert_with(|| bar(stage, total)).set_position(done as u64);
         }
     });

@@ -17,6 +17,12 @@ pub enum Error {
     /// A relative path was given, and the environment has no current folder.
     #[error("the current folder is gone, or its path is not UTF-8")]
     NoCurrentDir,
+    /// No forgotten conversation has an id that starts so.
+    #[error("nothing forgotten has an id that starts with `{0}`")]
+    NotForgotten(String),
+    /// The project in this folder has not joined a team.
+    #[error("{0} has no team")]
+    NoTeam(String),
     /// The archive or its index failed.
     #[error(transparent)]
     Memory(#[from] eddy_recall::Error),
@@ -34,6 +40,8 @@ impl Error {
         let hint = match self {
             Self::Config(error) => return error.hint().into(),
             Self::NoCurrentDir => "Change to another folder.",
+            Self::NotForgotten(_) => "`eddy forget --list` shows what is forgotten.",
+            Self::NoTeam(_) => "Run `eddy team init GIT_URL` first.",
             Self::Memory(error) => error.hint(),
             Self::Briefing(error) => error.hint(),
             Self::Capture(_) => {

@@ -1,13 +1,37 @@
 //! Forgetting as a whole: the archive, the index, the hooks' spool and the team's files.
 
 use eddy_briefing::Team;
-use eddy_recall::Memory;
-use eddy_recall::keep::Forgetting;
+use eddy_recall::keep::{Forgetting, Selection};
+use eddy_recall::{Memory, Summary};
+use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::handle::Eddy;
 
+/// What became of the conversations that are no longer forgotten.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Unforgotten {
+    /// Those that were read from their sources again.
+    pub conversations: Vec<Summary>,
+    /// The ids of those that only a backup can bring back.
+    pub without_source: Vec<String>,
+}
+
 impl Eddy {
+    /// Works out what [`forget`](Self::forget) would remove, and changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// If an id is unknown or ambiguous, or the archive cannot be read.
+    pub fn plan_forgetting(&self, memory: &Memory, mut selection: Selection) -> Result<Forgetting> {
+        let environment = self.environment();
+        selection.project = selection.project.map(|text| environment.expand_home(&text));
+        let base =
+            if selection.project.is_some() { self.current_dir()? } else { &environment.home };
+        Ok(memory.plan_forgetting(&selection, base)?)
+    }
+
     /// Removes what `plan` names from every file of eddy's, for good.
     ///
     /// # Errors
@@ -21,7 +45,37 @@ impl Eddy {
         purged
     }
 
+    /// Lets forgotten conversations come back from the agents' files. Any unique start of an id
+    /// will do.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotForgotten`] if an id is not among the forgotten. Nothing is changed then.
+    pub fn unforget(&self, memory: &mut Memory, ids: &[String]) -> Result<Unforgotten> {
+        let resolve = |id: &String| {
+            memory.resolve_forgotten(id)?.ok_or_else(|| Error::NotForgotten(id.clone()))
+        };
+        let mut ids = ids.iter().map(resolve).collect::<Result<Vec<_>>>()?;
+        ids.sort();
+        ids.dedup();
+        memory.unforget(&ids)?;
+
+        let mut unforgotten = Unforgotten::default();
+        for id in ids {
+            match memory.resolve(&id) {
+                Ok(summary) => unforgotten.conversations.push(summary),
+                Err(eddy_recall::Error::UnknownId(_)) => unforgotten.without_source.push(id),
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(unforgotten)
+    }
+
     /// Takes what was forgotten out of the files beside the archive, unless that is done.
+    ///
+    /// # Errors
+    ///
+    /// If one of those files cannot be changed.
     pub fn finish_forgetting(&self, memory: &Memory) -> Result<()> {
         memory.purge_forgotten(|ids| {
             self.capture().purge(ids)?;

@@ -1,14 +1,14 @@
 //! `eddy forget`.
 
 use anyhow::Result;
-use eddy_recall::keep::{Forgetting, Selection};
+use eddy::{Forgetting, Selection, Unforgotten};
 use eddy_recall::{Memory, quote};
 use jiff::Timestamp;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{bad_usage, failure};
-use crate::output::{self, ID, LISTED, Page, count, say, say_paths, tell};
+use crate::failure::bad_usage;
+use crate::output::{self, ID, LISTED, Page, count, say, say_paths, to_stderr};
 use crate::when;
 
 #[derive(clap::Args)]
@@ -60,16 +60,16 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn forget(args: &Args, context: &Context) -> Result<()> {
     let mut memory = context.memory()?;
-    let project = args.project.as_deref().map(|text| context.eddy.environment().expand_home(text));
-    let selection = Selection { ids: args.ids.clone(), project, until: args.until };
-    let plan = memory.plan_forgetting(&selection, &context.current_dir()?)?;
+    let selection =
+        Selection { ids: args.ids.clone(), project: args.project.clone(), until: args.until };
+    let plan = context.eddy.plan_forgetting(&memory, selection)?;
 
     let limit = if args.dry_run { usize::MAX } else { LISTED };
     let mut page = Page::default();
     say_conversations(&mut page, &memory, &plan, limit)?;
     if !args.dry_run && !plan.is_empty() {
         if !args.yes {
-            tell(&std::mem::take(&mut page))?;
+            to_stderr(&std::mem::take(&mut page))?;
             output::confirm(&format!("Forget {} for good?", extent(&plan)), false)?;
         }
         context.eddy.forget(&mut memory, &plan)?;
@@ -140,30 +140,12 @@ fn list(context: &Context) -> Result<()> {
 
 fn undo(args: &Args, context: &Context) -> Result<()> {
     let mut memory = context.memory()?;
-    let mut lifted = if args.all { memory.forgotten()? } else { Vec::new() };
-    for id in &args.ids {
-        lifted.push(memory.resolve_forgotten(id)?.ok_or_else(|| {
-            failure(
-                format!("nothing forgotten has an id that starts with `{id}`"),
-                "`eddy forget --list` shows what is forgotten.",
-            )
-        })?);
-    }
-    lifted.sort();
-    lifted.dedup();
-    memory.unforget(&lifted)?;
-
-    let (mut back, mut missing) = (Vec::new(), Vec::new());
-    for id in lifted {
-        match memory.resolve(&id) {
-            Ok(summary) => back.push(summary),
-            Err(eddy_recall::Error::UnknownId(_)) => missing.push(id),
-            Err(error) => return Err(error.into()),
-        }
-    }
+    let ids = if args.all { memory.forgotten()? } else { args.ids.clone() };
+    let unforgotten = context.eddy.unforget(&mut memory, &ids)?;
     if context.json {
-        return output::json(&json!({"conversations": back, "without_source": missing}));
+        return output::json(&unforgotten);
     }
+    let Unforgotten { conversations: back, without_source: missing, .. } = unforgotten;
     let mut page = Page::default();
     back.iter().try_for_each(|summary| page.conversation(&memory, summary))?;
     say!(page, "Brought back {}.", count(back.len(), "conversation"));

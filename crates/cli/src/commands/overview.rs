@@ -47,7 +47,9 @@ pub fn run(context: &Context) -> Result<()> {
     say!(page, "eddy remembers {BOLD}{conversations}{BOLD:#} in {projects}{since}.");
     let mut parts: Vec<_> =
         agents.iter().map(|(agent, number)| format!("{agent} {number}")).collect();
-    parts.extend((documents > 0).then(|| format!("memories and plans {documents}")));
+    if documents > 0 {
+        parts.push(format!("memories and plans {documents}"));
+    }
     say!(page, "{DIM}{}{DIM:#}\n", parts.join(" · "));
     for summary in latest {
         page.conversation(&memory, summary)?;

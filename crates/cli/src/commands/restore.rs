@@ -7,7 +7,7 @@ use eddy_recall::{Memory, absolute, quote};
 
 use super::forget::{extent, say_conversations};
 use crate::context::Context;
-use crate::output::{self, ID, LISTED, Page, WARN, count, say, say_paths, tell};
+use crate::output::{self, ID, LISTED, Page, WARN, count, say, say_paths, to_stderr};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -89,7 +89,7 @@ fn agrees_to_forget(plan: &Forgetting, memory: &Memory) -> Result<bool> {
     let mut page = Page::default();
     say!(page, "The backup records as forgotten what is still archived here.");
     say_conversations(&mut page, memory, plan, usize::MAX)?;
-    tell(&page)?;
+    to_stderr(&page)?;
     let question = format!("Forget {} here too, for good?", extent(plan));
     Ok(output::confirm(&question, false).is_ok())
 }
@@ -105,7 +105,7 @@ fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
              eddy has no copy of these, which are unreadable or excluded:"
         );
         say_paths(&mut warning, &plan.at_risk, LISTED);
-        tell(&warning)?;
+        to_stderr(&warning)?;
         output::confirm("Go on anyway?", false)?;
     }
     memory.put_back(&plan)?;

@@ -18,7 +18,7 @@ const ROWS: usize = 10;
 /// One table with a bar in each row.
 struct Chart<'a> {
     title: &'a str,
-    /// With the names to show.
+    /// Each row has its name as it is shown.
     rows: Vec<(String, &'a Totals)>,
     left_out: usize,
     measure: (&'a str, fn(&Totals) -> u32),
@@ -93,11 +93,11 @@ fn chart<'a>(
     let shown = &groups[..groups.len().min(limit)];
     let row = |group: &'a Group| {
         let name = group.name.as_deref().unwrap_or("(unknown)");
-        let has_namesake = shown.iter().any(|other| {
+        let is_name_shared = shown.iter().any(|other| {
             other.name != group.name
                 && other.name.as_deref().map(folder_name) == Some(folder_name(name))
         });
-        let name = match has_namesake {
+        let name = match is_name_shared {
             true => tail(&quote::one_line(name)),
             false => quote::line(folder_name(name), NAME_CHARS),
         };

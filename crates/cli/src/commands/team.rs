@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use eddy_briefing::{Source, Team};
-use eddy_recall::{Memory, Project, quote};
+use eddy_recall::{Project, quote};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{bad_usage, failure};
+use crate::failure::bad_usage;
 use crate::filters::WhichProject;
 use crate::output::{self, Page, count, say};
 
@@ -45,20 +45,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("team")?;
     let memory = context.memory()?;
     let project = args.project.find(context, &memory)?;
-    let joined = || {
-        let team = Team::of(&context.config().data_dir, &project)?;
-        team.ok_or_else(|| {
-            failure(
-                format!("{} has no team", project.root()),
-                "Run `eddy team init GIT_URL` first.",
-            )
-        })
-    };
     match &args.action {
         Action::Init { git_url, name } => init(context, &project, git_url, name.as_deref()),
         Action::Sync { yes, dry_run } => {
-            let team = joined()?;
-            let outgoing = outgoing(context, &memory, &project)?;
+            let team = context.eddy.team(&project)?;
+            let outgoing = context.eddy.outgoing_checkpoints(&memory, &project)?;
             if *dry_run {
                 preview(context, &team, &outgoing)
             } else {
@@ -66,7 +57,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             }
         }
         Action::Leave => {
-            let withdrawn = joined()?.leave()?;
+            let withdrawn = context.eddy.team(&project)?.leave()?;
             let said = format!(
                 "Left the team, and withdrew {}. {HISTORY}",
                 count(withdrawn, "checkpoint")
@@ -79,13 +70,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 const HISTORY: &str = "The repository's history keeps what was withdrawn.";
 
 fn init(context: &Context, project: &Project, url: &str, name: Option<&str>) -> Result<()> {
-    // A sync runs git in another folder.
-    let local = eddy_recall::absolute(url, &context.current_dir()?);
-    let url = if local.exists() { local.as_str() } else { url };
-    let login =
-        ["USER", "USERNAME"].into_iter().find_map(|name| context.eddy.environment().var(name));
-    let login = login.as_deref().or(context.eddy.environment().home.file_name());
-    let team = Team::join(&context.config().data_dir, project, url, name, login)?;
+    let team = context.eddy.join_team(project, url, name)?;
     let said = format!(
         "{} shares its checkpoints through {} as {}.\nNothing was sent yet: run `eddy team sync`.",
         project.root(),
@@ -97,10 +82,6 @@ fn init(context: &Context, project: &Project, url: &str, name: Option<&str>) -> 
         &json!({"project": project.root(), "url": team.url(), "name": team.name()}),
         &said,
     )
-}
-
-fn outgoing(context: &Context, memory: &Memory, project: &Project) -> Result<Vec<Source>> {
-    Ok(Team::outgoing(context.eddy.shelf(memory).recent(project)?, &context.config().redactor))
 }
 
 fn preview(context: &Context, team: &Team, outgoing: &[Source]) -> Result<()> {
