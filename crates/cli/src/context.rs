@@ -61,7 +61,7 @@ impl Context {
     }
 
     /// The memory before any catch-up, with a progress bar for one.
-    pub fn open_memory(&self) -> Result<Memory> {
+    pub fn open_memory(&self) -> eddy::Result<Memory> {
         let mut memory = self.eddy.open_memory()?;
         progress::show(&mut memory);
         Ok(memory)

@@ -48,7 +48,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 }
 
 /// The next step that an error of eddy's own suggests.
-pub fn hint(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
+fn hint(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
     let own = cause.downcast_ref::<Failure>().map(|own| own.hint.as_str());
     own.or_else(|| cause.downcast_ref().map(eddy_recall::Error::hint))
         .or_else(|| cause.downcast_ref().map(eddy_recall::keep::Error::hint))

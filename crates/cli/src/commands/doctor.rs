@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::{ARCHIVE_FILE, Error, SourceReport, quote};
+use eddy_recall::{ARCHIVE_FILE, SourceReport, quote};
 use serde_json::json;
 
 use super::install::checkup::checkup;
@@ -22,10 +22,9 @@ struct Findings {
 /// Exits with 1 when anything needs the user's attention.
 pub fn run(context: &Context) -> Result<ExitCode> {
     let archive = context.config().data_dir.join(ARCHIVE_FILE);
-    let (findings, trouble) = match examine(context).map_err(anyhow::Error::downcast) {
+    let (findings, trouble) = match examine(context) {
         Ok(findings) => (findings, None),
-        Err(Ok(error)) => (Findings::default(), Some(explain(error, &archive))),
-        Err(Err(other)) => return Err(other),
+        Err(error) => (Findings::default(), Some(explain(error, &archive))),
     };
     let installed = checkup(context)?;
     let ok = trouble.is_none()
@@ -66,7 +65,7 @@ pub fn run(context: &Context) -> Result<ExitCode> {
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn examine(context: &Context) -> Result<Findings> {
+fn examine(context: &Context) -> eddy::Result<Findings> {
     let mut memory = context.open_memory()?;
     // First, so that nothing is written into a damaged archive.
     memory.verify()?;
@@ -75,15 +74,15 @@ fn examine(context: &Context) -> Result<Findings> {
     Ok(Findings { sources: memory.sources()?, hidden: memory.hidden()?.len() })
 }
 
-fn explain(error: Error, archive: &Utf8Path) -> String {
+fn explain(error: eddy::Error, archive: &Utf8Path) -> String {
     let advice = match &error {
-        Error::DamagedArchive(_) => format!(
+        eddy::Error::Memory(eddy_recall::Error::DamagedArchive(_)) => format!(
             "eddy will not overwrite it. To recover:\n\
              1. Move {archive} into a new folder.\n\
              2. Run `eddy restore DIR` on that folder, to save what is still readable.\n\
              3. Run it on your backup too, if you have one."
         ),
-        other => other.hint().to_owned(),
+        other => other.hint().into_owned(),
     };
     format!("{:#}\n{advice}", anyhow::Error::new(error))
 }
