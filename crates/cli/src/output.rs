@@ -8,6 +8,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use eddy_recall::{Memory, Summary, quote};
+pub use eddy_view::words::count;
+use eddy_view::{Mark, Tone, words};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -49,17 +51,8 @@ impl Page {
 
     /// A unified diff, indented and coloured.
     pub fn diff(&mut self, diff: &str, indent: usize) {
-        let diff = quote::plain(diff);
-        for line in
-            diff.lines().skip_while(|line| line.starts_with("--- ") || line.starts_with("+++ "))
-        {
-            let style = match line.as_bytes().first() {
-                Some(b'+') => GOOD,
-                Some(b'-') => BAD,
-                Some(b'@') => DIM,
-                _ => Style::new(),
-            };
-            self.indented(line, indent, style);
+        for (tone, line) in eddy_view::diff_lines(&quote::plain(diff)) {
+            self.indented(line, indent, style(tone));
         }
     }
 
@@ -83,7 +76,8 @@ impl Page {
         text(&self.0)
     }
 
-    fn indented(&mut self, line: &str, indent: usize, style: Style) {
+    /// One line that is already plain text.
+    pub fn indented(&mut self, line: &str, indent: usize, style: Style) {
         match line.trim_end() {
             "" => say!(self),
             line => say!(self, "{:indent$}{style}{line}{style:#}", ""),
@@ -155,21 +149,28 @@ pub fn local_zone() -> &'static TimeZone {
 
 /// The local date.
 pub fn date(time: Timestamp) -> String {
-    local_zone().to_datetime(time).date().to_string()
+    words::date(time, local_zone())
 }
 
 /// The local date and time, to the minute.
 pub fn date_and_time(time: Timestamp) -> String {
-    local_zone().to_datetime(time).strftime("%F %R").to_string()
+    words::date_and_time(time, local_zone())
 }
 
-/// "1 conversation", "2 conversations".
-pub fn count(number: impl fmt::Display, noun: &str) -> String {
-    match (number.to_string().as_str(), noun.strip_suffix('y')) {
-        ("1", _) => format!("1 {noun}"),
-        (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
-        _ => format!("{number} {noun}s"),
+pub fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Plain => Style::new(),
+        Tone::Quiet => DIM,
+        Tone::Good => GOOD,
+        Tone::Notice => WARN,
+        Tone::Bad => BAD,
     }
+}
+
+/// A mark in its colour.
+pub fn styled(mark: &Mark) -> String {
+    let style = style(mark.tone);
+    format!("{style}{mark}{style:#}")
 }
 
 /// The last name in a path of any system.

@@ -3,12 +3,11 @@
 use anyhow::Result;
 use eddy_recall::work::Question;
 use eddy_recall::{Filter, Memory};
-use eddy_shell::StepOutcome;
 
 use crate::context::Context;
 use crate::failure::bad_usage;
 use crate::filters::Filters;
-use crate::output::{BAD, DIM, GOOD, Page, WARN, count, say};
+use crate::output::{DIM, Page, count, say};
 use crate::sources::say_nothing_found;
 
 /// How many lines of a diff are printed without `--full`.
@@ -70,13 +69,4 @@ pub fn say_diff(page: &mut Page, diff: &str, indent: usize, full: bool) {
     if rest > 0 {
         say!(page, "{:indent$}{DIM}… {}; --full shows all{DIM:#}", "", count(rest, "more line"));
     }
-}
-
-pub fn styled(outcome: StepOutcome) -> String {
-    let style = match outcome {
-        _ if outcome.took_effect() => GOOD,
-        StepOutcome::Failed | StepOutcome::Rejected => BAD,
-        _ => WARN,
-    };
-    format!("{style}{outcome}{style:#}")
 }

@@ -29,6 +29,9 @@ pub enum Error {
     /// A brief could not be made, or a team's files could not be used.
     #[error(transparent)]
     Briefing(#[from] eddy_briefing::Error),
+    /// An export could not be written.
+    #[error(transparent)]
+    Export(#[from] eddy_view::WriteError),
     /// The files that hooks keep could not be used.
     #[error(transparent)]
     Capture(#[from] eddy_capture::Error),
@@ -44,6 +47,7 @@ impl Error {
             Self::NoTeam(_) => "Run `eddy team init GIT_URL` first.",
             Self::Memory(error) => error.hint(),
             Self::Briefing(error) => error.hint(),
+            Self::Export(_) => "Check the folder's permissions and the free space on its disk.",
             Self::Capture(_) => {
                 "Check the data folder's permissions and the free space on its disk."
             }

@@ -39,6 +39,7 @@ mod hook;
 mod memory;
 mod project;
 mod team;
+mod view;
 
 pub use eddy_recall::keep::{Forgetting, Selection};
 pub use eddy_recall::{Filter, Memory, Project, Query, Summary};

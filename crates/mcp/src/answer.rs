@@ -1,7 +1,9 @@
 //! Builds an answer that fits, counting bytes as the client receives them.
 
 use eddy_recall::{Memory, Summary, quote};
+use eddy_view::words;
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use crate::error::Refusal;
 
@@ -61,14 +63,18 @@ impl Answer {
 }
 
 /// A conversation on one line: id, title, agent, date and project.
-pub(crate) fn heading(memory: &Memory, summary: &Summary) -> Result<String, Refusal> {
+pub(crate) fn heading(
+    memory: &Memory,
+    summary: &Summary,
+    zone: &TimeZone,
+) -> Result<String, Refusal> {
     let project = summary.project.as_deref().map_or("no project".into(), |path| line(path, 160));
     Ok(format!(
         "id={} | {} | {} | {} | {project}",
         id(memory, summary)?,
         line(&summary.title, 120),
         summary.agent,
-        date(summary.updated),
+        date(summary.updated, zone),
     ))
 }
 
@@ -76,19 +82,14 @@ pub(crate) fn id(memory: &Memory, summary: &Summary) -> Result<String, Refusal> 
     Ok(line(&memory.short_id(summary)?, 160))
 }
 
-/// A diff without the header that repeats its path.
-pub(crate) fn hunks(diff: &str) -> &str {
-    diff.find("\n@@").filter(|_| diff.starts_with("--- ")).map_or(diff, |at| &diff[at + 1..])
-}
-
 /// A [`block`] of a diff's changes, without the unchanged lines around them.
 pub(crate) fn changes(diff: &str, bytes: usize) -> String {
-    let lines = hunks(diff).split_inclusive('\n').filter(|line| !line.starts_with(' '));
-    block(&lines.collect::<String>(), bytes)
+    let lines = eddy_view::diff_lines(diff).filter(|(_, line)| !line.starts_with(' '));
+    block(&lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n"), bytes)
 }
 
-pub(crate) fn date(time: Option<Timestamp>) -> String {
-    time.map_or("undated".to_owned(), |time| time.strftime("%F").to_string())
+pub(crate) fn date(time: Option<Timestamp>, zone: &TimeZone) -> String {
+    time.map_or("undated".to_owned(), |time| words::date(time, zone))
 }
 
 /// History on one line of at most `bytes`.

@@ -1,13 +1,11 @@
 //! What became of a step of any kind.
 
-use std::fmt;
-
 use serde::Serialize;
 use trajectory_format::{Body, Change, Status, Step, Verdict as Answer};
 
 use crate::Verdict;
 
-/// What became of a step. It prints and serializes as its lower-case name.
+/// What became of a step. It serializes as its lower-case name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StepOutcome {
@@ -32,14 +30,26 @@ pub enum StepOutcome {
 }
 
 impl StepOutcome {
-    /// Judges a step. Having failed or been refused says more than having been taken back.
+    /// Judges a step. Having been refused or having failed to run says more than having been
+    /// taken back.
     pub fn of(step: &Step) -> Self {
+        match Self::as_it_ended(step) {
+            ended @ Self::Rejected => ended,
+            ended if step.stands() || matches!(step.status, Status::Canceled | Status::Failed) => {
+                ended
+            }
+            _ => Self::Reverted,
+        }
+    }
+
+    /// Judges a step whether or not it was taken back later.
+    pub fn as_it_ended(step: &Step) -> Self {
+        if let Some(verdict) = Verdict::of(step) {
+            return verdict.into();
+        }
         match (&step.body, step.status) {
             (Body::Edit(edit), _) if edit.verdict == Some(Answer::Rejected) => Self::Rejected,
             (_, Status::Canceled) => Self::Canceled,
-            (_, Status::Failed) if !step.stands() => Self::Failed,
-            _ if !step.stands() => Self::Reverted,
-            _ if let Some(verdict) = Verdict::of(step) => verdict.into(),
             (_, Status::Failed) => Self::Failed,
             (Body::Edit(edit), _) if edit.verdict == Some(Answer::Accepted) => Self::Accepted,
             (Body::Edit(edit), _) if edit.change == Change::Proposed => Self::Proposed,
@@ -52,12 +62,6 @@ impl StepOutcome {
     /// Whether the step is known to have done its work, and was not undone.
     pub fn took_effect(self) -> bool {
         matches!(self, Self::Accepted | Self::Applied | Self::Succeeded)
-    }
-}
-
-impl fmt::Display for StepOutcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }
 

@@ -4,12 +4,12 @@ use anyhow::Result;
 use camino::Utf8Path;
 use eddy_recall::quote;
 use eddy_recall::work::{Blamed, FileEdit};
-use trajectory_format::Change;
+use eddy_view::words;
 
 use crate::context::Context;
 use crate::failure::bad_usage;
-use crate::output::{self, BOLD, DIM, Page, WARN, date_and_time, say};
-use crate::questions::{Reach, say_diff, say_footer, styled};
+use crate::output::{self, BOLD, DIM, Page, WARN, date_and_time, say, styled};
+use crate::questions::{Reach, say_diff, say_footer};
 
 /// How much of a prompt is printed without `--full`, in characters.
 const PROMPT_CHARS: usize = 300;
@@ -62,7 +62,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     page.print()
 }
 
-/// Turn by turn, newest first; each reads from its prompt on.
+/// The newest turn comes first. Within a turn, the prompt and its edits are in their own order.
 fn say_edits(page: &mut Page, blamed: &Blamed, full: bool) {
     for turn in blamed.edits.chunk_by(|a, b| a.prompt == b.prompt) {
         for prompt in [&turn[0].earlier_prompt, &turn[0].prompt].into_iter().flatten() {
@@ -70,13 +70,9 @@ fn say_edits(page: &mut Page, blamed: &Blamed, full: bool) {
             say!(page, "  {DIM}{:>4}{DIM:#} {BOLD}prompt{BOLD:#}  {text}", prompt.step);
         }
         for FileEdit { step, at, path, change, outcome, diff, .. } in turn.iter().rev() {
-            let verb = match change {
-                Change::Created => "create",
-                Change::Deleted => "delete",
-                Change::Modified | Change::Proposed => "edit",
-            };
+            let verb = words::verb(*change);
             let (path, at) = (quote::one_line(path), at.map(date_and_time).unwrap_or_default());
-            let outcome = styled(*outcome);
+            let outcome = styled(&(*outcome).into());
             say!(
                 page,
                 "  {DIM}{step:>4}{DIM:#} {BOLD}{verb:<6}{BOLD:#}  {path}  {outcome}  {DIM}{at}{DIM:#}"

@@ -46,16 +46,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let conversations = selected(&memory, args, context)?;
     let format = match args.format {
-        Format::Md => eddy_export::Format::Markdown,
-        Format::Json => eddy_export::Format::Json,
-        Format::Html => eddy_export::Format::Html,
+        Format::Md => eddy_view::Format::Markdown,
+        Format::Json => eddy_view::Format::Json,
+        Format::Html => eddy_view::Format::Html,
     };
-    let exported = match conversations.is_empty() {
-        true => eddy_export::Exported::default(),
-        false => {
-            eddy_export::export(&memory, &conversations, format, folder, output::local_zone())?
-        }
-    };
+    let exported = context.eddy.export(&memory, &conversations, format, folder)?;
     if context.json {
         return output::json(&exported);
     }
@@ -84,10 +79,10 @@ fn print(args: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let conversation = memory.load(&memory.resolve(id)?)?;
     if args.format == Format::Json || context.json {
-        let document: serde_json::Value = serde_json::from_str(&eddy_export::json(&conversation))?;
+        let document: serde_json::Value = serde_json::from_str(&eddy_view::json(&conversation))?;
         return output::json(&document);
     }
-    output::raw(eddy_export::markdown(&conversation, output::local_zone()).as_bytes())
+    output::raw(eddy_view::markdown(&conversation, &context.eddy.view_options()).as_bytes())
 }
 
 fn selected(memory: &Memory, args: &Args, context: &Context) -> Result<Vec<Summary>> {

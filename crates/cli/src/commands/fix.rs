@@ -6,10 +6,11 @@ use anyhow::Result;
 use eddy_recall::work::{Case, CaseStep, Detail, Mention};
 use eddy_recall::{Memory, quote};
 use eddy_shell::StepOutcome;
+use eddy_view::words;
 
 use crate::context::Context;
-use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, say};
-use crate::questions::{Reach, say_diff, say_footer, styled};
+use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, say, styled};
+use crate::questions::{Reach, say_diff, say_footer};
 
 /// How much of a command line is printed without `--full`, in characters.
 const COMMAND_CHARS: usize = 300;
@@ -57,7 +58,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     for case in &fixes.cases {
         page.conversation(&memory, &case.summary)?;
-        Story { page: &mut page, memory: &memory, case, full: args.full }.tell()?;
+        CaseWriter { page: &mut page, memory: &memory, case, full: args.full }.write()?;
         say!(page);
     }
     say_footer(&mut page, fixes.more, context);
@@ -75,27 +76,23 @@ fn say_mentions(page: &mut Page, memory: &Memory, title: &str, mentions: &[Menti
     Ok(())
 }
 
-struct Story<'a> {
+struct CaseWriter<'a> {
     page: &'a mut Page,
     memory: &'a Memory,
     case: &'a Case,
     full: bool,
 }
 
-impl Story<'_> {
-    fn tell(&mut self) -> Result<()> {
+impl CaseWriter<'_> {
+    fn write(&mut self) -> Result<()> {
         let case = self.case;
         self.step(&case.failure, false)?;
         let times =
             if case.times > 1 { format!("  ({} times)", case.times) } else { String::new() };
         say!(self.page, "{:INDENT$}{BAD}{}{BAD:#}{times}", "", quote::plain(&case.line));
-        let tried = if case.passed.is_some() {
-            "Tried, but not enough or not kept:"
-        } else {
-            "Done afterwards:"
-        };
+        let tried = words::attempts(case.passed.is_some());
         for (title, steps, diffs) in
-            [(tried, &case.attempts, self.full), ("Done before it passed:", &case.cure, true)]
+            [(tried, &case.attempts, self.full), (words::CURE, &case.cure, true)]
         {
             if !steps.is_empty() {
                 say!(self.page, "  {BOLD}{title}{BOLD:#}");
@@ -106,16 +103,10 @@ impl Story<'_> {
             say!(self.page, "  {DIM}… and {} in between{DIM:#}", count(case.omitted, "more step"));
         }
         let Some(passed) = &case.passed else {
-            say!(self.page, "  {WARN}This command never passed afterwards.{WARN:#}");
+            say!(self.page, "  {WARN}{}{WARN:#}", words::NEVER_PASSED);
             return Ok(());
         };
-        let title = if passed.conversation != case.summary {
-            "Passed in a later conversation:"
-        } else if case.cure.is_empty() {
-            "Passed, with no recorded change since it last failed:"
-        } else {
-            "Passed:"
-        };
+        let title = words::pass(passed.conversation != case.summary, !case.cure.is_empty());
         say!(self.page, "  {GOOD}{title}{GOOD:#}");
         self.step(passed, false)
     }
@@ -132,7 +123,7 @@ impl Story<'_> {
         };
         let mut line = format!("  {DIM}{:>4}{DIM:#} {what}", step.step);
         if step.outcome != StepOutcome::Succeeded {
-            line += &format!("  {}", styled(step.outcome));
+            line += &format!("  {}", styled(&step.outcome.into()));
         }
         if step.conversation != self.case.summary {
             let id = quote::one_line(&self.memory.short_id(&step.conversation)?);

@@ -25,16 +25,16 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let mut page = Page::default();
     if recipes.commands.is_empty() && !recipes.more {
-        args.reach.say_none(&mut page, &memory, "No command with these words has succeeded.")?;
+        args.reach.say_none(&mut page, &memory, "No command with these words has passed.")?;
         return page.print();
     }
     for recipe in &recipes.commands {
         page.block(&recipe.command, 0, BOLD);
         let facts = [
             recipe.folder.as_ref().map(|folder| format!("in {folder}")),
-            Some(format!("succeeded {}", count(recipe.runs, "time"))),
+            Some(format!("passed {}", count(recipe.runs, "time"))),
             (recipe.failures > 0).then(|| format!("failed {}", count(recipe.failures, "time"))),
-            recipe.last_run.map(|at| format!("last success {}", date(at))),
+            recipe.last_run.map(|at| format!("last pass {}", date(at))),
             Some(format!("{} step {}", memory.short_id(&recipe.conversation)?, recipe.step)),
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");

@@ -42,7 +42,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         page.conversation(memory, &hit.summary)?;
         for found in &hit.matches {
             let step = found.kind.map(|_| found.step.to_string()).unwrap_or_default();
-            let mark = if found.abandoned { " (not kept)" } else { "" };
+            let mark = if found.abandoned { " (reverted)" } else { "" };
             say!(page, "  {DIM}{step:>4} {:<8}{mark}{DIM:#} {}", found.label(), highlighted(found));
         }
         say!(page);

@@ -1,17 +1,16 @@
 //! `eddy show`.
 
-use anstyle::Style;
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_export::{marks, subject};
 use eddy_recall::quote::one_line;
+use eddy_view::Entry;
 use jiff::Timestamp;
 use serde::Serialize;
-use trajectory_format::{Agent, Body, Conversation, Form, Step, TodoState, Usage};
+use trajectory_format::{Agent, Body, Conversation, Form, Kind, Step, Usage};
 
 use crate::context::Context;
 use crate::failure::failure;
-use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, date_and_time, say};
+use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, count, date_and_time, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -130,49 +129,27 @@ fn say_header(page: &mut Page, shown: &Shown<'_>, conversation: &Conversation) {
 
 fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
     const INDENT: usize = 5;
-    let plain = Style::new();
-    let style = match step.body {
-        Body::Prompt { .. } => ID.bold(),
-        Body::Reply { .. } => GOOD.bold(),
-        Body::Error { .. } => BAD.bold(),
+    let entry = Entry::of(number, step);
+    let style = match entry.kind {
+        Kind::Prompt => ID.bold(),
+        Kind::Reply => GOOD.bold(),
+        Kind::Error => BAD.bold(),
         _ => BOLD,
     };
-    let marks = joined(marks(step));
-    let marks = if marks.is_empty() { marks } else { format!("  {WARN}[{marks}]{WARN:#}") };
-    let subject = joined(subject(&step.body));
-    let gap = if subject.is_empty() { "" } else { "  " };
-    say!(page, "{DIM}{number:>4}{DIM:#} {style}{}{style:#}{gap}{subject}{marks}", step.kind());
-    match &step.body {
-        Body::Prompt { text }
-        | Body::Reply { text }
-        | Body::Summary { text }
-        | Body::Memory { text }
-        | Body::Error { text } => page.block(text, INDENT, plain),
-        Body::Thinking { text } => page.block(text, INDENT, DIM),
-        Body::Command(run) => {
-            page.block(&format!("$ {}", run.command), INDENT, plain);
-            page.block(&run.output, INDENT, DIM);
-        }
-        Body::Edit(edit) => page.diff(&edit.diff, INDENT),
-        Body::Read(read) if full => page.block(&read.content, INDENT, DIM),
-        Body::Read(_) | Body::Unknown(_) => {}
-        Body::Search(lookup) | Body::Web(lookup) => page.block(&lookup.output, INDENT, DIM),
-        Body::Plan { text, todos } => {
-            page.block(text, INDENT, plain);
-            for todo in todos {
-                let tick = match todo.state {
-                    TodoState::Pending => ' ',
-                    TodoState::InProgress => '~',
-                    TodoState::Completed => 'x',
-                };
-                page.block(&format!("[{tick}] {}", todo.text), INDENT, plain);
-            }
-        }
-        Body::Tool(call) | Body::Other(call) => {
-            if !call.arguments.is_null() {
-                page.block(&call.arguments.to_string(), INDENT, plain);
-            }
-            page.block(&call.output, INDENT, DIM);
+    let mut heading = format!("{DIM}{number:>4}{DIM:#} {style}{}{style:#}", entry.name);
+    let folder = if let Body::Command(run) = &step.body { run.cwd.as_deref() } else { None };
+    let caption = joined([Some(entry.caption()), folder]);
+    if !caption.is_empty() {
+        heading += &format!("  {caption}");
+    }
+    if !entry.marks.is_empty() {
+        let marks: Vec<_> = entry.marks.iter().map(output::styled).collect();
+        heading += &format!("  ({})", marks.join(", "));
+    }
+    say!(page, "{heading}");
+    if full || entry.kind != Kind::Read {
+        for (tone, line) in entry.lines() {
+            page.indented(&line, INDENT, output::style(tone));
         }
     }
 }

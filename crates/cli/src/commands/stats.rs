@@ -1,8 +1,8 @@
 //! `eddy stats`.
 
 use anyhow::Result;
-use eddy_export::{Group, Stats, Totals};
 use eddy_recall::quote;
+use eddy_view::{Group, Stats, Totals};
 use trajectory_format::Usage;
 use unicode_width::UnicodeWidthStr;
 
@@ -26,7 +26,7 @@ struct Chart<'a> {
 
 pub fn run(filters: &Filters, context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let stats = Stats::of(&memory, &filters.to_filter(context, &memory)?, output::local_zone())?;
+    let stats = context.eddy.stats(&memory, &filters.to_filter(context, &memory)?)?;
     if context.json {
         return output::json(&stats);
     }

@@ -90,7 +90,7 @@ fn history_adds_nothing_to_a_page() {
     let addresses: Vec<_> =
         page.split("href=\"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
     assert_eq!(addresses, ["index.html", "https://example.com/e.png"]);
-    assert!(page.contains("<strong>bold</strong>") && page.contains("class=\"removed\">-old"));
+    assert!(page.contains("<strong>bold</strong>") && page.contains("class=\"bad\">-old"));
 }
 
 #[test]

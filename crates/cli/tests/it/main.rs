@@ -30,3 +30,4 @@ mod support;
 mod team;
 #[cfg(unix)]
 mod temporary;
+mod verdicts;

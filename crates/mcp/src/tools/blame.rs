@@ -1,8 +1,8 @@
 //! `blame`: the conversations that changed a file.
 
 use camino::Utf8Path;
-use eddy_recall::Memory;
 use eddy_recall::work::Blamed;
+use eddy_view::{Mark, words};
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
 use crate::answer::{Answer, changes, heading, line};
@@ -34,12 +34,12 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
     }
     let files = if blame.by_ending { "files whose path ends so" } else { "this file" };
     answer.push(&format!("Edits of {files} {}, newest first.", call.scope.place()));
-    let entries = blame.conversations.iter().map(|blamed| entry(call.memory, blamed));
+    let entries = blame.conversations.iter().map(|blamed| entry(&call, blamed));
     Ok(answer.list(&entries.collect::<Result<Vec<_>, _>>()?, question.offset, blame.more))
 }
 
-fn entry(memory: &Memory, blamed: &Blamed) -> Result<String, Refusal> {
-    let mut lines = vec![heading(memory, &blamed.summary)?];
+fn entry(call: &Call<'_>, blamed: &Blamed) -> Result<String, Refusal> {
+    let mut lines = vec![heading(call.memory, &blamed.summary, &call.eddy.zone())?];
     let (quoted, rest) = blamed.edits.split_at(blamed.edits.len().min(QUOTED_EDITS));
     for turn in quoted.chunk_by(|a, b| a.prompt == b.prompt) {
         for prompt in [&turn[0].earlier_prompt, &turn[0].prompt].into_iter().flatten() {
@@ -47,10 +47,11 @@ fn entry(memory: &Memory, blamed: &Blamed) -> Result<String, Refusal> {
         }
         for edit in turn {
             lines.push(format!(
-                "step={} edit {} ({})",
+                "step={} {} {} ({})",
                 edit.step,
+                words::verb(edit.change),
                 line(&edit.path, 160),
-                edit.outcome
+                Mark::from(edit.outcome)
             ));
             lines.push(changes(&edit.diff, 500));
         }

@@ -38,7 +38,7 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
         _ => answer.push("Call again with the workspace's path as `project`. The latest of each:"),
     }
     for summary in &latest {
-        answer.try_push(&heading(call.memory, summary)?);
+        answer.try_push(&heading(call.memory, summary, &call.eddy.zone())?);
     }
     Ok(answer.finish(""))
 }

@@ -1,7 +1,7 @@
 //! `fix`: what ended an error before.
 
-use eddy_recall::Memory;
 use eddy_recall::work::{Case, CaseStep, Detail, Fixes};
+use eddy_view::{Mark, words};
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
 use crate::answer::{Answer, changes, heading, id, line, size};
@@ -28,17 +28,18 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
     answer.push(&format!("Looked for: {}", line(&fixes.error, 160)));
     if fixes.cases.is_empty() {
         answer.push(&call.scope.nothing("No recorded command failed with this error"));
-        return leads(answer, call.memory, &fixes);
+        return leads(answer, &call, &fixes);
     }
-    let entries = fixes.cases.iter().map(|case| entry(call.memory, case));
+    let entries = fixes.cases.iter().map(|case| entry(&call, case));
     Ok(answer.list(&entries.collect::<Result<Vec<_>, _>>()?, question.offset, fixes.more))
 }
 
-fn leads(mut answer: Answer, memory: &Memory, fixes: &Fixes) -> Result<String, Refusal> {
+fn leads(mut answer: Answer, call: &Call<'_>, fixes: &Fixes) -> Result<String, Refusal> {
     for (title, mentions) in [("Mentioned", &fixes.mentions), ("A different error", &fixes.similar)]
     {
         for seen in mentions {
-            let (place, quote) = (heading(memory, &seen.summary)?, line(&seen.line, 200));
+            let (place, quote) =
+                (heading(call.memory, &seen.summary, &call.eddy.zone())?, line(&seen.line, 200));
             answer.try_push(&format!(
                 "{place}\n  {title} at step={} {}: {quote}",
                 seen.step, seen.kind
@@ -48,24 +49,29 @@ fn leads(mut answer: Answer, memory: &Memory, fixes: &Fixes) -> Result<String, R
     Ok(answer.finish(""))
 }
 
-/// The verdict comes before the lists, which may be cut.
-fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
-    let brief = |step: &CaseStep| describe(memory, case, step);
+/// Whether it passed comes before the lists of steps, because the end of an entry may be cut.
+fn entry(call: &Call<'_>, case: &Case) -> Result<String, Refusal> {
+    let brief = |step: &CaseStep| describe(call, case, step);
     let mut lines = vec![
-        heading(memory, &case.summary)?,
+        heading(call.memory, &case.summary, &call.eddy.zone())?,
         format!("Failed: {}\n  {}", brief(&case.failure)?, line(&case.line, 200)),
         match &case.passed {
-            Some(passed) => format!("Passed: {}", brief(passed)?),
-            None => "This command never passed afterwards.".to_owned(),
+            Some(passed) => {
+                let title = words::pass(passed.conversation != case.summary, !case.cure.is_empty());
+                format!("{title} {}", brief(passed)?)
+            }
+            None => words::NEVER_PASSED.to_owned(),
         },
     ];
     let edits = case.cure.iter().filter(|step| matches!(step.detail, Detail::Edit { .. })).count();
     let mut left_out = case.omitted;
     for (title, steps, room, diff_bytes) in [
-        ("Done before it passed:", &case.cure, CURE_BYTES, DIFF_BYTES.checked_div(edits)),
-        ("Tried, but no cure:", &case.attempts, ATTEMPT_BYTES, None),
+        (words::CURE, &case.cure, CURE_BYTES, DIFF_BYTES.checked_div(edits)),
+        (words::attempts(case.passed.is_some()), &case.attempts, ATTEMPT_BYTES, None),
     ] {
-        lines.extend((!steps.is_empty()).then(|| title.to_owned()));
+        if !steps.is_empty() {
+            lines.push(title.to_owned());
+        }
         let mut spent = 0;
         for step in steps {
             let text = format!("- {}", brief(step)?);
@@ -75,24 +81,26 @@ fn entry(memory: &Memory, case: &Case) -> Result<String, Refusal> {
                 continue;
             }
             lines.push(text);
-            // Less than this shows no change.
+            // A shorter piece of a diff would show no change.
             if let (Detail::Edit { diff, .. }, Some(bytes @ 150..)) = (&step.detail, diff_bytes) {
                 lines.push(changes(diff, bytes));
             }
         }
     }
-    lines.extend((left_out > 0).then(|| format!("Steps left out: {left_out}. `read` shows them.")));
+    if left_out > 0 {
+        lines.push(format!("Steps left out: {left_out}. `read` shows them."));
+    }
     Ok(lines.join("\n"))
 }
 
-fn describe(memory: &Memory, case: &Case, step: &CaseStep) -> Result<String, Refusal> {
+fn describe(call: &Call<'_>, case: &Case, step: &CaseStep) -> Result<String, Refusal> {
     let what = match &step.detail {
         Detail::Command { command, .. } => format!("$ {}", line(command, 200)),
         Detail::Edit { path, .. } => format!("edit {}", line(path, 160)),
     };
-    let place = format!("step={} ({})", step.step, step.outcome);
+    let place = format!("step={} ({})", step.step, Mark::from(step.outcome));
     if step.conversation == case.summary {
         return Ok(format!("{place} {what}"));
     }
-    Ok(format!("id={} {place} {what}", id(memory, &step.conversation)?))
+    Ok(format!("id={} {place} {what}", id(call.memory, &step.conversation)?))
 }

@@ -1,6 +1,5 @@
-//! `how`: the command lines that succeeded.
+//! `how`: the command lines that passed.
 
-use eddy_recall::Memory;
 use eddy_recall::work::Recipe;
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
@@ -9,7 +8,7 @@ use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
     name: "how",
-    description: "Shell commands that really succeeded here before, by how often and how lately. \
+    description: "Shell commands that really passed here before, by how often and how lately. \
         Use before guessing how to build, test or deploy.",
     required: Some(Parameter::text("query", "Words of the command, such as 'test'")),
     optional: &[PROJECT, OFFSET],
@@ -21,19 +20,19 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
     let recipes = call.memory.how(&question)?;
     let mut answer = Answer::default();
     if recipes.commands.is_empty() {
-        return Ok(answer.finish(&call.scope.nothing("No command with these words has succeeded")));
+        return Ok(answer.finish(&call.scope.nothing("No command with these words has passed")));
     }
-    answer.push(&format!("Commands that succeeded {}.", call.scope.place()));
-    let entries = recipes.commands.iter().map(|recipe| entry(call.memory, recipe));
+    answer.push(&format!("Commands that passed {}.", call.scope.place()));
+    let entries = recipes.commands.iter().map(|recipe| entry(&call, recipe));
     Ok(answer.list(&entries.collect::<Result<Vec<_>, _>>()?, question.offset, recipes.more))
 }
 
-fn entry(memory: &Memory, recipe: &Recipe) -> Result<String, Refusal> {
+fn entry(call: &Call<'_>, recipe: &Recipe) -> Result<String, Refusal> {
     let Recipe { runs, failures, step, .. } = recipe;
     Ok(format!(
-        "id={} step={step} | {} | succeeded {runs}, failed {failures}{} | in {}\n{}",
-        id(memory, &recipe.conversation)?,
-        date(recipe.last_run),
+        "id={} step={step} | {} | passed {runs}, failed {failures}{} | in {}\n{}",
+        id(call.memory, &recipe.conversation)?,
+        date(recipe.last_run, &call.eddy.zone()),
         if recipe.failed_since { ", latest run failed" } else { "" },
         line(recipe.folder.as_deref().unwrap_or("an unknown folder"), 160),
         block(&format!("$ {}", recipe.command), 600),

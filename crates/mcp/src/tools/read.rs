@@ -1,11 +1,10 @@
 //! `read`: a conversation around a step.
 
-use eddy_recall::{Memory, Summary, quote};
-use eddy_shell::StepOutcome;
-use trajectory_format::{Body, Kind, Step, TodoState};
+use eddy_recall::{Memory, Summary};
+use eddy_view::Entry;
 
 use super::{Call, Parameter, Tool};
-use crate::answer::{Answer, block, heading, hunks, indented_start, line, size};
+use crate::answer::{Answer, block, heading, indented_start, line, size};
 use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
@@ -28,7 +27,7 @@ const BYTES_AFTER: usize = 400;
 /// A step is not begun in less room than this.
 const MIN_ROOM: usize = 200;
 
-fn answer(Call { memory, arguments, .. }: Call<'_>) -> Result<String, Refusal> {
+fn answer(Call { eddy, memory, arguments, .. }: Call<'_>) -> Result<String, Refusal> {
     let summary = resolve(memory, arguments.required("id")?)?;
     let asked = arguments.number("step")?.unwrap_or(0) as u32;
     let offset = arguments.number("offset")?;
@@ -36,21 +35,22 @@ fn answer(Call { memory, arguments, .. }: Call<'_>) -> Result<String, Refusal> {
         return Err(Refusal(format!("It has {} steps, numbered from 0.", summary.steps)));
     }
     let mut answer = Answer::default();
-    answer.push(&format!("{} | {} steps", heading(memory, &summary)?, summary.steps));
+    answer.push(&format!("{} | {} steps", heading(memory, &summary, &eddy.zone())?, summary.steps));
     let first = if offset.is_some() { asked } else { asked.saturating_sub(STEPS_BEFORE) };
     for (number, step) in memory.steps(&summary, first..asked)? {
-        answer.push(&abridged(number, &step, BYTES_BEFORE));
+        answer.push(&abridged(&Entry::of(number as usize, &step), BYTES_BEFORE));
     }
     let page_on = |step, offset| format!("More: call again with step={step} offset={offset}.");
     for number in asked..summary.steps {
         let Some((_, step)) = memory.steps(&summary, [number])?.pop() else { break };
-        if number > asked && !matches!(step.kind(), Kind::Prompt | Kind::Reply) {
-            if !answer.try_push(&abridged(number, &step, BYTES_AFTER)) {
+        let entry = Entry::of(number as usize, &step);
+        if number > asked && !entry.is_message() {
+            if !answer.try_push(&abridged(&entry, BYTES_AFTER)) {
                 return Ok(answer.finish(&page_on(number, 0)));
             }
             continue;
         }
-        let (label, text) = (label(number, &step), text(&step.body));
+        let (label, text) = (label(&entry), entry.text());
         let start = text.floor_char_boundary(offset.filter(|_| number == asked).unwrap_or(0));
         let room = answer.room().saturating_sub(size(&label) + size("\n\n"));
         if room < MIN_ROOM {
@@ -75,48 +75,17 @@ fn resolve(memory: &Memory, id: &str) -> Result<Summary, Refusal> {
     }
 }
 
-fn abridged(number: u32, step: &Step, bytes: usize) -> String {
-    format!("{}\n{}", label(number, step), block(&text(&step.body), bytes))
+fn abridged(entry: &Entry<'_>, bytes: usize) -> String {
+    format!("{}\n{}", label(entry), block(&entry.text(), bytes))
 }
 
-fn label(number: u32, step: &Step) -> String {
-    let subject = match &step.body {
-        Body::Command(run) => run.exit_code.map(|code| format!("exit {code}")),
-        Body::Edit(edit) => Some(line(&edit.path, 160)),
-        Body::Read(read) => Some(line(&read.path, 160)),
-        Body::Tool(call) | Body::Other(call) => Some(line(&call.name, 80)),
-        _ => None,
-    };
-    let outcome = Some(StepOutcome::of(step)).filter(|&outcome| outcome != StepOutcome::Succeeded);
-    let words = [
-        Some(format!("step={number} {}", step.kind())),
-        subject,
-        outcome.map(|outcome| format!("({outcome})")),
-    ];
-    words.into_iter().flatten().collect::<Vec<_>>().join(" ")
-}
-
-fn text(body: &Body) -> String {
-    let text = match body {
-        Body::Prompt { text }
-        | Body::Reply { text }
-        | Body::Thinking { text }
-        | Body::Summary { text }
-        | Body::Memory { text }
-        | Body::Error { text } => text.clone(),
-        Body::Command(run) => format!("$ {}\n{}", run.command, run.output),
-        Body::Edit(edit) => hunks(&edit.diff).to_owned(),
-        Body::Read(read) => read.content.clone(),
-        Body::Search(lookup) | Body::Web(lookup) => {
-            format!("{} {}\n{}", lookup.query, lookup.target, lookup.output)
-        }
-        Body::Plan { text, todos } => todos.iter().fold(text.clone(), |text, todo| {
-            let tick = if todo.state == TodoState::Completed { 'x' } else { ' ' };
-            format!("{text}\n[{tick}] {}", todo.text)
-        }),
-        Body::Unknown(_) => String::new(),
-        Body::Tool(call) | Body::Other(call) if call.arguments.is_null() => call.output.clone(),
-        Body::Tool(call) | Body::Other(call) => format!("{}\n{}", call.arguments, call.output),
-    };
-    quote::plain(&text).trim_matches('\n').to_owned()
+fn label(entry: &Entry<'_>) -> String {
+    let mut label = format!("step={} {}", entry.number, entry.name);
+    if !entry.caption().is_empty() {
+        label += &format!(" {}", line(entry.caption(), 200));
+    }
+    if !entry.marks.is_empty() {
+        label += &format!(" ({})", entry.marks_text());
+    }
+    label
 }

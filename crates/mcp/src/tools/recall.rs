@@ -1,7 +1,7 @@
 //! `recall`: search.
 
 use eddy_recall::work::Question;
-use eddy_recall::{Hit, Memory, Query};
+use eddy_recall::{Hit, Query};
 
 use super::{Call, LIMIT, OFFSET, PROJECT, Parameter, Tool};
 use crate::answer::{Answer, heading, line};
@@ -32,12 +32,12 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
     if results.loosened {
         answer.push("A quoted phrase occurs nowhere; these match its words.");
     }
-    let entries = results.hits.iter().map(|hit| entry(call.memory, hit));
+    let entries = results.hits.iter().map(|hit| entry(&call, hit));
     Ok(answer.list(&entries.collect::<Result<Vec<_>, _>>()?, offset, results.more))
 }
 
-fn entry(memory: &Memory, hit: &Hit) -> Result<String, Refusal> {
-    let mut entry = heading(memory, &hit.summary)?;
+fn entry(call: &Call<'_>, hit: &Hit) -> Result<String, Refusal> {
+    let mut entry = heading(call.memory, &hit.summary, &call.eddy.zone())?;
     for found in hit.matches.iter().filter(|found| found.kind.is_some()) {
         let mark = if found.abandoned { " (reverted)" } else { "" };
         let snippet = line(&found.snippet, 300);

@@ -1,4 +1,4 @@
-//! Markdown and diffs, as a page shows them.
+//! Markdown, as a page shows it.
 
 use askama::filters::Safe;
 use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd, html};
@@ -42,18 +42,4 @@ pub(super) fn prose(text: &str) -> Safe<String> {
 
 fn below_turn(level: HeadingLevel) -> HeadingLevel {
     HeadingLevel::try_from(level as usize + 2).unwrap_or(HeadingLevel::H6)
-}
-
-/// The lines of a unified diff after its header, each with its class.
-pub(super) fn diff_lines(diff: &str) -> impl Iterator<Item = (&'static str, &str)> {
-    let mut lines = diff.lines().peekable();
-    if lines.next_if(|line| line.starts_with("--- ")).is_some() {
-        lines.next_if(|line| line.starts_with("+++ "));
-    }
-    lines.map(|line| match line.as_bytes().first() {
-        Some(b'+') => ("added", line),
-        Some(b'-') => ("removed", line),
-        Some(b'@') => ("hunk", line),
-        _ => ("same", line),
-    })
 }

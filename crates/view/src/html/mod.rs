@@ -7,16 +7,17 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use askama::Template;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use eddy_recall::quote;
+use eddy_quote as quote;
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use sha2::{Digest, Sha256};
-use trajectory_format::{Body, Conversation, Form, Kind, TodoState};
+use trajectory_format::{Body, Conversation, ForeignPath, Form, Kind, TodoState};
 
 use self::chart::Chart;
-use crate::folder::{INDEX_SIGNATURE, signature};
-use crate::outline::{self, Outline, Part};
+use crate::entry::Part;
+use crate::marks::Mark;
+use crate::outline::{self, Options, Outline};
+use crate::signature::{INDEX_SIGNATURE, digest, signature};
+use crate::text::diff_lines;
+use crate::words::count;
 
 const STYLE: &str = include_str!("../../templates/style.css");
 const SCRIPT: &str = include_str!("../../templates/search.js");
@@ -34,15 +35,10 @@ static POLICY: LazyLock<String> = LazyLock::new(|| {
 /// Longer words, such as encoded data, are left out of the search.
 const WORD_BYTES: usize = 120;
 
-/// The SHA-256 hash, in Base64.
-pub(crate) fn digest(text: &str) -> String {
-    BASE64_STANDARD.encode(Sha256::digest(text))
-}
-
 /// The list of an export, which grows as its pages are made.
 pub(crate) struct List<'a> {
     name: String,
-    zone: &'a TimeZone,
+    options: &'a Options,
     rows: Vec<Row>,
     prompt_days: Vec<Date>,
 }
@@ -75,8 +71,8 @@ struct ConversationPage<'a> {
 }
 
 impl<'a> List<'a> {
-    pub fn new(name: String, zone: &'a TimeZone) -> Self {
-        Self { name, zone, rows: Vec::new(), prompt_days: Vec::new() }
+    pub fn new(name: String, options: &'a Options) -> Self {
+        Self { name, options, rows: Vec::new(), prompt_days: Vec::new() }
     }
 
     pub fn name(&self) -> &str {
@@ -85,16 +81,15 @@ impl<'a> List<'a> {
 
     /// Lists a conversation under `file`, and gives that file's content.
     pub fn add(&mut self, conversation: &Conversation, file: &str) -> String {
-        let day = |time| self.zone.to_datetime(time).date();
+        let day = |time| self.options.zone.to_datetime(time).date();
         let prompts =
             conversation.steps.iter().filter(|step| step.stands() && step.kind() == Kind::Prompt);
-        let project = conversation.project.as_deref().unwrap_or_default();
-        let project = project.rsplit(['/', '\\']).find(|name| !name.is_empty());
+        let project = ForeignPath::new(conversation.project.as_deref().unwrap_or_default());
         self.rows.push(Row {
             file: file.to_owned(),
             title: outline::title(conversation),
-            agent: outline::agent_name(&conversation.agent).to_owned(),
-            project: quote::line(project.unwrap_or_default(), 40),
+            agent: quote::one_line((self.options.agent_name)(&conversation.agent)),
+            project: quote::line(project.name(), 40),
             extent: match conversation.form {
                 Form::Memory => "memory".to_owned(),
                 Form::Plan => "plan".to_owned(),
@@ -108,7 +103,7 @@ impl<'a> List<'a> {
         render(&ConversationPage {
             signature: signature(conversation),
             index: &self.name,
-            outline: Outline::of(conversation, self.zone),
+            outline: Outline::of(conversation, self.options),
         })
     }
 
@@ -124,10 +119,6 @@ impl<'a> List<'a> {
 
 fn render(page: &impl Template) -> String {
     page.render().expect("a string takes any text")
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// What the search box looks through: each word once, in lower case.

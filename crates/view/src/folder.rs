@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::{Error, Result, private};
+use eddy_files::private;
 use jiff::tz::TimeZone;
 use trajectory_format::Conversation;
 
-use crate::Format;
+use crate::signature::{INDEX_SIGNATURE, signature};
+use crate::words;
 
 const TITLE_BYTES: usize = 60;
 const ID_BYTES: usize = 64;
@@ -16,13 +17,12 @@ const ID_BYTES: usize = 64;
 /// A file's signature lies this near its start.
 const HEAD_BYTES: u64 = 256;
 
-/// The signature of the page that lists the conversations.
-pub(crate) const INDEX_SIGNATURE: &str = "eddy export: index.";
-
-/// What an export of this conversation begins with. It is safe in a comment and in JSON.
-pub(crate) fn signature(conversation: &Conversation) -> String {
-    let digest = crate::html::digest(&conversation.id).replace(['+', '/'], "");
-    format!("eddy export: {} {digest:.16}.", conversation.agent)
+/// A file or folder of an export could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {path}")]
+pub struct WriteError {
+    path: Utf8PathBuf,
+    source: io::Error,
 }
 
 pub(crate) struct Folder<'a> {
@@ -31,19 +31,15 @@ pub(crate) struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
-    pub fn create(path: &'a Utf8Path, format: Format) -> Result<Self> {
+    pub fn create(path: &'a Utf8Path, extension: &'static str) -> Result<Self, WriteError> {
         private::create_dir(path).map_err(at(path))?;
-        let extension = match format {
-            Format::Markdown => "md",
-            Format::Json => "json",
-            Format::Html => "html",
-        };
         Ok(Self { path, extension })
     }
 
-    /// Date, title and id. Having a date or a word in front, it is no device on Windows.
+    /// Date, title and id. It starts with a date or `undated`, so it never is a name that Windows
+    /// reserves, such as `con`.
     pub fn name_for(&self, conversation: &Conversation, zone: &TimeZone) -> String {
-        let date = conversation.started.map(|time| zone.to_datetime(time).date().to_string());
+        let date = conversation.started.map(|time| words::date(time, zone));
         let id = conversation.id.as_str();
         let is_uuid = id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
         let parts = [
@@ -58,7 +54,7 @@ impl<'a> Folder<'a> {
         self.free_name("index", INDEX_SIGNATURE)
     }
 
-    pub fn write(&self, name: &str, content: &str) -> Result<Utf8PathBuf> {
+    pub fn write(&self, name: &str, content: &str) -> Result<Utf8PathBuf, WriteError> {
         let path = self.path.join(name);
         private::replace(&path, content.as_bytes()).map_err(at(&path))?;
         Ok(path)
@@ -93,6 +89,6 @@ fn slug(text: &str, max_bytes: usize) -> String {
     slug[..slug.floor_char_boundary(max_bytes)].trim_end_matches('-').to_owned()
 }
 
-fn at(path: &Utf8Path) -> impl FnOnce(io::Error) -> Error + '_ {
-    move |source| Error::Io { path: path.to_owned(), source }
+fn at(path: &Utf8Path) -> impl FnOnce(io::Error) -> WriteError + '_ {
+    move |source| WriteError { path: path.to_owned(), source }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use trajectory_format::{Conversation, Usage};
 
-use crate::folder::signature;
+use crate::signature::signature;
 
 #[derive(Serialize)]
 struct Document {

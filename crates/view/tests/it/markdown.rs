@@ -1,6 +1,6 @@
 //! No content breaks out of its place in a Markdown export.
 
-use eddy_export::markdown;
+use eddy_view::markdown;
 use jiff::tz::TimeZone;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -15,7 +15,7 @@ fn render(title: &str, bodies: impl IntoIterator<Item = Body>) -> String {
         agent: trajectory_format::Agent::CASCADE,
         ..Conversation::default()
     };
-    markdown(&conversation, &TimeZone::UTC)
+    markdown(&conversation, &eddy_view::Options::new(TimeZone::UTC, trajectory_format::Agent::name))
 }
 
 /// Texts made of the pieces that mean something in Markdown.
@@ -68,7 +68,7 @@ proptest! {
                 _ => {}
             }
         }
-        prop_assert_eq!(blocks.last(), Some(&eddy_recall::quote::plain(&output).into_owned()));
+        prop_assert_eq!(blocks.last(), Some(&eddy_quote::plain(&output).into_owned()));
         prop_assert_eq!(&events[events.len() - 2], &Event::Text("The end".into()));
     }
 }

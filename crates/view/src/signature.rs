@@ -1,0 +1,20 @@
+//! The words by which an exported file is known again.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+use trajectory_format::Conversation;
+
+/// The signature of the page that lists the conversations.
+pub(crate) const INDEX_SIGNATURE: &str = "eddy export: index.";
+
+/// What an export of this conversation begins with. It is safe in a comment and in JSON.
+pub(crate) fn signature(conversation: &Conversation) -> String {
+    let agent = conversation.agent.name().replace(|c: char| !c.is_alphanumeric(), "_");
+    let digest = digest(&conversation.id).replace(['+', '/'], "");
+    format!("eddy export: {agent:.40} {digest:.16}.")
+}
+
+/// The SHA-256 hash, in Base64.
+pub(crate) fn digest(text: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(text))
+}

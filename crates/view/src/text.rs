@@ -1,0 +1,68 @@
+//! A step as lines of text, for a terminal or a model.
+
+use std::borrow::Cow;
+
+use trajectory_format::{Kind, TodoState};
+
+use crate::entry::{Entry, Part};
+use crate::marks::{Mark, Tone};
+
+impl Entry<'_> {
+    /// The content line by line, each with how it should stand out.
+    pub fn lines(&self) -> Vec<(Tone, Cow<'_, str>)> {
+        fn block(text: &str, tone: Tone) -> Vec<(Tone, Cow<'_, str>)> {
+            text.trim_end().lines().map(|line| (tone, line.into())).collect()
+        }
+        let each = self.parts.iter().flat_map(|part| match part {
+            Part::Prose(text) if self.kind == Kind::Thinking => block(text, Tone::Quiet),
+            Part::Output(text) if self.kind != Kind::Error => block(text, Tone::Quiet),
+            Part::Prose(text) | Part::Output(text) => block(text, Tone::Plain),
+            Part::Command(line) => {
+                let mut lines = block(line, Tone::Plain);
+                lines[0].1.to_mut().insert_str(0, "$ ");
+                lines
+            }
+            // No string in JSON spans lines, so only the layout is lost.
+            Part::Arguments(json) => {
+                let joined = json.lines().map(str::trim_start).collect::<String>();
+                vec![(Tone::Plain, joined.into())]
+            }
+            Part::Diff(diff) => diff_lines(diff).map(|(tone, line)| (tone, line.into())).collect(),
+            Part::Todos(todos) => {
+                todos.iter().map(|(state, text)| (Tone::Plain, todo(*state, text).into())).collect()
+            }
+        });
+        each.collect()
+    }
+
+    /// The content as one text.
+    pub fn text(&self) -> String {
+        self.lines().into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The marks, with commas between them.
+    pub fn marks_text(&self) -> String {
+        self.marks.iter().map(|mark| &*mark.text).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The lines of a unified diff after its header.
+pub fn diff_lines(diff: &str) -> impl Iterator<Item = (Tone, &str)> {
+    let lines =
+        diff.lines().skip_while(|line| line.starts_with("--- ") || line.starts_with("+++ "));
+    lines.map(|line| match line.as_bytes().first() {
+        Some(b'+') => (Tone::Good, line),
+        Some(b'-') => (Tone::Bad, line),
+        Some(b'@') => (Tone::Quiet, line),
+        _ => (Tone::Plain, line),
+    })
+}
+
+/// A to-do after its box.
+pub(crate) fn todo(state: TodoState, text: &str) -> String {
+    let tick = if state == TodoState::Completed { 'x' } else { ' ' };
+    match Mark::of_todo(state) {
+        Some(mark) => format!("[{tick}] {text} ({mark})"),
+        None => format!("[{tick}] {text}"),
+    }
+}

@@ -1,0 +1,55 @@
+//! The words of dates and of the answers of `blame` and `fix`, for a terminal and a model alike.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use trajectory_format::Change;
+
+/// Heads the steps between an error's last failure and the pass.
+pub const CURE: &str = "Done before it passed:";
+
+/// Stands in place of the pass when there was none.
+pub const NEVER_PASSED: &str = "This command never passed afterwards.";
+
+/// Heads the other steps that followed a failure.
+pub fn attempts(has_passed: bool) -> &'static str {
+    if has_passed { "Tried, but not enough or not kept:" } else { "Done afterwards:" }
+}
+
+/// Heads the run that passed.
+pub fn pass(is_elsewhere: bool, has_cure: bool) -> &'static str {
+    match (is_elsewhere, has_cure) {
+        (true, _) => "Passed in a later conversation:",
+        (false, true) => "Passed:",
+        (false, false) => "Passed, with no recorded change since it last failed:",
+    }
+}
+
+/// What an edit did to its file.
+pub fn verb(change: Change) -> &'static str {
+    match change {
+        Change::Created => "create",
+        Change::Deleted => "delete",
+        Change::Modified | Change::Proposed => "edit",
+    }
+}
+
+/// "1 conversation", "2 conversations".
+pub fn count(number: impl fmt::Display, noun: &str) -> String {
+    match (number.to_string().as_str(), noun.strip_suffix('y')) {
+        ("1", _) => format!("1 {noun}"),
+        (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// The date in `zone`.
+pub fn date(time: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(time).date().to_string()
+}
+
+/// The date and time in `zone`, to the minute.
+pub fn date_and_time(time: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(time).strftime("%F %R").to_string()
+}
