@@ -94,7 +94,7 @@ impl Job {
             job.role = Role::Chore;
         }
         if job.check().is_none() || program == "docker" {
-            job.filters.retain(|filter| filter == "--dry-run");
+            job.filters.retain(|filter| filter == "--dry-run" || filter == "--list");
         }
         job.targets = match job.role {
             // Little is known of these, so only the very same command does their work.
@@ -155,6 +155,10 @@ impl Job {
         }
         // Relative folders need some common root to be compared under.
         let [own, others] = [self, other].map(|job| ForeignPath::new("/root").join(&job.dir));
+        // Git acts on the whole repository from any folder of it.
+        if self.program() == "git" && self.is_work() {
+            return others.below(&own).or(own.below(&others)).is_some();
+        }
         // A script's name means something else in each folder; a test runner descends.
         let descends = self.check().is_some() && !self.is_script();
         let Some(below) = others.below(&own).filter(|rest| descends || rest.is_empty()) else {

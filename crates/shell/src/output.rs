@@ -47,7 +47,8 @@ const MISCALLED: &[&str] = &[
     "no rule to make target", "unknown command", "no such command", "unrecognized subcommand",
     "unrecognized arguments", "unexpected argument", "unknown option", "unknown flag",
     "file or directory not found", "could not find `cargo.toml`", "could not read package.json",
-    "does not contain main module", "cannot find main module",
+    "does not contain main module", "cannot find main module", "go.mod file not found",
+    "did not match any file", "none of the selected packages", "no library targets",
 ];
 
 /// What an output says by itself.
@@ -85,7 +86,7 @@ impl Report {
         let errors = most(&["error", "errors"]);
         // Passing tests often log the errors that they provoke, so a summary outweighs those.
         let is_summed_up = passed > Some(0) && failed == Some(0);
-        let has_pass = passed > Some(0) || any(says_tests_passed);
+        let has_pass = passed > Some(0) || lines.iter().any(|line| says_tests_passed(line));
         // A program may log `[ERROR]` and carry on.
         let logged =
             |line: &str| if line.starts_with('[') { Weight::Trouble } else { Weight::Cause };
@@ -153,10 +154,13 @@ pub(crate) fn confirms_commit(output: &str) -> bool {
     })
 }
 
-/// The scripts that npm or pnpm started, each with a line `> NAME@VERSION SCRIPT`.
+/// The scripts that the output names. npm and pnpm start each with `> NAME@VERSION SCRIPT`, and
+/// Bun ends a failed one with `error: script "SCRIPT" exited`.
 pub(crate) fn started_scripts(output: &str) -> impl Iterator<Item = &str> {
-    let headers = output.lines().filter_map(|line| line.strip_prefix("> ")?.split_once('@'));
-    headers.filter_map(|(_, rest)| rest.split(' ').nth(1))
+    output.lines().filter_map(|line| match line.strip_prefix("> ") {
+        Some(header) => header.split_once('@')?.1.split(' ').nth(1),
+        None => line.strip_prefix("error: script \"")?.split('"').next(),
+    })
 }
 
 /// The commands that a script runner echoed at the start of its output. Make marks none.
@@ -204,12 +208,15 @@ fn weight(line: &str) -> Weight {
         Weight::Cause
     } else if names_failed_test(line) {
         Weight::FailedTest
+    } else if has(&["\"error:", "'error:"]) {
+        // This is source code that prints an error.
+        Weight::Trouble
     } else if has(&["error:", "[error]", "fatal:", "panic:", "panicked at", "command not found", "is not recognized"]) {
         Weight::Error
     } else if begins_with_place(line) {
         Weight::Place
     } else if has(&["error", "fail", "cannot", "can't", "could not", "unable to", "not found", "denied", "refused",
-        "timed out", "no such", "unknown flag"])
+        "timed out", "no such", "not permitted", "does not contain", "unknown flag", "err_pnpm"])
     {
         Weight::Trouble
     } else {
@@ -227,9 +234,9 @@ fn says_tool_failed(lower: &str) -> bool {
 }
 
 /// Go's `ok  PACKAGE`, TAP's `ok 1`, Jest's `PASS FILE` and the like.
-fn says_tests_passed(lower: &str) -> bool {
-    starts_with_any(lower, &["ok ", "pass ", "--- pass", "passed!", "** test succeeded"])
-        && !contains_any(lower, NO_TESTS)
+fn says_tests_passed(line: &str) -> bool {
+    starts_with_any(line, &["ok ", "PASS ", "--- PASS", "Passed!", "** TEST SUCCEEDED"])
+        && !contains_any(line, NO_TESTS)
 }
 
 fn names_failed_test(line: &str) -> bool {

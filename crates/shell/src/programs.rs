@@ -60,7 +60,7 @@ pub(crate) fn role_of_program(program: &str, args: &[String]) -> Option<Role> {
 
         "mkdir" | "touch" | "rm" | "rmdir" | "del" | "cp" | "mv" | "ln" | "chmod" | "chown" | "tar"
         | "unzip" | "gzip" | "robocopy" | "xargs" | "kill" | "pkill" | "killall" | "taskkill" | "open"
-        | "code" | "wget" | "psql" | "mysql" | "sqlite3" | "redis-cli" | "mongosh" | "eval" | "source"
+        | "code" | "ssh" | "wget" | "psql" | "mysql" | "sqlite3" | "redis-cli" | "mongosh" | "eval" | "source"
         | "." | "activate" | "activate.ps1" | "export" | "unset" | "nvm" | "fnm" | "remove-item"
         | "new-item" | "copy-item" | "move-item" | "set-content" | "add-content" | "out-file"
         | "stop-process" | "invoke-webrequest" | "invoke-restmethod" => Role::Chore,
@@ -241,7 +241,7 @@ pub(crate) fn flag(program: &str, flag: &str) -> Option<Flag> {
             | "--only") => Flag::Include,
         (_, "--lib" | "--doc" | "--lf" | "--last-failed" | "--changed" | "--onlyChanged" | "--only-failures"
             | "--failed" | "--dry-run" | "-short" | "--no-run" | "--collect-only" | "--co" | "--list"
-            | "-DskipTests" | "-Dmaven.test.skip") => Flag::Narrow,
+            | "--new-from-rev" | "-DskipTests" | "-Dmaven.test.skip") => Flag::Narrow,
         _ => return None,
     })
 }

@@ -175,7 +175,9 @@ fn culprit(jobs: &[Job], output: &str, report: Report) -> Option<usize> {
             Some(last.min(index + 1))
         }
         Report::Success if !jobs.iter().any(is_test) => Some(last),
-        Report::ToolFailed => output::started_scripts(output).filter_map(script).max(),
+        Report::ToolFailed | Report::TestsFailed => {
+            output::started_scripts(output).filter_map(script).max()
+        }
         _ => None,
     }
 }

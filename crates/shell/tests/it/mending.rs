@@ -36,6 +36,7 @@ fn the_same_or_a_wider_run_mends_a_failure() {
         ("go test ./a", "wsl -d Ubuntu -- bash -lc 'go test ./...'"),
         ("gh pr create --title a", "git push && gh pr create --title b"),
         ("psql -f a.sql", "psql -f a.sql && make"),
+        ("cd cli && git commit -m a", "git commit -m b"),
         ("rm -f test.db && pytest", "pytest"),
     ] {
         let (failing, passing) = (format!("{failing} => 1"), format!("{passing} => 0"));
@@ -72,6 +73,8 @@ fn a_narrower_other_or_unproven_run_does_not() {
         ("pytest", "pytest => 0\nno tests ran in 0.01s"),
         ("go test ./...", "go test ./... => 0\nok  shop/api 0.1s [no tests to run]"),
         ("npm run lint", "npm run lint | grep cart => 0"),
+        ("cd /a && git push", "cd /b && git push => 0"),
+        ("golangci-lint run", "golangci-lint run --new-from-rev=main => 0"),
         ("gh pr merge 7", "gh pr merge 8 => 0"),
         ("python -c 'import a'", "python -c 'import b' => 0"),
         ("python - <<E\nimport a\nE", "python - <<E\nimport b\nE => 0"),
@@ -91,6 +94,7 @@ fn in_a_chain_the_output_says_which_command_failed() {
         ("git commit && git push => 1\n[main 1a2b3c4] Fix\nfatal: no", &["git commit"], "git push"),
         ("git commit && git push => 1\nnothing to commit", &[], "git commit"),
         ("cd x && go build && go vet => 1\nbash: cd: x: No such file", &[], "go build"),
+        ("bun run lint && bun run build => 1\nerror: script \"lint\" exited", &[], "npm lint"),
         ("make && ls out => 2\nls: cannot access 'out'", &["make"], "ls"),
         (
             "npm run build && npm run lint => 1\n> a@1.0.0 build\n> a@1.0.0 lint\nnpm error code 1",

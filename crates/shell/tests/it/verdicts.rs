@@ -37,6 +37,7 @@ fn failures() {
         Verdict::Failed,
         &[
             "make => 2",
+            "git rebase -z; echo => 0\nerror: unknown switch\npass the argument on",
             "timeout 60 pytest => 124",
             "pytest => 1\n3 passed\nCoverage is too low",
             "ls missing => 2",
@@ -79,6 +80,8 @@ fn records_that_prove_nothing() {
             "pytest => 0\nno tests ran",
             "pytest => 5\nno tests ran",
             "pytest || true => 0",
+            "go vet | tail => 0\nopen cache: operation not permitted",
+            "./gen | head => 0\nprint(\"error: none\")",
             "./serve | tail => 0\n[ERROR] no cache, going on",
             "npm start & => 0",
             "cargo test => ?\nFinished `test` profile",
