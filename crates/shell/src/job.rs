@@ -122,6 +122,15 @@ impl Job {
         self.tool.split(' ').next().unwrap_or_default()
     }
 
+    pub(crate) fn is_test(&self) -> bool {
+        self.check() == Some(Check::Tests)
+    }
+
+    /// Whether a line of output is a message of this job's program, such as `ls: cannot access`.
+    pub(crate) fn wrote(&self, line: &str) -> bool {
+        line.strip_prefix(self.program()).is_some_and(|rest| rest.starts_with(": "))
+    }
+
     pub(crate) fn is_script(&self) -> bool {
         programs::runs_scripts(self.program())
     }

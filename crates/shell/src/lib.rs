@@ -21,6 +21,7 @@
 //! assert!(!run("pytest", "no tests ran").mends(&narrow.failed));
 //! ```
 
+mod evidence;
 mod job;
 mod launchers;
 mod line;
@@ -29,6 +30,7 @@ mod output;
 mod parse;
 mod programs;
 mod run;
+mod started;
 mod verdict;
 
 pub use self::job::Job;

@@ -85,7 +85,8 @@ fn inner_script(words: &[String]) -> Option<String> {
     let is_shell = |word: &String| {
         matches!(&*name(word), "sh" | "bash" | "zsh" | "pwsh" | "powershell" | "cmd")
     };
-    if !is_shell(&words[0]) && !(name(&words[0]) == "wsl" && words.iter().any(is_shell)) {
+    let is_behind_wsl = name(&words[0]) == "wsl" && words.iter().any(is_shell);
+    if !is_shell(&words[0]) && !is_behind_wsl {
         return None;
     }
     let flag = words.iter().position(|word| {

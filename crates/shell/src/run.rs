@@ -4,13 +4,14 @@
 //! `make; pytest | tail && echo done`, a 0 says nothing of `make` or `pytest`. The output decides
 //! for those, and where it proves nothing their result is unknown.
 
-use std::cell::{LazyCell, OnceCell};
-
 use trajectory_format::{Body, Command, Status, Step};
 
+use crate::evidence::Evidence;
+use crate::job::Job;
 use crate::output::{self, Report};
-use crate::parse::{Operator, SimpleCommand, parse};
-use crate::{Check, Job, Role, Verdict, launchers, programs};
+use crate::programs::{self, Role};
+use crate::started::{Started, started_jobs};
+use crate::verdict::Verdict;
 
 /// Exit codes of a process that was interrupted, or whose reader went away.
 const INTERRUPTED: [i32; 7] = [130, 141, 143, -1, -2, -15, 0xC000_013A_u32.cast_signed()];
@@ -78,24 +79,16 @@ impl Run {
         // A 0 that was recorded for a step that did not end well is only a default.
         let has_ended = !matches!(status, Status::Running | Status::Failed);
         let exit_code = command.exit_code.filter(|&code| code != 0 || has_ended);
-        let evidence = Evidence {
-            output: &command.output,
-            report: OnceCell::new(),
-            has_exited: exit_code.is_some(),
-            has_ended,
-            is_mixed: started.iter().any(|it| it.shows_content),
-            top_role: started.iter().map(|it| it.job.role.min(Role::Work)).max(),
-        };
+        let evidence = Evidence::new(&command.output, &started, exit_code.is_some(), has_ended);
         let (mut by_exit, mut by_output) = (Vec::new(), Vec::new());
         for it in started {
             let verdict = match exit_code {
-                Some(0) if it.passes_with_line && !is_test(&it.job) => Verdict::Passed,
-                Some(0) if it.passes_with_line => match evidence.report() {
-                    Report::NoTests => Verdict::Unknown,
-                    _ => Verdict::Passed,
-                },
+                Some(0) if it.passes_with_line => {
+                    let ran_nothing = it.job.is_test() && evidence.report() == Report::NoTests;
+                    if ran_nothing { Verdict::Unknown } else { Verdict::Passed }
+                }
                 Some(code) if code != 0 && it.can_fail_line => {
-                    by_exit.push(it.job);
+                    by_exit.push(it);
                     continue;
                 }
                 _ => evidence.verdict(&it),
@@ -136,7 +129,9 @@ impl Run {
     }
 
     /// Finds which of the commands that `&&` joins made the line exit with `code`.
-    fn blame_exit(&mut self, mut jobs: Vec<Job>, code: i32, evidence: &Evidence<'_>) {
+    fn blame_exit(&mut self, chain: Vec<Started>, code: i32, evidence: &Evidence<'_>) {
+        let (mut jobs, is_checked): (Vec<_>, Vec<_>) =
+            chain.into_iter().map(|it| (it.job, it.passes_with_line)).unzip();
         let report = evidence.report();
         let is_answer = |job: &Job| programs::answers(&job.tool) && matches!(code, 1 | PENDING);
         if report == Report::NoTests && code == NO_TESTS {
@@ -145,7 +140,14 @@ impl Run {
         }
         if let Some(culprit) = culprit(&jobs, evidence.output, report) {
             jobs.truncate(culprit + 1);
-            self.passed.extend(jobs.drain(..culprit));
+            // The chain went on past these, which proves nothing for one that was piped.
+            for (job, is_checked) in jobs.drain(..culprit).zip(is_checked) {
+                if is_checked {
+                    self.passed.push(job);
+                } else {
+                    self.unknown.push(job);
+                }
+            }
         } else if let Some(commit) = jobs.iter().position(|job| job.tool == "git commit") {
             // The commit is not confirmed, so nothing after it ran.
             jobs.truncate(commit + 1);
@@ -161,7 +163,7 @@ impl Run {
 
 /// The first job of a failed `&&` chain that did not pass, if the output tells.
 fn culprit(jobs: &[Job], output: &str, report: Report) -> Option<usize> {
-    let complains = |job: &Job| !job.is_work() && output.lines().any(|line| is_from(job, line));
+    let complains = |job: &Job| !job.is_work() && output.lines().any(|line| job.wrote(line));
     let script = |name| jobs.iter().position(|job| job.tool.strip_prefix("npm ") == Some(name));
     let last = jobs.len() - 1;
     let commit = jobs[..last].iter().position(|job| job.tool == "git commit");
@@ -170,11 +172,11 @@ fn culprit(jobs: &[Job], output: &str, report: Report) -> Option<usize> {
         _ if let Some(index) = commit.filter(|_| output::confirms_commit(output)) => {
             Some(index + 1)
         }
-        Report::TestsFailed if let Some(index) = jobs.iter().position(is_test) => Some(index),
-        Report::TestsPassed if let Some(index) = jobs.iter().rposition(is_test) => {
+        Report::TestsFailed if let Some(index) = jobs.iter().position(Job::is_test) => Some(index),
+        Report::TestsPassed if let Some(index) = jobs.iter().rposition(Job::is_test) => {
             Some(last.min(index + 1))
         }
-        Report::Success if !jobs.iter().any(is_test) => Some(last),
+        Report::Success if !jobs.iter().any(Job::is_test) => Some(last),
         Report::ToolFailed | Report::TestsFailed => {
             output::started_scripts(output).filter_map(script).max()
         }
@@ -185,177 +187,10 @@ fn culprit(jobs: &[Job], output: &str, report: Report) -> Option<usize> {
 /// Of the jobs that may have failed, those that matter most and fit the output.
 fn likeliest(mut jobs: Vec<Job>, report: Report) -> Vec<Job> {
     let rank = |job: &Job| {
-        let fits = is_test(job) == (report == Report::TestsFailed);
+        let fits = job.is_test() == (report == Report::TestsFailed);
         (job.role.min(Role::Work), job.check().is_some(), fits)
     };
     let best = jobs.iter().map(rank).max();
     jobs.retain(|job| Some(rank(job)) == best);
     jobs
-}
-
-fn is_test(job: &Job) -> bool {
-    job.check() == Some(Check::Tests)
-}
-
-/// Whether a line is a message such as `ls: cannot access 'x'` from this job's program.
-fn is_from(job: &Job, line: &str) -> bool {
-    line.strip_prefix(job.program()).is_some_and(|rest| rest.starts_with(": "))
-}
-
-/// What the record says about the jobs for which the exit code does not speak.
-struct Evidence<'a> {
-    output: &'a str,
-    /// Most lines exit with 0 or only look, and their output is never read.
-    report: OnceCell<Report>,
-    has_exited: bool,
-    has_ended: bool,
-    /// Whether the line also prints files or logs, whose errors are not its own.
-    is_mixed: bool,
-    /// The most important role in the line, with checks counted as work.
-    top_role: Option<Role>,
-}
-
-impl Evidence<'_> {
-    fn report(&self) -> Report {
-        *self.report.get_or_init(|| Report::of(self.output))
-    }
-
-    fn verdict(&self, started: &Started) -> Verdict {
-        let Started { job, shown, .. } = started;
-        if *shown == Shown::Later {
-            return Verdict::Unknown;
-        }
-        if !job.is_work() {
-            return self.verdict_of_minor(job);
-        }
-        // The subject of a commit often has words such as "error".
-        if job.tool == "git commit" && output::confirms_commit(self.output) {
-            return Verdict::Passed;
-        }
-        let is_check = job.check().is_some();
-        let is_whole = self.has_exited && *shown == Shown::Ending;
-        let passes = match self.report() {
-            Report::TestsFailed | Report::ToolFailed if is_check => return Verdict::Failed,
-            Report::TestsFailed | Report::ToolFailed | Report::Errors
-                if !self.is_mixed && (is_check || self.has_exited) =>
-            {
-                return Verdict::Failed;
-            }
-            Report::TestsPassed => self.has_ended && (is_check || self.has_exited),
-            // `cargo test | tail` ends with the doc-tests, which run last and are often none.
-            Report::NoTests if is_test(job) => {
-                is_whole && !job.is_partial() && self.output.contains("Doc-tests")
-            }
-            // A test runner's build succeeds before any test has run.
-            Report::Success if is_test(job) => is_whole,
-            Report::Success => self.has_ended && (is_check || self.has_exited),
-            _ if is_test(job) || !self.has_exited => false,
-            Report::Silence if is_check => matches!(shown, Shown::Ending | Shown::Start),
-            Report::Neutral | Report::NoTests if is_check => is_whole,
-            Report::Silence | Report::Neutral | Report::NoTests => *shown != Shown::Nothing,
-            _ => false,
-        };
-        if passes { Verdict::Passed } else { Verdict::Unknown }
-    }
-
-    /// What a look or a chore prints is mostly someone else's text, so little of it counts.
-    fn verdict_of_minor(&self, job: &Job) -> Verdict {
-        let mut lines = self.output.lines().filter(|line| !line.trim().is_empty()).peekable();
-        if lines.peek().is_some() && lines.all(|line| is_from(job, line)) {
-            return Verdict::Failed;
-        }
-        let is_speaker = job.role == Role::Chore && self.top_role == Some(Role::Chore);
-        if !self.has_exited {
-            Verdict::Unknown
-        } else if is_speaker && !self.is_mixed && self.report() == Report::Errors {
-            Verdict::Failed
-        } else {
-            Verdict::Passed
-        }
-    }
-}
-
-/// A job, and what its place in the line lets the record say about it.
-struct Started {
-    job: Job,
-    /// Whether the line can exit with 0 only if this job passed.
-    passes_with_line: bool,
-    /// Whether the line's error exit can be this job's.
-    can_fail_line: bool,
-    shown: Shown,
-    /// Whether it prints the text of a file, a log or a page.
-    shows_content: bool,
-}
-
-/// How much of what a command prints reaches the record.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shown {
-    /// All of it, or its end.
-    Ending,
-    /// Its start, as with `| head`.
-    Start,
-    /// Some lines, as with `| grep`.
-    Part,
-    /// It goes to a file.
-    Nothing,
-    /// It runs on in the background.
-    Later,
-}
-
-/// The jobs of a line, without the looks that only filter another command's output.
-fn started_jobs(command: &Command, locate: &mut impl FnMut(&str) -> String) -> Vec<Started> {
-    let commands = parse(&command.command);
-    let programs: Vec<_> = commands.iter().map(|it| launchers::unwrap(&it.words).0).collect();
-    let echoed = LazyCell::new(|| {
-        let commands = output::echoes(&command.output).flat_map(parse);
-        commands.flat_map(|command| Job::all_of(&command)).collect::<Vec<_>>()
-    });
-    let mut started = Vec::new();
-    for (index, simple) in commands.iter().enumerate() {
-        let rest = &commands[index..];
-        let pipeline_length = 1 + rest.iter().take_while(|it| it.then == Operator::Pipe).count();
-        let pipeline = &rest[..pipeline_length.min(rest.len())];
-        let filters = &programs[index + 1..index + pipeline.len()];
-        let is_filter = index > 0 && commands[index - 1].then == Operator::Pipe;
-        let is_last_chain =
-            rest.iter().all(|it| !matches!(it.then, Operator::Sequence | Operator::Background));
-        let is_harmless = programs::is_silent(&programs[index])
-            || (is_filter && programs::is_harmless(&programs[index]));
-        for job in Job::all_of(simple) {
-            if is_harmless && job.role == Role::Look {
-                continue;
-            }
-            let mut job = job.located(locate);
-            if job.is_script() && job.check().is_some() {
-                job.adopt(&echoed);
-            }
-            started.push(Started {
-                passes_with_line: is_last_chain && filters.is_empty(),
-                // With `pipefail`, and in PowerShell, `make | tail` fails when `make` does.
-                can_fail_line: is_last_chain && filters.iter().all(|it| programs::is_harmless(it)),
-                shown: shown(pipeline, filters),
-                shows_content: !is_filter && job.role == Role::Look && shows_content(&job),
-                job,
-            });
-        }
-    }
-    started
-}
-
-fn shown(pipeline: &[SimpleCommand], filters: &[String]) -> Shown {
-    if pipeline.iter().any(|it| it.then == Operator::Background) {
-        Shown::Later
-    } else if pipeline.iter().any(|it| !it.outputs.is_empty() || it.is_muted) {
-        Shown::Nothing
-    } else if filters.iter().all(|it| programs::keeps_ending(it)) {
-        Shown::Ending
-    } else if filters.iter().all(|it| programs::is_harmless(it)) {
-        Shown::Start
-    } else {
-        Shown::Part
-    }
-}
-
-fn shows_content(look: &Job) -> bool {
-    !matches!(look.tool.as_str(), "ls" | "pwd" | "wc" | "which" | "git status" | "git branch")
 }

@@ -95,6 +95,7 @@ fn in_a_chain_the_output_says_which_command_failed() {
         ("git commit && git push => 1\nnothing to commit", &[], "git commit"),
         ("cd x && go build && go vet => 1\nbash: cd: x: No such file", &[], "go build"),
         ("bun run lint && bun run build => 1\nerror: script \"lint\" exited", &[], "npm lint"),
+        ("tsc | tail && jest => 1\n1 failed", &[], "jest"),
         ("make && ls out => 2\nls: cannot access 'out'", &["make"], "ls"),
         (
             "npm run build && npm run lint => 1\n> a@1.0.0 build\n> a@1.0.0 lint\nnpm error code 1",
