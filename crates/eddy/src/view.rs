@@ -1,10 +1,11 @@
 //! Exports and statistics of the archived conversations.
 
 use camino::Utf8Path;
+use eddy_agent_logs::display_name;
 use eddy_recall::{Filter, Memory, Summary};
 use eddy_view::{Activity, Counter, Export, Exported, Format, Options, Stats};
 use jiff::Timestamp;
-use trajectory_format::{Agent, Kind};
+use trajectory_format::Kind;
 
 use crate::error::Result;
 use crate::handle::Eddy;
@@ -64,15 +65,4 @@ fn prompt_times(memory: &Memory, summary: &Summary) -> Result<Vec<Option<Timesta
     let steps = memory.load(summary)?.steps;
     let prompts = steps.iter().filter(|step| step.stands() && step.kind() == Kind::Prompt);
     Ok(prompts.map(|step| step.at.or(summary.started)).collect())
-}
-
-fn display_name(agent: &Agent) -> &str {
-    match agent.name() {
-        "cascade" => "Cascade",
-        "devin" => "Devin",
-        "claude" => "Claude Code",
-        "codex" => "Codex",
-        "gemini" => "Gemini",
-        other => other,
-    }
 }

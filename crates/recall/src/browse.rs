@@ -9,7 +9,6 @@ use trajectory_format::{Conversation, Form, Kind, ModelCall, Step};
 
 use crate::error::{Error, Result};
 use crate::filter::Sieve;
-use crate::sources::SourceReader;
 use crate::{Action, Filter, Key, Memory, Summary, project};
 
 /// How many of the ids that share a prefix an error names.
@@ -140,9 +139,11 @@ impl Memory {
 pub fn read_file(path: &Utf8Path, redactor: &Redactor) -> Result<Conversation> {
     let unreadable =
         |reason: &str| Error::Unreadable { path: path.to_owned(), reason: reason.to_owned() };
-    let record = SourceReader::new(redactor)
-        .read_any(path)
-        .map_err(|failure| unreadable(failure.reason()))?;
+    let filter: &(dyn Fn(&str) -> std::borrow::Cow<'_, str> + Sync) = &|text| redactor.redact(text);
+    let read = eddy_agent_logs::Reader::new(trajectory_format::Options::default().filter(filter))
+        .read_any(path);
+    let record =
+        crate::admit::admit(read.map_err(|failure| unreadable(failure.reason()))?, redactor);
     let conversation = record.into_inner().0;
     Ok(Conversation {
         project: project::recorded_or_inferred(&conversation).map(str::to_owned),

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::thread;
 
@@ -13,8 +12,8 @@ use crate::admit::admit;
 use crate::archive::{Absorbed, Archive, Arrival, Ledger, Outcome, Packer};
 use crate::error::Result;
 use crate::merge::Fidelity;
-use crate::sources::{self, Failure, Format, Source, SourceReader};
 use crate::{Progress, Settings, Stage, workers};
+use eddy_agent_logs::{Failure, Found, Location, Reader, Source};
 
 /// A write is committed past this many compressed bytes, which bounds memory and readers' waits.
 const BATCH_BYTES: usize = 16 << 20;
@@ -30,6 +29,24 @@ pub struct CatchUp {
     pub added: u32,
     /// How many changed an archived one.
     pub updated: u32,
+}
+
+/// What a hook knew of the conversation in a transcript.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting<'a> {
+    /// Its id, which need not be the transcript's name.
+    pub id: &'a str,
+    /// Its project.
+    pub folder: Option<&'a str>,
+}
+
+pub(crate) fn scan<'a>(
+    locations: &'a [Location],
+    exclusions: &crate::Exclusions,
+    visit: impl FnMut(Found<'a, '_>),
+) -> i64 {
+    eddy_agent_logs::scan(locations, std::time::SystemTime::now(), visit)
+        .wrapping_add(exclusions.digest())
 }
 
 pub(crate) struct Ingest<'a> {
@@ -48,18 +65,22 @@ enum Reading {
 
 impl Ingest<'_> {
     /// `named` is read whether it changed or not.
-    pub fn run(&self, known_digest: Option<i64>, named: Option<Source<'_>>) -> Result<CatchUp> {
+    pub fn run(
+        &self,
+        known_digest: Option<i64>,
+        named: Option<(Source<'_>, Sighting<'_>)>,
+    ) -> Result<CatchUp> {
         let Settings { locations, exclusions, .. } = self.settings;
         let mut found = Vec::new();
-        let digest =
-            sources::scan(locations, exclusions, |source| found.push(source.into_source()));
+        let digest = scan(locations, exclusions, |source| found.push(source.into_source()));
         if known_digest == Some(digest) && named.is_none() {
             return Ok(CatchUp::default());
         }
 
         let mut ledger = self.archive.ledger()?;
         let (mut changed, stores) = self.changed(found, &mut ledger);
-        if let Some(mut named) = named {
+        let hook = named.as_ref().map(|(source, hook)| (source.id.path.clone(), *hook));
+        if let Some((mut named, _)) = named {
             if let Some(place) = changed.iter().position(|source| source.id.path == named.id.path) {
                 named.stamp = changed.swap_remove(place).stamp;
             }
@@ -69,7 +90,7 @@ impl Ingest<'_> {
 
         let mut writer = Writer::new(self, changed.len())?;
         for same in changed.chunk_by(|a, b| turn(a) == turn(b)) {
-            self.read_all(same, &mut writer)?;
+            self.read_all(same, hook.as_ref(), &mut writer)?;
         }
         let mut gone: HashMap<_, bool> = HashMap::new();
         for (store, reading) in stores {
@@ -110,12 +131,12 @@ impl Ingest<'_> {
                 changed.push(source);
                 continue;
             }
-            match sources::sessions(&source) {
+            match source.sessions() {
                 Ok(sessions) => {
                     changed.extend(sessions.into_iter().filter(&mut has_changed));
                     stores.push((source, Reading::Empty));
                 }
-                Err(error) => stores.push((source, Reading::Failed(error.into()))),
+                Err(error) => stores.push((source, Reading::Failed(error))),
             }
         }
         (changed, stores)
@@ -131,7 +152,12 @@ impl Ingest<'_> {
     }
 
     /// Reads in parallel, but settles in order, so that copies merge the same way every time.
-    fn read_all(&self, sources: &[Source<'_>], writer: &mut Writer<'_>) -> Result<()> {
+    fn read_all(
+        &self,
+        sources: &[Source<'_>],
+        hook: Option<&(camino::Utf8PathBuf, Sighting<'_>)>,
+        writer: &mut Writer<'_>,
+    ) -> Result<()> {
         let mut bytes = 0;
         let batches = sources.split_inclusive(|source| {
             bytes += source.written.map_or(HANDOVER_BYTES, |(_, size)| size.max(1024));
@@ -143,14 +169,15 @@ impl Ingest<'_> {
             let start = |first| {
                 let (sender, readings) = mpsc::sync_channel(2);
                 scope.spawn(move || {
-                    let (mut reader, mut packer) =
-                        (SourceReader::new(&settings.redactor), Packer::new());
-                    let mut read_one = |source| {
-                        let attempt =
-                            AssertUnwindSafe(|| read(source, settings, &mut reader, &mut packer));
-                        let crashed = |_| Err(Failure::Malformed("its reader crashed".to_owned()));
-                        panic::catch_unwind(attempt)
-                            .unwrap_or_else(crashed)
+                    let filter: &(dyn Fn(&str) -> std::borrow::Cow<'_, str> + Sync) =
+                        &|text| settings.redactor.redact(text);
+                    let mut reader =
+                        Reader::new(trajectory_format::Options::default().filter(filter));
+                    let mut packer = Packer::new();
+                    let mut read_one = |source: &Source<'_>| {
+                        let hook =
+                            hook.filter(|(path, _)| *path == source.id.path).map(|(_, hook)| *hook);
+                        read(source, hook, settings, &mut reader, &mut packer)
                             .unwrap_or_else(Reading::Failed)
                     };
                     let mut own = batches.iter().skip(first).step_by(threads);
@@ -174,21 +201,20 @@ impl Ingest<'_> {
 /// Fuller copies go first and plans last: each learns its ids and project from those before it.
 fn turn(source: &Source<'_>) -> (bool, Reverse<Fidelity>) {
     let format = source.location.format;
-    (matches!(format, Format::BrainPlan), Reverse(format.fidelity()))
+    (format.is_read_last, Reverse(format.fidelity))
 }
 
 fn read(
     source: &Source<'_>,
+    hook: Option<Sighting<'_>>,
     settings: &Settings,
-    reader: &mut SourceReader<'_>,
+    reader: &mut Reader<'_>,
     packer: &mut Packer,
 ) -> Result<Reading, Failure> {
-    let Some(mut conversation) =
-        reader.read(&source.id, source.location.format, source.location.agent.clone())?
-    else {
+    let Some(mut conversation) = reader.read(source)?.conversation else {
         return Ok(Reading::Empty);
     };
-    if let Some(hook) = source.hook {
+    if let Some(hook) = hook {
         conversation.project = conversation.project.or(hook.folder.map(str::to_owned));
         conversation.aliases.extend((hook.id != conversation.id).then(|| hook.id.to_owned()));
     }
@@ -198,7 +224,7 @@ fn read(
     let record = admit(conversation, &settings.redactor);
     Ok(Reading::Conversation(Box::new(Arrival::new(
         record,
-        source.location.format.fidelity(),
+        source.location.format.fidelity,
         source.id.path.to_string(),
         packer,
     ))))

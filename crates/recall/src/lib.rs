@@ -41,7 +41,6 @@ mod memory;
 mod merge;
 mod project;
 mod search;
-mod sources;
 pub mod work;
 mod workers;
 
@@ -57,8 +56,8 @@ pub use crate::browse::read_file;
 pub use crate::error::{Error, Result};
 pub use crate::exclusion::Exclusions;
 pub use crate::filter::Filter;
-pub use crate::ingest::CatchUp;
+pub use crate::ingest::{CatchUp, Sighting};
 pub use crate::memory::{Memory, Progress, Settings, Stage};
 pub use crate::project::{Project, absolute, is_within};
 pub use crate::search::{Correction, Hit, Match, Query, Results};
-pub use crate::sources::{Host, Location, Sighting, all_agents};
+pub use eddy_agent_logs::{Host, Location, all_agents};

@@ -12,9 +12,9 @@ use trajectory_format::Agent;
 use crate::archive::{ARCHIVE_FILE, Archive, Rescrub, SourceReport, State};
 use crate::error::{Error, Result};
 use crate::index::Index;
-use crate::ingest::{CatchUp, Ingest};
-use crate::sources::{self, Format, Location, Sighting, Source, SourceId};
+use crate::ingest::{self, CatchUp, Ingest, Sighting};
 use crate::{Exclusions, private};
+use eddy_agent_logs::{Location, Source};
 
 /// How long a reader that must not wait gives another process's commit.
 const BRIEF_PATIENCE: Duration = Duration::from_millis(200);
@@ -116,7 +116,7 @@ impl Memory {
         let (send, receive) = mpsc::channel();
         // Not joined: the answer need not wait for the thread to clean up.
         let looking = thread::Builder::new()
-            .spawn(move || send.send(sources::scan(&locations, &exclusions, |_| ())));
+            .spawn(move || send.send(ingest::scan(&locations, &exclusions, |_| ())));
         if let Some(known) = self.settled_digest()?.filter(|_| looking.is_ok()) {
             let early = ask(self);
             if receive.recv() == Ok(known) {
@@ -134,18 +134,11 @@ impl Memory {
         hook: Sighting<'_>,
     ) -> Result<CatchUp> {
         let _lock = self.lock()?;
-        let parent = path.parent().unwrap_or(path).to_owned();
-        let location = Location { agent: Agent::CASCADE, format: Format::Transcript, path: parent };
-        let id = SourceId { path: path.to_owned(), session: String::new() };
+        let location = Location::of_transcript(&Agent::CASCADE, path);
         let reads_cascade =
             self.settings.locations.iter().any(|known| known.agent == Agent::CASCADE);
-        self.catch_up_locked(reads_cascade.then_some(Source {
-            id,
-            location: &location,
-            stamp: 0,
-            written: None,
-            hook: Some(hook),
-        }))
+        let location = location.as_ref().filter(|_| reads_cascade);
+        self.catch_up_locked(location.map(|location| (Source::file(location, path), hook)))
     }
 
     /// Reads every surviving source again and builds the index anew. The archive loses nothing.
@@ -194,7 +187,10 @@ impl Memory {
     }
 
     /// Also finishes any removal of text that was interrupted.
-    pub(crate) fn catch_up_locked(&mut self, named: Option<Source<'_>>) -> Result<CatchUp> {
+    pub(crate) fn catch_up_locked(
+        &mut self,
+        named: Option<(Source<'_>, Sighting<'_>)>,
+    ) -> Result<CatchUp> {
         // Before the archive moves on, which would hide that it is older than the index.
         let state = self.open_index()?;
         if state.rules_version < RULES_VERSION {

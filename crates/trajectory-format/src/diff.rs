@@ -18,7 +18,7 @@ use crate::Options;
 /// Unchanged lines shown on each side of a change.
 pub(crate) const CONTEXT: usize = 3;
 /// After this long, the rest of a diff is still right but no longer small.
-const PATIENCE: Duration = Duration::from_millis(500);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(500);
 /// How many bytes replacements may search and write before they are shown on their own instead.
 const MAX_REPLACEMENT_WORK: usize = 256 << 20;
 
@@ -35,7 +35,7 @@ pub struct Replacement<'a> {
 
 /// The diff of two versions of a file, each filtered whole. Empty when they are the same.
 pub fn unified(path: &str, before: &str, after: &str, options: &Options) -> String {
-    with_header(path, &hunks(&options.apply(before), &options.apply(after), 0))
+    with_header(path, &compare(&options.apply(before), &options.apply(after), 0))
 }
 
 /// The diff of an edit that is recorded as replacements.
@@ -57,6 +57,14 @@ pub fn replaced(
     with_header(path, &pieces.collect::<String>())
 }
 
+/// A unified diff without its header, which is the lines above its first hunk.
+pub fn hunks(diff: &str) -> &str {
+    match diff.starts_with("@@") {
+        true => diff,
+        false => diff.find("\n@@").map_or(diff, |at| &diff[at + 1..]),
+    }
+}
+
 /// The hunks of a part of a file that has `lines_above` lines before it.
 pub(crate) fn piece_hunks(old: &str, new: &str, lines_above: usize, options: &Options) -> String {
     let [old, new] = [old, new].map(|text| {
@@ -67,10 +75,11 @@ pub(crate) fn piece_hunks(old: &str, new: &str, lines_above: usize, options: &Op
         }
         text
     });
-    hunks(&old, &new, lines_above)
+    compare(&old, &new, lines_above)
 }
 
-pub(crate) fn with_header(path: &str, hunks: &str) -> String {
+/// A unified diff of these hunks. Empty when there are none.
+pub fn with_header(path: &str, hunks: &str) -> String {
     if hunks.is_empty() {
         return String::new();
     }
@@ -99,7 +108,7 @@ pub(crate) fn apply(original: &str, replacements: &[Replacement]) -> Option<Stri
     Some(text)
 }
 
-fn hunks(before: &str, after: &str, lines_above: usize) -> String {
+fn compare(before: &str, after: &str, lines_above: usize) -> String {
     let mut out = String::new();
     if before == after {
         return out;
@@ -108,7 +117,7 @@ fn hunks(before: &str, after: &str, lines_above: usize) -> String {
     let above = lines_above + memchr::memchr_iter(b'\n', &before.as_bytes()[..head]).count();
     let [old, new] = [before, after]
         .map(|text| text[head..text.len() - tail].split_inclusive('\n').collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + PATIENCE);
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
     let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     for group in similar::group_diff_ops(ops, CONTEXT) {
         let (Some(first), Some(last)) = (group.first(), group.last()) else { continue };

@@ -23,12 +23,12 @@ pub enum Error {
     /// The file could not be read.
     #[error(transparent)]
     Io(#[from] io::Error),
-    /// Devin's store has no such session, or hides it.
-    #[cfg(feature = "devin")]
+    /// The store has no such session, or hides it.
+    #[cfg(feature = "sqlite")]
     #[error("no session {0:?} in the store")]
     NoSession(String),
-    /// SQLite could not read Devin's store.
-    #[cfg(feature = "devin")]
+    /// SQLite could not read the store.
+    #[cfg(feature = "sqlite")]
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
 }

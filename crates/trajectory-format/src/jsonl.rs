@@ -1,109 +1,123 @@
-//! Forgiving reading of JSON Lines, where a fault costs only the line or value that has it.
-//!
-//! ```
-//! use trajectory_format::jsonl;
-//!
-//! let file = b"\xEF\xBB\xBF{\"n\":1}\r\n\r\n{\"n\":2}\n{\"n\":";
-//! let mut rows: Vec<serde_json::Value> = Vec::new();
-//! jsonl::for_each_line(&file[..], |line| rows.extend(jsonl::parse(line).ok()))?;
-//! assert_eq!(rows.len(), 2);
-//! # Ok::<(), std::io::Error>(())
-//! ```
+//! Streams a log of JSON Lines into a [`RowReader`]. Damage costs only the row that has it.
 
-use std::borrow::Cow;
-use std::io::{self, BufRead, Read};
+use std::io::{BufRead, Read};
 
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::de::IgnoredAny;
+
+use crate::builder::Builder;
+use crate::{Error, json};
 
 /// The longest line that is read, in bytes.
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
-/// Calls `visit` with each line that is not blank, trimmed and without a byte order mark.
+/// A state machine that takes a log one row at a time.
+pub trait RowReader {
+    /// Takes the text of a JSON object. If that does not parse, it fails and changes nothing.
+    fn row(&mut self, json: &str) -> serde_json::Result<()>;
+
+    /// Where it keeps the conversation.
+    fn builder(&mut self) -> &mut Builder;
+}
+
+/// Hands each row of `log` to `reader`, and counts the rest. One line is in memory at a time.
 ///
-/// One line is in memory at a time. Returns the number of lines that were skipped for being
-/// longer than [`MAX_LINE_BYTES`].
-pub fn for_each_line(mut reader: impl BufRead, mut visit: impl FnMut(&[u8])) -> io::Result<usize> {
+/// # Errors
+///
+/// If the log has lines but not one row, or grows past the limits of a [`Builder`].
+pub fn read(mut log: impl BufRead, reader: &mut impl RowReader) -> Result<(), Error> {
     let mut line = Vec::new();
-    let mut skipped = 0;
     loop {
         line.clear();
-        if reader.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
-            return Ok(skipped);
+        if log.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            break;
         }
         if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            reader.skip_until(b'\n')?;
-            skipped += 1;
+            log.skip_until(b'\n')?;
+            reader.builder().tally.overlong();
             continue;
         }
-        let content = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii();
-        if !content.is_empty() {
-            visit(content);
+        let content = trim(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line));
+        let is_being_written = !line.ends_with(b"\n") && content.starts_with(b"{");
+        if !content.is_empty() && !take_line(content, reader) && !is_being_written {
+            reader.builder().tally.torn();
         }
+        reader.builder().check_limits()?;
+    }
+    if reader.builder().tally.has_only_damage() {
+        let limit = MAX_LINE_BYTES >> 20;
+        let cause = format!("no line is a JSON object in UTF-8 of at most {limit} MiB");
+        return Err(Error::Decode(cause));
+    }
+    Ok(())
+}
+
+/// Hands one object to `reader`, and returns whether it was whole.
+pub fn take_row(row: &[u8], reader: &mut impl RowReader) -> bool {
+    if !row.starts_with(b"{") {
+        return false;
+    }
+    match json::repaired(row, |text| reader.row(text)) {
+        Ok(()) => true,
+        Err(error) if error.is_data() => {
+            reader.builder().tally.row(None);
+            reader.builder().tally.unknown("(another shape)");
+            true
+        }
+        Err(_) => false,
     }
 }
 
-/// Parses one JSON value after [`repair`].
-pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_str(&repair(json))
-}
-
-/// JSON text in which invalid UTF-8 and escapes of lone surrogates have become U+FFFD.
+/// Returns whether the whole line was rows.
 ///
-/// Use it with [`serde_json::from_str`] to parse into a type that borrows.
-pub fn repair(json: &[u8]) -> Cow<'_, str> {
-    let mut text = crate::text::lossy(json);
-    let mut paired = None;
-    for at in surrogate_escapes(&text) {
-        let is_high = |at| surrogate(&text, at).is_some_and(|unit| unit < 0xDC00);
-        let is_low = |at| surrogate(&text, at).is_some_and(|unit| unit >= 0xDC00);
-        if is_high(at) && is_low(at + 6) {
-            paired = Some(at + 6);
-        } else if paired != Some(at) {
-            text.to_mut().replace_range(at..at + 6, "\\ufffd");
+/// A writer that dies in mid-row leaves no line break, so the next row lands on the same line.
+fn take_line(mut line: &[u8], reader: &mut impl RowReader) -> bool {
+    if take_row(line, reader) {
+        return true;
+    }
+    while let Some(length) = first_value_length(line)
+        && take_row(&line[..length], reader)
+    {
+        line = trim(&line[length..]);
+    }
+    if let Some(start) = last_object_start(line) {
+        // After these signs it is a part of the torn row, unless it opens just as that row does.
+        let is_nested = matches!(line[..start].trim_ascii_end().last(), Some(b':' | b'[' | b','));
+        if !is_nested || first_key(line) == first_key(&line[start..]) {
+            take_row(&line[start..], reader);
         }
     }
-    text
+    line.is_empty()
 }
 
-/// Where the escapes of surrogates start.
-fn surrogate_escapes(json: &str) -> Vec<usize> {
-    let is_escaped =
-        |at: usize| json[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 1;
-    memchr::memmem::find_iter(json.as_bytes(), b"\\u")
-        .filter(|&at| surrogate(json, at).is_some() && !is_escaped(at))
-        .collect()
+fn first_value_length(line: &[u8]) -> Option<usize> {
+    let mut values = serde_json::Deserializer::from_slice(line).into_iter::<IgnoredAny>();
+    values.next()?.ok().map(|_| values.byte_offset())
 }
 
-fn surrogate(json: &str, at: usize) -> Option<u16> {
-    let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
-    u16::from_str_radix(digits, 16).ok().filter(|unit| (0xD800..0xE000).contains(unit))
-}
-
-/// A time from RFC 3339 text (UTC if it has no offset) or from a number, as in [`epoch`].
-pub fn timestamp(value: &Value) -> Option<Timestamp> {
-    match value {
-        Value::String(text) => {
-            let text = text.trim();
-            text.parse()
-                .ok()
-                .or_else(|| Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok())
+/// Finds the brace that matches the one at the end of `line`.
+fn last_object_start(line: &[u8]) -> Option<usize> {
+    let (mut depth, mut in_string) = (0_usize, false);
+    for (at, byte) in line.strip_suffix(b"}")?.iter().enumerate().rev() {
+        match byte {
+            b'"' if !json::is_escaped(line, at) => in_string = !in_string,
+            b'}' if !in_string => depth += 1,
+            b'{' if !in_string && depth == 0 => return Some(at),
+            b'{' if !in_string => depth -= 1,
+            _ => {}
         }
-        Value::Number(number) => epoch(number.as_i64().or(number.as_f64().map(|n| n as i64))?),
-        _ => None,
     }
+    None
 }
 
-/// A time from seconds or milliseconds since 1970, told apart by size. Zero means "not set".
-pub fn epoch(number: i64) -> Option<Timestamp> {
-    match number {
-        ..=0 => None,
-        1..100_000_000_000 => Timestamp::from_second(number).ok(),
-        _ => Timestamp::from_millisecond(number).ok(),
-    }
+fn first_key(object: &[u8]) -> Option<&[u8]> {
+    object.split(|&byte| byte == b'"').nth(1)
+}
+
+/// Trims white space, and the zeros that a file system leaves after a crash.
+fn trim(line: &[u8]) -> &[u8] {
+    let is_content = |byte: &u8| *byte != 0 && !byte.is_ascii_whitespace();
+    let end = line.iter().rposition(is_content).map_or(0, |last| last + 1);
+    &line[line.iter().position(is_content).unwrap_or(end)..end]
 }

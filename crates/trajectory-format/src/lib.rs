@@ -22,14 +22,19 @@
 //! # Ok::<(), trajectory_format::Error>(())
 //! ```
 //!
+//! Each of the first two and the last also gives a [`Reading`], which adds what was passed over.
+//! A reader of another agent's history is made of [`builder`], [`jsonl`], [`json`], [`diff`] and,
+//! with the feature `sqlite`, `sqlite`.
+//!
 //! The feature `write` adds `cascade::write` and `devin::write`, which make sample files.
 
-mod assemble;
+pub mod builder;
 pub mod cascade;
 #[cfg(feature = "devin")]
 pub mod devin;
 pub mod diff;
 mod error;
+pub mod json;
 pub mod jsonl;
 mod listing;
 pub mod memory;
@@ -37,15 +42,19 @@ mod model;
 mod options;
 mod path;
 mod proto;
+mod reading;
 #[cfg(feature = "write")]
 mod sample;
 mod seal;
+#[cfg(feature = "sqlite")]
+pub mod sqlite;
 mod text;
 pub mod transcript;
 
-pub use crate::assemble::MAX_STEPS;
+pub use crate::builder::MAX_STEPS;
 pub use crate::error::Error;
 pub use crate::model::*;
 pub use crate::options::Options;
 pub use crate::path::{ForeignPath, Place, path_from_uri};
+pub use crate::reading::{Reading, Skipped};
 pub use crate::seal::{seal, unseal};

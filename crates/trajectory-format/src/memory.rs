@@ -2,10 +2,11 @@
 
 use prost::Message;
 
+use crate::builder::{Builder, Meta};
 use crate::cascade::first_line;
 use crate::proto::{self, text, time};
 use crate::text::{filled, first_filled};
-use crate::{Agent, Body, Conversation, Error, Form, Options, Step, assemble, unseal};
+use crate::{Agent, Body, Conversation, Error, Form, Options, Step, unseal};
 
 /// The id under which the editor passes the user's global rules off as a memory.
 pub(crate) const GLOBAL_RULES_ID: &str = "user_global";
@@ -27,17 +28,22 @@ pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversa
         .ok_or_else(|| Error::Decode("it holds no memory".into()))?;
     let times = memory.times.unwrap_or_default();
     let folders = memory.scope.and_then(|scope| scope.folders).unwrap_or_default();
-    let folder = folders.uris.into_iter().next().unwrap_or_default();
-    Ok(assemble::finish(Conversation {
+    let mut uris = folders.uris.into_iter();
+    let folder = uris.next().unwrap_or_default();
+    let mut builder = Builder::default();
+    builder.head = Conversation {
         id: format!("memory-{}", first_filled([name.into(), id])),
         agent: Agent::CASCADE,
         form: Form::Memory,
         title: first_line(&text(memory.title), options).or(Some("Memory".into())),
         project: filled(proto::path([folder, folders.old_uri])),
         updated: time(times.modified),
-        steps: vec![Step { at: time(times.created), ..Step::new(Body::Memory { text: content }) }],
+        folders: uris.map(|uri| proto::path([uri])).collect(),
         ..Conversation::default()
-    }))
+    };
+    let meta = Meta { at: time(times.created), ..Meta::default() };
+    builder.add(meta, [Step::new(Body::Memory { text: content })]);
+    Ok(builder.finish(options)?.into_conversation())
 }
 
 /// A plan file as an entry with one step and the id `plan-<cascade_id>`.

@@ -4,12 +4,6 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::jsonl;
-
-/// Deeper arguments are kept as text, so that a conversation's own JSON stays within the 128
-/// levels that `serde_json` reads back.
-const MAX_ARGUMENT_DEPTH: usize = 64;
-
 /// Text with U+FFFD in place of invalid UTF-8.
 pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     // The strict check is several times faster on valid text.
@@ -39,12 +33,6 @@ pub(crate) fn push_line(text: &mut String, more: &str) {
     text.push_str(more);
 }
 
-/// A question as the user saw it, with each choice's label and description.
-pub(crate) fn question(text: String, choices: impl IntoIterator<Item = [String; 2]>) -> String {
-    let choices = choices.into_iter().map(|choice| format!("- {}", join(": ", choice)));
-    join("\n", [text].into_iter().chain(choices))
-}
-
 /// Moves the string at `key` out of a JSON object. Empty when there is none.
 pub(crate) fn take(object: &mut Value, key: &str) -> String {
     match object.get_mut(key) {
@@ -68,23 +56,5 @@ pub(crate) fn take_items(object: &mut Value, key: &str) -> Vec<Value> {
     match take_value(object, key) {
         Value::Array(items) => items,
         _ => Vec::new(),
-    }
-}
-
-/// A tool's arguments, which sources store as JSON or as JSON inside a string.
-pub(crate) fn arguments(stored: Value) -> Value {
-    let value = match stored {
-        Value::String(text) if text.trim().is_empty() => Value::Null,
-        Value::String(text) => jsonl::parse(text.as_bytes()).unwrap_or(Value::String(text)),
-        value => value,
-    };
-    if depth(&value) > MAX_ARGUMENT_DEPTH { value.to_string().into() } else { value }
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
-        _ => 0,
     }
 }

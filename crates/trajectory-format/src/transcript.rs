@@ -7,12 +7,14 @@ use std::io::BufRead;
 
 use serde_json::Value;
 
-use crate::assemble::{self, MAX_STEPS, TOO_MANY_STEPS};
+use crate::builder::{self, Builder, Meta};
 use crate::cascade::step_types;
-use crate::text::{arguments, filled, first_filled, join, take, take_any, take_value};
+use crate::json::{self, arguments};
+use crate::jsonl::{self, RowReader};
+use crate::text::{filled, first_filled, join, take, take_any, take_value};
 use crate::{
-    Actor, Body, Change, Command, Conversation, Edit, Error, Kind, Lookup, Options, Status, Step,
-    Tool, Verdict, diff, jsonl, listing, memory, path_from_uri,
+    Actor, Agent, Body, Change, Command, Conversation, Edit, Error, Kind, Lookup, Options, Reading,
+    Status, Step, Tool, Verdict, diff, listing, memory, path_from_uri,
 };
 
 /// Reads a transcript, one line at a time. `id` is the file's name without `.jsonl`.
@@ -20,39 +22,53 @@ use crate::{
 /// A line that is torn, too long or not a row costs only itself. A file with lines but not one
 /// row is an [`Error::Decode`].
 pub fn read(reader: impl BufRead, id: &str, options: &Options) -> Result<Conversation, Error> {
-    let mut conversation =
-        Conversation { id: id.into(), agent: crate::Agent::CASCADE, ..Conversation::default() };
-    let mut any_row = false;
-    let mut first_fault = None;
-    let too_long = jsonl::for_each_line(reader, |line| {
-        if conversation.steps.len() > MAX_STEPS {
-            return;
+    reading(reader, id, options).map(Reading::into_conversation)
+}
+
+/// [`read`], with what was passed over.
+pub fn reading(reader: impl BufRead, id: &str, options: &Options) -> Result<Reading, Error> {
+    let mut transcript =
+        Transcript { builder: Builder::new(Agent::CASCADE), options, any_row: false };
+    transcript.builder.head.id = id.into();
+    jsonl::read(reader, &mut transcript)?;
+    let mut reading = transcript.builder.finish(options)?;
+    if !transcript.any_row && !reading.skipped.is_empty() {
+        return Err(Error::Decode("no line is a transcript row: none has a \"type\"".into()));
+    }
+    if let Some(conversation) = &mut reading.conversation {
+        credit_users_commands(&mut conversation.steps);
+    }
+    Ok(reading)
+}
+
+struct Transcript<'a> {
+    builder: Builder,
+    options: &'a Options<'a>,
+    any_row: bool,
+}
+
+impl RowReader for Transcript<'_> {
+    fn row(&mut self, json: &str) -> serde_json::Result<()> {
+        let row: Value = serde_json::from_str(json)?;
+        self.builder.tally.row(json::timestamp(&row["timestamp"]));
+        if row["type"].is_string() {
+            self.any_row = true;
+            add_row(&mut self.builder, row, self.options);
+        } else {
+            self.builder.tally.incomplete("row", "type");
         }
-        match jsonl::parse::<Value>(line) {
-            Ok(row) if row["type"].is_string() => {
-                any_row = true;
-                add_row(&mut conversation, row, options);
-            }
-            Ok(_) => _ = first_fault.get_or_insert_with(|| "it has no \"type\"".to_owned()),
-            Err(fault) => _ = first_fault.get_or_insert_with(|| fault.to_string()),
-        }
-    })?;
-    credit_users_commands(&mut conversation.steps);
-    match first_fault {
-        _ if conversation.steps.len() > MAX_STEPS => Err(TOO_MANY_STEPS),
-        _ if too_long > 0 && !any_row => {
-            Err(Error::TooLarge { limit: jsonl::MAX_LINE_BYTES as u64, unit: "bytes in a line" })
-        }
-        Some(fault) if !any_row => {
-            Err(Error::Decode(format!("no line is a transcript row in UTF-8; the first: {fault}")))
-        }
-        _ => Ok(assemble::finish(conversation)),
+        Ok(())
+    }
+
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
     }
 }
 
-fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
-    if conversation.project.is_none() {
-        conversation.project = filled(path(&mut row, &["workspace"]));
+fn add_row(builder: &mut Builder, mut row: Value, options: &Options) {
+    let folder = filled(path(&mut row, &["workspace"]));
+    if builder.head.project.is_none() {
+        builder.head.project.clone_from(&folder);
     }
     let type_name = take(&mut row, "type").trim().to_lowercase();
     let mut status = status(&take(&mut row, "status"));
@@ -65,20 +81,41 @@ fn add_row(conversation: &mut Conversation, mut row: Value, options: &Options) {
         && whole_number(&payload["end_line"]).is_some()
         && payload["content"].as_str().is_some_and(|content| !listing::is_wrapped(content));
 
+    if step_types::number(&type_name).is_none() {
+        builder.tally.unknown(&type_name);
+    } else if status == Status::Done
+        && let Some(field) = missing_field(&type_name, &payload)
+    {
+        builder.tally.incomplete(&type_name, field);
+    }
+
     let emptied = status == Status::Cleared && payload.as_object().is_none_or(|it| it.is_empty());
     let bodies = match type_name {
         name if step_types::is_context(&name) => return,
-        name if emptied => vec![assemble::nameplate(name)],
+        name if emptied => vec![builder::emptied(name)],
         name => bodies(name, payload, status, options),
     };
-    let (id, at) = (filled(take(&mut row, "id")), jsonl::timestamp(&row["timestamp"]));
-    for body in bodies {
-        let mut step = Step { id: id.clone(), at, status, ..Step::new(body) };
-        if opened_by_user {
-            step.actor = Actor::User;
-        }
-        conversation.steps.push(step);
-    }
+    let (id, at) = (filled(take(&mut row, "id")), json::timestamp(&row["timestamp"]));
+    let steps = bodies.into_iter().map(Step::new).map(|step| Step {
+        status,
+        actor: if opened_by_user { Actor::User } else { step.actor },
+        ..step
+    });
+    builder.add(Meta { id, at, folder, ..Meta::default() }, steps);
+}
+
+/// The field that a payload should have, if it has text only under other names.
+fn missing_field(type_name: &str, payload: &Value) -> Option<&'static str> {
+    let names: &[_] = match type_name {
+        "user_input" => &["user_response", "query"],
+        "planner_response" => &["response", "modified_response", "thinking"],
+        "run_command" => &["command", "command_line"],
+        "code_action" => &["path"],
+        _ => return None,
+    };
+    // The editor leaves out a field that is empty.
+    let has_text = payload.as_object()?.values().any(Value::is_string);
+    (has_text && names.iter().all(|name| !payload[name].is_string())).then_some(names[0])
 }
 
 /// The object that is named after the type, or nearly so, or else any. A cleared row may have none.
@@ -125,10 +162,10 @@ fn status(name: &str) -> Status {
 fn bodies(type_name: String, mut payload: Value, status: Status, options: &Options) -> Vec<Body> {
     let it = &mut payload;
     let body = match type_name.as_str() {
-        "user_input" => assemble::prompt(take_any(it, &["user_response", "query"])),
+        "user_input" => builder::prompt(take_any(it, &["user_response", "query"])),
         "planner_response" => {
-            let reply = assemble::reply(take_any(it, &["modified_response", "response"]));
-            return assemble::thinking(take(it, "thinking")).into_iter().chain(reply).collect();
+            let reply = builder::reply(take_any(it, &["modified_response", "response"]));
+            return builder::thinking(take(it, "thinking")).into_iter().chain(reply).collect();
         }
         "run_command" => Some(Body::Command(Command {
             command: take_any(it, &["command", "command_line"]),
@@ -166,7 +203,7 @@ fn bodies(type_name: String, mut payload: Value, status: Status, options: &Optio
         "checkpoint" => filled(all_text(payload)).map(|text| Body::Summary { text }),
         "error_message" => Some(Body::Error { text: all_text(payload) }),
         "memory" if it["memory_id"] == memory::GLOBAL_RULES_ID => None,
-        "todo_list" => assemble::todo_list(it).or_else(|| Some(other(type_name, payload))),
+        "todo_list" => builder::todo_list(it).or_else(|| Some(other(type_name, payload))),
         _ => Some(other(type_name, payload)),
     };
     body.into_iter().collect()

@@ -1,10 +1,8 @@
 //! `eddy resume`.
 
 use anyhow::Result;
-use eddy_briefing::resume_command;
 use eddy_recall::quote;
 use serde_json::json;
-use trajectory_format::Conversation;
 
 use crate::context::Context;
 use crate::failure::failure;
@@ -19,15 +17,16 @@ pub struct Args {
 pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let summary = memory.resolve(id)?;
-    let session = session_named(id, &memory.load(&summary)?).to_owned();
-    let Some(words) = resume_command(summary.agent.clone(), &session) else {
-        let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
-        return Err(failure(
-            "Cascade has no command that resumes a conversation",
-            format!(
-                "Look for it with `devin-desktop --sessions`, or carry it to any agent with `{handoff}`."
-            ),
-        ));
+    let words = match eddy_agent_logs::resume(&memory.load(&summary)?) {
+        Ok(words) => words,
+        Err(hint) => {
+            let agent = eddy_agent_logs::display_name(&summary.agent);
+            let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
+            return Err(failure(
+                format!("{agent} has no command that resumes a conversation"),
+                format!("{hint} Or carry it to any agent with `{handoff}`."),
+            ));
+        }
     };
     if context.json {
         let (id, agent, project) = (&summary.id, summary.agent, &summary.project);
@@ -44,16 +43,6 @@ pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
         line = format!("cd {}{} {line}", quoted(&folder), if cfg!(windows) { ";" } else { " &&" });
     }
     output::raw(format!("{line}\n").as_bytes())
-}
-
-/// A fork joins its original in the archive, but its agent still has two sessions.
-fn session_named<'a>(id: &str, conversation: &'a Conversation) -> &'a str {
-    let start = id.trim().to_lowercase();
-    // An alias with a dot is that of the first message.
-    let forks = conversation.aliases.iter().filter(|alias| !alias.contains('.'));
-    let named = [&conversation.id].into_iter().chain(forks);
-    let named = named.filter(|session| session.to_lowercase().starts_with(&start));
-    named.min_by_key(|session| session.len()).unwrap_or(&conversation.id)
 }
 
 /// One word for a POSIX shell or, on Windows, for PowerShell.

@@ -7,7 +7,7 @@ use trajectory_format::Agent;
 
 use super::{Archive, Key};
 use crate::error::Result;
-use crate::sources::{Location, SourceId};
+use eddy_agent_logs::{Location, SourceId};
 
 /// How the last reading of a source ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,7 +128,7 @@ impl Archive {
     pub fn report(&self, location: &Location) -> Result<SourceReport> {
         let mut report = SourceReport {
             agent: location.agent.clone(),
-            holds: location.format.holds(),
+            holds: location.format.holds,
             path: location.path.clone(),
             exists: location.path.exists(),
             conversations: 0,

@@ -121,7 +121,9 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
         | Body::Memory { text }
         | Body::Error { text } => pieces.push(text),
         Body::Command(run) => pieces.extend([&*run.command, &run.output]),
-        Body::Edit(edit) => pieces.extend([&*edit.path, hunks(&edit.diff)]),
+        Body::Edit(edit) => {
+            pieces.extend([&*edit.path, trajectory_format::diff::hunks(&edit.diff)])
+        }
         Body::Read(read) => pieces.push(&read.path),
         Body::Search(lookup) | Body::Web(lookup) => {
             pieces.extend([&*lookup.query, &lookup.target, &lookup.output])
@@ -143,14 +145,6 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
     match pieces[..] {
         [only] => Cow::Borrowed(only),
         _ => Cow::Owned(pieces.join("\n")),
-    }
-}
-
-/// A diff without the header that repeats its path.
-fn hunks(diff: &str) -> &str {
-    match diff.splitn(3, '\n').collect::<Vec<_>>()[..] {
-        [old, new, rest] if old.starts_with("--- ") && new.starts_with("+++ ") => rest,
-        _ => diff,
     }
 }
 

@@ -13,8 +13,8 @@ use super::sealed::{self, SealedFile};
 use super::tombstones::IdSet;
 use super::{Error, Result};
 use crate::archive::ids;
-use crate::sources::{Format, SourceId, SourceReader};
 use crate::{ARCHIVE_FILE, Location, Memory, private};
+use eddy_agent_logs::{Reader, Source};
 
 /// About how many conversations Cascade keeps, by its users' reports.
 pub const CASCADE_CAP: usize = 50;
@@ -62,21 +62,23 @@ impl Memory {
         ];
 
         let mut plan = PutBack::default();
-        let mut arrivals: BTreeMap<&Utf8Path, usize> = BTreeMap::new();
+        let mut arrivals: BTreeMap<&Utf8Path, (_, usize)> = BTreeMap::new();
         for id in ids {
             let file = find(&files, backup.as_ref(), id.trim())?;
             self.check(file, &forgotten)?;
             let home = self.home_of(file)?;
             let placement = placement(file, home)?;
             if plan.files.iter().all(|planned| planned.path != placement.path) {
-                if !placement.already_there && home.holds_sealed_conversations() {
-                    *arrivals.entry(&home.path).or_default() += 1;
+                if !placement.already_there
+                    && home.format.sealed.is_some_and(|sealed| sealed.cap.is_some())
+                {
+                    arrivals.entry(&home.path).or_insert((home.format, 0)).1 += 1;
                 }
                 plan.files.push(placement);
             }
         }
-        for (store, arriving) in arrivals {
-            let present = sealed::files_in(store, Format::Sealed);
+        for (store, (format, arriving)) in arrivals {
+            let present = sealed::files_in(store, format);
             if present.len() + arriving > CASCADE_CAP {
                 plan.over_cap = true;
                 plan.at_risk.extend(self.unarchived(present)?);
@@ -105,14 +107,15 @@ impl Memory {
     }
 
     fn check(&self, file: &SealedFile, forgotten: &[IdSet]) -> Result<()> {
-        let source = SourceId { path: file.path.clone(), session: String::new() };
-        let read = SourceReader::new(&self.settings.redactor)
-            .read(&source, file.format, Agent::CASCADE)
+        let location =
+            Location { agent: Agent::CASCADE, format: file.format, path: file.path.clone() };
+        let read = Reader::new(Default::default())
+            .read(&Source::file(&location, &file.path))
             .map_err(|failure| crate::Error::Unreadable {
                 path: file.path.clone(),
                 reason: failure.reason().to_owned(),
             })?;
-        let conversation = read.unwrap_or_default();
+        let conversation = read.into_conversation();
         let is_forgotten = |id| forgotten.iter().any(|set| set.covers(id, Agent::CASCADE.name()));
         if ids(&conversation).any(|id| is_forgotten(id)) {
             return Err(Error::Forgotten(file.id()));
@@ -126,9 +129,8 @@ impl Memory {
 
     /// The channel that the file came from if that is installed, else the first that is.
     fn home_of(&self, file: &SealedFile) -> Result<&Location> {
-        let homes = self.settings.locations.iter().filter(|location| {
-            std::mem::discriminant(&location.format) == std::mem::discriminant(&file.format)
-        });
+        let homes =
+            self.settings.locations.iter().filter(|location| location.format == file.format);
         let rank = |home: &&Location| {
             let installed = home.path.parent().is_some_and(Utf8Path::exists);
             (!installed, sealed::channel(&home.path) != file.channel())

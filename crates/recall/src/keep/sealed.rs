@@ -13,7 +13,7 @@ use super::tombstones::IdSet;
 use crate::Location;
 use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::sources::Format;
+use eddy_agent_logs::{AGENTS, Format};
 
 /// What a backup did with the sealed files.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -33,13 +33,12 @@ pub struct SealedCopies {
 #[derive(Clone)]
 pub(super) struct SealedFile {
     pub path: Utf8PathBuf,
-    pub format: Format,
+    pub format: &'static Format,
 }
 
 impl SealedFile {
     pub fn id(&self) -> String {
-        let prefix = if matches!(self.format, Format::Memory) { "memory-" } else { "" };
-        format!("{prefix}{}", self.path.file_stem().unwrap_or_default())
+        self.format.sealed.map(|sealed| sealed.id(&self.path)).unwrap_or_default()
     }
 
     pub fn channel(&self) -> &str {
@@ -58,12 +57,12 @@ pub(super) fn channel(folder: &Utf8Path) -> &str {
     name.map(|name| name.trim_start_matches('.')).filter(|name| !name.is_empty()).unwrap_or("root")
 }
 
-fn folder_name(format: Format) -> &'static str {
-    if matches!(format, Format::Memory) { "memories" } else { "cascade" }
+fn folder_name(format: &'static Format) -> &'static str {
+    format.sealed.map_or("", |sealed| sealed.folder)
 }
 
 /// The sealed files in one folder, by name.
-pub(super) fn files_in(folder: &Utf8Path, format: Format) -> Vec<SealedFile> {
+pub(super) fn files_in(folder: &Utf8Path, format: &'static Format) -> Vec<SealedFile> {
     let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries
         .filter(|entry| format.claims(entry.file_name()))
@@ -76,7 +75,9 @@ pub(super) fn files_in(folder: &Utf8Path, format: Format) -> Vec<SealedFile> {
 pub(super) fn files_in_backup(backup: &Utf8Path) -> Vec<SealedFile> {
     let mut files = Vec::new();
     for channel in backup.join("sealed").read_dir_utf8().into_iter().flatten().flatten() {
-        for format in [Format::Sealed, Format::Memory] {
+        for format in
+            AGENTS.iter().flat_map(|agent| agent.formats).filter(|format| format.sealed.is_some())
+        {
             files.extend(files_in(&channel.path().join(folder_name(format)), format));
         }
     }
@@ -99,13 +100,13 @@ pub(super) fn worth_keeping(snapshot: &Archive, locations: &[Location]) -> Resul
          AND (conversation NOT NULL OR outcome IN ('unreadable', 'failed authentication'))",
     )?;
     for Location { format, path, .. } in locations {
-        if !matches!(format, Format::Sealed | Format::Memory) {
+        if format.sealed.is_none() {
             continue;
         }
         for row in select.query_map([path.as_str()], |row| <(String, bool)>::try_from(row))? {
             let (path, is_archived) = row?;
             let list = if is_archived { &mut found.archived } else { &mut found.unreadable };
-            list.push(SealedFile { path: path.into(), format: *format });
+            list.push(SealedFile { path: path.into(), format });
         }
     }
     Ok(found)

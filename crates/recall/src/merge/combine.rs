@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::{SignedDuration, Timestamp};
 use trajectory_format::{Body, Conversation, Kind, Status, Step};
 
-use super::payload::{former_kind, join, same_content};
+use super::payload::{join, same_content};
 use super::update::add_aliases;
 
 /// The leading copy's steps under their own numbers, then what only the lesser copy has.
@@ -69,7 +69,7 @@ struct Turn {
 }
 
 fn turns(steps: &[Step]) -> Vec<Turn> {
-    let opens_turn = |step: &Step| former_kind(step).unwrap_or(step.kind()) == Kind::Prompt;
+    let opens_turn = |step: &Step| step.former_kind().unwrap_or(step.kind()) == Kind::Prompt;
     let mut start = 0;
     let turns = steps.chunk_by(|_, next| !opens_turn(next)).map(|turn| {
         let first = &turn[0];
@@ -178,7 +178,7 @@ fn fill_gaps(own: &mut [Step], lesser: &[Step]) {
     let mut spare: Vec<_> =
         lesser.iter().filter(|step| !own.iter().any(|own| own.body == step.body)).collect();
     for step in own {
-        let Some(kind) = former_kind(step) else { continue };
+        let Some(kind) = step.former_kind() else { continue };
         if let Some(place) = spare.iter().position(|other| other.kind() == kind) {
             step.body = spare.remove(place).body.clone();
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 use trajectory_format::{Kind, Status, Step};
 
-use super::payload::{emptied_type, is_talk, same_content, same_subject};
+use super::payload::{is_talk, same_content, same_subject};
 
 /// How many steps of one time are compared with a new one. Without a bound, a source that gives
 /// all its steps one time would cost the square of its length.
@@ -116,11 +116,11 @@ fn ids_allow(old: &Step, new: &Step) -> bool {
 
 /// Whether `first` and `second` were made of one step of the editor's, which is now `emptied`.
 fn went_together(emptied: &Step, first: &Step, second: &Step) -> bool {
-    let Some(name) = emptied_type(emptied) else { return false };
-    (first.at, &first.id, first.status) == (second.at, &second.id, second.status)
+    emptied.is_emptied()
+        && (first.at, &first.id, first.status) == (second.at, &second.id, second.status)
         && match (first.kind(), second.kind()) {
             (Kind::Thinking, Kind::Reply) => true,
-            (Kind::Reply, Kind::Prompt) => name == "ask_user_question",
+            (Kind::Reply, Kind::Prompt) => emptied.was_question(),
             (_, Kind::Error) => first.status != Status::Done && first.at.is_some(),
             _ => false,
         }

@@ -30,32 +30,10 @@ pub(super) fn same_content(old: &Step, new: &Step) -> bool {
             })
 }
 
-/// The editor's name for the type of a step that it has emptied.
-pub(super) fn emptied_type(step: &Step) -> Option<&str> {
-    match &step.body {
-        Body::Other(nameplate) if step.is_emptied() => Some(&nameplate.name),
-        _ => None,
-    }
-}
-
-/// The kind that an emptied step had, where its type tells.
-pub(super) fn former_kind(step: &Step) -> Option<Kind> {
-    Some(match emptied_type(step)? {
-        "user_input" if step.depth == 0 => Kind::Prompt,
-        "planner_response" | "ask_user_question" | "explore_response" => Kind::Reply,
-        "run_command" => Kind::Command,
-        "code_action" | "propose_code" | "write_to_file" | "edit_notebook" => Kind::Edit,
-        "view_file" | "list_directory" => Kind::Read,
-        "find" | "grep_search" | "grep_search_v2" => Kind::Search,
-        "mcp_tool" => Kind::Tool,
-        _ => return None,
-    })
-}
-
 /// Whether `emptied` can be what is left of `step`.
 fn is_left_of(emptied: &Step, step: &Step) -> bool {
-    let Some(name) = emptied_type(emptied) else { return false };
-    match (former_kind(emptied), step.kind()) {
+    let Some(name) = emptied.emptied_type() else { return false };
+    match (emptied.former_kind(), step.kind()) {
         (_, Kind::Other) if subject(&step.body) == Some(name) => true,
         _ if step.is_emptied() => false,
         (Some(Kind::Reply), Kind::Thinking) => true,

@@ -19,9 +19,10 @@ use std::path::Path;
 
 #[cfg(feature = "write")]
 pub use self::write::write;
+use crate::builder::Builder;
 use crate::proto::{self, Trajectory, step::Payload};
 use crate::text::{filled, lossy};
-use crate::{Conversation, Error, Options, assemble, unseal};
+use crate::{Agent, Conversation, Error, Options, Reading, unseal};
 
 /// The largest sealed file that is read, in bytes.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -46,30 +47,36 @@ pub fn open(path: impl AsRef<Path>) -> Result<Conversation, Error> {
 /// `name` is the file's name without `.pb`. It becomes the id, and the ids inside the file become
 /// aliases. If it is empty, the first of those is the id.
 pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversation, Error> {
+    reading(sealed, name, options).map(Reading::into_conversation)
+}
+
+/// [`read`], with what was passed over.
+pub fn reading(sealed: &mut [u8], name: &str, options: &Options) -> Result<Reading, Error> {
     if sealed.len() as u64 > MAX_FILE_BYTES {
         return Err(FILE_TOO_LARGE);
     }
-    let mut trajectory = decode::trajectory(unseal(sealed, options)?)?;
+    let mut builder = Builder::default();
+    let mut trajectory = decode::trajectory(unseal(sealed, options)?, &mut builder.tally)?;
 
-    let mut ids = Vec::new();
-    for id in [name.into(), lossy(&trajectory.cascade_id), lossy(&trajectory.trajectory_id)] {
-        ids.extend(filled(id.into_owned()).filter(|id| !ids.contains(id)));
-    }
-    let mut ids = ids.into_iter();
     let origin = trajectory.origin.take().unwrap_or_default();
-    let workspace = origin.workspaces.into_iter().next().unwrap_or_default();
-    let mut conversation = Conversation {
+    let ids = [name.into(), lossy(&trajectory.cascade_id), lossy(&trajectory.trajectory_id)];
+    let mut ids = ids.map(|id| filled(id.into_owned())).into_iter().flatten();
+    let mut workspaces = origin.workspaces.into_iter();
+    let first = workspaces.next().unwrap_or_default();
+    builder.head = Conversation {
         id: ids.next().unwrap_or_default(),
         aliases: ids.collect(),
-        agent: crate::Agent::CASCADE,
+        agent: Agent::CASCADE,
         title: title(&trajectory, options),
-        project: filled(proto::path([workspace.folder_uri, workspace.git_root_uri])),
-        branch: filled(proto::text(workspace.branch)),
+        project: filled(proto::path([first.folder_uri, first.git_root_uri])),
+        folders: workspaces.map(|it| proto::path([it.folder_uri, it.git_root_uri])).collect(),
+        remote: first.repository.map(|repository| proto::text(repository.origin_url)),
+        branch: filled(proto::text(first.branch)),
         started: proto::time(origin.created),
         ..Conversation::default()
     };
-    walk::fill(&mut conversation, trajectory, options);
-    Ok(assemble::finish(conversation))
+    walk::fill(&mut builder, trajectory, options);
+    builder.finish(options)
 }
 
 fn title(trajectory: &Trajectory, options: &Options) -> Option<String> {

@@ -9,8 +9,7 @@ pub(super) fn name(number: i32) -> String {
 }
 
 /// The number of the type with this name.
-#[cfg(feature = "write")]
-pub(super) fn number(name: &str) -> Option<i32> {
+pub(crate) fn number(name: &str) -> Option<i32> {
     NAMES.iter().find(|(_, known)| *known == name).map(|(number, _)| *number)
 }
 

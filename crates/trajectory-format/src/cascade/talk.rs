@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use crate::proto::{self, first_text, mention::Target, path, text};
 use crate::text::{filled, first_filled, join};
-use crate::{Body, assemble};
+use crate::{Body, builder};
 
 pub(super) fn prompt(prompt: proto::Prompt) -> Option<Body> {
     let typed = filled(first_text([prompt.typed, prompt.query]));
     let typed = typed.or_else(|| filled(prompt.parts.into_iter().map(part).collect()));
-    assemble::prompt(typed.unwrap_or_else(|| {
+    builder::prompt(typed.unwrap_or_else(|| {
         let label = |image: proto::Image| join(": ", ["image".into(), text(image.caption)]);
         join(" ", prompt.images.into_iter().map(|image| format!("[{}]", label(image))))
     }))
@@ -43,8 +43,8 @@ fn part(part: proto::PromptPart) -> String {
 }
 
 pub(super) fn response(response: proto::Response) -> Vec<Body> {
-    let reply = assemble::reply(first_text([response.shown, response.streamed]));
-    assemble::thinking(text(response.thinking)).into_iter().chain(reply).collect()
+    let reply = builder::reply(first_text([response.shown, response.streamed]));
+    builder::thinking(text(response.thinking)).into_iter().chain(reply).collect()
 }
 
 pub(super) fn question(question: proto::Question) -> Vec<Body> {
@@ -55,8 +55,8 @@ pub(super) fn question(question: proto::Question) -> Vec<Body> {
     let picked: HashSet<_> = answer.picked.unwrap_or_default().indices.into_iter().collect();
     let labels = (0..).zip(&choices).filter(|(index, _)| picked.contains(index));
     let labels = join(", ", labels.map(|(_, [label, _])| label.clone()));
-    let answer = answer.typed.and_then(prompt).or(assemble::prompt(labels));
-    let asked = assemble::reply(crate::text::question(text(asked.text), choices));
+    let answer = answer.typed.and_then(prompt).or(builder::prompt(labels));
+    let asked = builder::reply(builder::question(text(asked.text), choices));
     asked.into_iter().chain(answer).collect()
 }
 

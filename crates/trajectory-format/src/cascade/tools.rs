@@ -3,8 +3,9 @@
 use prost::bytes::Bytes;
 use serde_json::{Map, Value};
 
+use crate::json::arguments;
 use crate::proto::{self, first_text, path, text};
-use crate::text::{arguments, filled, first_filled, join};
+use crate::text::{filled, first_filled, join};
 use crate::{Body, Todo, TodoState, Tool, memory};
 
 /// A call of a tool with those of the `arguments` that are set.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use prost::bytes::Bytes;
 
 use super::models;
-use crate::assemble::cost;
+use crate::builder::cost;
 use crate::proto::{self, Generation, Stamp, first_text, step::Payload};
 use crate::text::filled;
 use crate::{ModelCall, Usage};

@@ -6,15 +6,15 @@ use prost::bytes::Bytes;
 
 use super::usage::Ledger;
 use super::{command, edit, lookup, step_types, talk, tools};
-use crate::assemble::{self, UniqueIds};
+use crate::builder::{self, Builder, Meta, Slot, UniqueIds};
 use crate::proto::{self, Trajectory, step::Payload, text};
 use crate::text::filled;
-use crate::{Actor, Body, Conversation, Kind, Options, Status, Step, Tool};
+use crate::{Actor, Body, Kind, Options, Status, Step, Tool};
 
-/// Adds the steps and model calls of `trajectory` to `conversation`.
-pub(super) fn fill(conversation: &mut Conversation, trajectory: Trajectory, options: &Options) {
+/// Adds the steps and model calls of `trajectory` to `builder`.
+pub(super) fn fill(builder: &mut Builder, trajectory: Trajectory, options: &Options) {
     let mut walk = Walk {
-        conversation,
+        builder,
         options,
         ledger: Ledger::default(),
         call_ids: UniqueIds::default(),
@@ -22,16 +22,16 @@ pub(super) fn fill(conversation: &mut Conversation, trajectory: Trajectory, opti
         runs: HashSet::new(),
     };
     walk.run(trajectory, Place::default());
-    conversation.calls = walk.ledger.calls;
+    builder.head.calls = walk.ledger.calls;
 }
 
 struct Walk<'a> {
-    conversation: &'a mut Conversation,
+    builder: &'a mut Builder,
     options: &'a Options<'a>,
     ledger: Ledger,
     call_ids: UniqueIds,
     /// The step of each command, by the id under which it is polled.
-    commands: HashMap<Bytes, usize>,
+    commands: HashMap<Bytes, Slot>,
     /// The ids of the runs seen so far; a step can hold the same run in two fields.
     runs: HashSet<Bytes>,
 }
@@ -74,11 +74,16 @@ impl Walk<'_> {
         let type_name = step_types::name(step.kind);
         let stamp = step.stamp.map(|stamp| *stamp).unwrap_or_default();
         let call = stamp.call.unwrap_or_default();
-        self.conversation.updated = self.conversation.updated.max(proto::time(stamp.completed));
+        self.builder.head.updated = self.builder.head.updated.max(proto::time(stamp.completed));
         // Claimed before the payload is looked at, so that emptying a step renames no other.
         let mut id = filled(text(call.id.clone())).map(|id| self.call_ids.claim(id));
         let mut status = status(step.status);
         let cleared = status == Status::Cleared;
+        let at = proto::time(stamp.created);
+        self.builder.tally.row(at);
+        if step.payload.is_none() && !cleared {
+            self.count_bare_step(&type_name, status);
+        }
 
         let mut bodies = match step.payload {
             _ if step_types::is_context(&type_name) => return,
@@ -98,19 +103,28 @@ impl Walk<'_> {
             }
         };
         if cleared && bodies.iter().all(is_blank) {
-            bodies = vec![assemble::nameplate(type_name)];
+            bodies = vec![builder::emptied(type_name)];
         } else if let Some(failure) = step.failure {
-            assemble::add_failure(&mut bodies, talk::failure(*failure));
+            builder::add_failure(&mut bodies, talk::failure(*failure));
         }
 
-        let at = proto::time(stamp.created);
-        for body in bodies {
-            let actor = actor(stamp.source, body.kind());
-            let side_branch = place.side_branch;
-            let mut step =
-                Step { id: id.clone(), at, actor, status, side_branch, ..Step::new(body) };
-            assemble::nest(&mut step, place.depth);
-            self.conversation.steps.push(step);
+        let steps = bodies.into_iter().map(|body| Step {
+            actor: actor(stamp.source, body.kind()),
+            status,
+            ..Step::new(body)
+        });
+        let Place { depth, side_branch, .. } = place;
+        self.builder.add(Meta { id, at, folder: None, depth, side_branch }, steps);
+    }
+
+    /// Most types of step have a payload that the schema leaves out on purpose.
+    fn count_bare_step(&mut self, type_name: &str, status: Status) {
+        const ESSENTIAL: [&str; 4] =
+            ["user_input", "planner_response", "run_command", "code_action"];
+        if step_types::number(type_name).is_none() {
+            self.builder.tally.unknown(type_name);
+        } else if status == Status::Done && ESSENTIAL.contains(&type_name) {
+            self.builder.tally.incomplete(type_name, "payload");
         }
     }
 
@@ -122,7 +136,7 @@ impl Walk<'_> {
             Payload::Response(response) => return Some(talk::response(*response)),
             Payload::Question(question) => return Some(talk::question(*question)),
             Payload::Exploration(found) => {
-                return Some(assemble::reply(text(found.text)).into_iter().collect());
+                return Some(builder::reply(text(found.text)).into_iter().collect());
             }
             Payload::Checkpoint(emptied) if *emptied == Default::default() => {
                 return Some(Vec::new());
@@ -134,13 +148,13 @@ impl Walk<'_> {
 
             Payload::RunCommand(run) => {
                 if !run.command_id.is_empty() {
-                    self.commands.insert(run.command_id.clone(), self.conversation.steps.len());
+                    self.commands.insert(run.command_id.clone(), self.builder.next_slot());
                 }
                 command::run(*run)
             }
             Payload::CommandPoll(poll) => {
                 let index = self.commands.get(&poll.command_id);
-                command::poll(*poll, index.and_then(|&at| self.conversation.steps.get_mut(at)))?
+                command::poll(*poll, index.and_then(|&at| self.builder.steps(at).first_mut()))?
             }
 
             Payload::CodeAction(action) => edit::code_action(*action, options),
@@ -169,7 +183,7 @@ impl Walk<'_> {
             Payload::Recipe(recipe) => tools::recipe(*recipe),
             Payload::Lints(lints) => tools::lints(*lints),
             Payload::BugReport(report) => tools::bugs(*report),
-            Payload::Commit(it) => tools::tool("git_commit", [("message", it.message)], it.hash),
+            Payload::Commit(it) => tools::tool(Tool::COMMIT, [("message", it.message)], it.hash),
             Payload::Finish(it) => tools::tool("finish", [], it.output),
             Payload::ReadTerminal(it) => tools::tool("read_terminal", [("name", it.name)], it.text),
             Payload::Advice(it) => {

@@ -10,9 +10,9 @@ use rusqlite::blob::Blob;
 use rusqlite::{Connection, MAIN_DB, Statement};
 use serde_json::Value;
 
-use super::{column_or_null, json};
-use crate::assemble::{MAX_STEPS, TOO_MANY_STEPS};
-use crate::{Error, jsonl};
+use super::columns::{column_or_null, json};
+use crate::builder::{MAX_STEPS, TOO_MANY_STEPS, Tally};
+use crate::{Error, json};
 
 /// One message and where it lies.
 pub(super) struct Message {
@@ -36,8 +36,9 @@ pub(super) fn messages(
     db: &Connection,
     session: &str,
     head: Option<i64>,
+    tally: &mut Tally,
 ) -> Result<Vec<Message>, Error> {
-    let mut forest = Forest::load(db, session)?;
+    let mut forest = Forest::load(db, session, tally)?;
     let newest = forest.nodes.keys().next_back().copied();
     if let Some(head) = head.filter(|head| forest.nodes.contains_key(head)).or(newest) {
         forest.mark_line(head, Place::default())?;
@@ -80,7 +81,7 @@ struct Entry {
 }
 
 impl<'db> Forest<'db> {
-    fn load(db: &'db Connection, session: &str) -> Result<Self, Error> {
+    fn load(db: &'db Connection, session: &str, tally: &mut Tally) -> Result<Self, Error> {
         let metadata = column_or_null(db, "message_nodes", "metadata")?;
         let select =
             |columns| db.prepare(&format!("SELECT {columns} FROM message_nodes WHERE rowid = ?"));
@@ -129,6 +130,9 @@ impl<'db> Forest<'db> {
                 entry.summary_of = metadata["summarized_from"].as_i64();
                 if metadata["is_system_prefix"] != true {
                     entry.json = json(row, "chat_message");
+                    if !entry.json.is_object() {
+                        tally.torn();
+                    }
                 }
                 Ok(())
             })?;
@@ -258,5 +262,5 @@ fn leading_id<'db>(db: &'db Connection, kept: &mut Option<Blob<'db>>, row: i64) 
     let length = blob.read(&mut start).ok()?;
     *kept = Some(blob);
     let value = start[..length].strip_prefix(br#"{"message_id":"#)?;
-    jsonl::parse(&value[..memchr::memchr(b',', value)?]).ok()
+    json::parse(&value[..memchr::memchr(b',', value)?]).ok()
 }

@@ -4,13 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::forest::{Message, is_typed};
+use super::forest::{Message, Place, is_typed};
 use super::tools::{self, Call, Outcome};
+use crate::builder::{self, Builder, Meta, Tally};
 use crate::text::{filled, join, take, take_items, take_value};
-use crate::{Actor, Body, Conversation, ModelCall, Options, Status, Step, Usage, assemble, jsonl};
+use crate::{Actor, Body, ModelCall, Options, Status, Step, Usage, json};
 
-/// Adds the steps and model calls of `messages` to `conversation`.
-pub(super) fn fill(conversation: &mut Conversation, mut messages: Vec<Message>, options: &Options) {
+/// Adds the steps and model calls of `messages` to `builder`.
+pub(super) fn fill(builder: &mut Builder, mut messages: Vec<Message>, options: &Options) {
+    for message in &messages {
+        count(&message.json, &mut builder.tally);
+    }
     let mut results = take_results(&mut messages);
     let last_prompt = messages.iter().rposition(|it| is_typed(&it.json) && it.place.depth == 0);
     let standing_summaries: HashSet<_> = (messages.iter())
@@ -21,12 +25,15 @@ pub(super) fn fill(conversation: &mut Conversation, mut messages: Vec<Message>, 
 
     for (index, Message { mut json, mut place, summary_of }) in messages.into_iter().enumerate() {
         let id = filled(take(&mut json, "message_id"));
-        let at = jsonl::timestamp(&json["metadata"]["created_at"]);
+        let at = json::timestamp(&json["metadata"]["created_at"]);
         let role = take(&mut json, "role");
+        if is_typed(&json) && builder.head.opening.is_none() {
+            builder.head.opening = builder::opening(id.as_deref(), at);
+        }
         let said = |body| Step { id: id.clone(), ..Step::new(body) };
         let mut steps = Vec::new();
         if role == "assistant" {
-            conversation.calls.extend(model_call(&json["metadata"], &id));
+            builder.head.calls.extend(model_call(&json["metadata"], &id));
         }
         if let Some(history) = summary_of {
             // A summary is stored as the summariser wrote it, and again as the agent is given it.
@@ -40,14 +47,14 @@ pub(super) fn fill(conversation: &mut Conversation, mut messages: Vec<Message>, 
         } else if role == "user"
             && (is_typed(&json) || (last_prompt.is_none() && !is_injected(&json)))
         {
-            steps.extend(assemble::prompt(typed_text(&mut json)).map(said));
+            steps.extend(builder::prompt(typed_text(&mut json)).map(said));
         } else if role == "assistant" {
             let thinking = match take_value(&mut json, "thinking") {
                 Value::String(text) => text,
                 mut object => take(&mut object, "thinking"),
             };
-            steps.extend(assemble::thinking(thinking).map(said));
-            steps.extend(assemble::reply(content(&mut json)).map(said));
+            steps.extend(builder::thinking(thinking).map(said));
+            steps.extend(builder::reply(content(&mut json)).map(said));
             let abandoned = place.side_branch || last_prompt.is_some_and(|last| index < last);
             let unanswered = if abandoned { Status::Canceled } else { Status::Running };
             for (position, mut call) in take_items(&mut json, "tool_calls").into_iter().enumerate()
@@ -69,11 +76,23 @@ pub(super) fn fill(conversation: &mut Conversation, mut messages: Vec<Message>, 
             let tool = crate::Tool { name: "tool_result".into(), output, ..Default::default() };
             steps.push(Step { status, ..said(Body::Other(tool)) });
         }
-        for step in steps {
-            let mut step = Step { at, side_branch: place.side_branch, ..step };
-            assemble::nest(&mut step, place.depth);
-            conversation.steps.push(step);
+        let Place { depth, side_branch } = place;
+        for mut step in steps {
+            builder.add(Meta { id: step.id.take(), at, folder: None, depth, side_branch }, [step]);
         }
+    }
+}
+
+fn count(message: &Value, tally: &mut Tally) {
+    tally.row(json::timestamp(&message["metadata"]["created_at"]));
+    let has_content = ["content", "tool_calls"].iter().any(|key| message.get(key).is_some());
+    match message["role"].as_str() {
+        None => tally.incomplete("message", "role"),
+        Some(role @ ("user" | "assistant" | "tool")) if !has_content => {
+            tally.incomplete(role, "content");
+        }
+        Some("user" | "assistant" | "tool" | "system") => {}
+        Some(role) => tally.unknown(role),
     }
 }
 
@@ -135,7 +154,7 @@ fn model_call(metadata: &Value, id: &Option<String>) -> Option<ModelCall> {
         cache_write_tokens: count("cache_creation_tokens"),
         ..Usage::default()
     };
-    let at = jsonl::timestamp(&metadata["created_at"]);
+    let at = json::timestamp(&metadata["created_at"]);
     (model.is_some() || metrics.is_object()).then(|| ModelCall { id: id.clone(), at, model, usage })
 }
 

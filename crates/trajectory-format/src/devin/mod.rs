@@ -10,7 +10,7 @@
 //! # Ok::<(), trajectory_format::Error>(())
 //! ```
 
-mod access;
+mod columns;
 mod forest;
 mod messages;
 mod tools;
@@ -19,16 +19,17 @@ mod write;
 
 use std::path::Path;
 
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
-use serde_json::Value;
 
-use self::access::Database;
+use self::columns::{column_or_null, json, text, time};
 #[cfg(feature = "write")]
 pub use self::write::write;
-use crate::assemble::{self, cost};
-use crate::text::{filled, lossy};
-use crate::{Agent, Body, Conversation, Error, ModelCall, Options, Usage, jsonl, path_from_uri};
+use crate::builder::{Builder, cost};
+use crate::json::list;
+use crate::sqlite::Database;
+pub use crate::sqlite::Session;
+use crate::text::filled;
+use crate::{Agent, Body, Conversation, Error, ModelCall, Options, Reading, Usage, path_from_uri};
 
 /// A store that is open for reading. Devin may go on writing to it.
 ///
@@ -36,15 +37,6 @@ use crate::{Agent, Body, Conversation, Error, ModelCall, Options, Usage, jsonl, 
 #[derive(Debug)]
 pub struct Store {
     database: Database,
-}
-
-/// A session that the user can see.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Session {
-    /// What [`Store::read`] takes.
-    pub id: String,
-    /// Differs whenever the session has changed. It is a hash and holds none of the user's text.
-    pub revision: String,
 }
 
 impl Store {
@@ -76,40 +68,57 @@ impl Store {
                 visible_sessions(db)?
             );
             let mut statement = db.prepare(&query)?;
-            let sessions = statement.query_map([], |row| {
-                Ok(Session { id: text(row, "id"), revision: format!("{:016x}", hash(row)) })
-            })?;
+            let sessions =
+                statement.query_map([], |row| Ok(Session::of_row(text(row, "id"), row)))?;
             Ok(sessions.collect::<Result<_, _>>()?)
         })
     }
 
     /// Reads one session as it stands at one moment.
     pub fn read(&self, id: &str, options: &Options) -> Result<Conversation, Error> {
+        self.reading(id, options).map(Reading::into_conversation)
+    }
+
+    /// [`read`](Self::read), with what was passed over.
+    pub fn reading(&self, id: &str, options: &Options) -> Result<Reading, Error> {
         self.database.snapshot(|db| {
             let mut statement = db.prepare(&format!("{} AND id = ?", visible_sessions(db)?))?;
             let mut rows = statement.query([id])?;
             let row = rows.next()?.ok_or_else(|| Error::NoSession(id.into()))?;
-            let mut conversation = Conversation {
+            let folders = json(row, "workspace_dirs");
+            let mut builder = Builder::default();
+            builder.head = Conversation {
                 id: id.into(),
                 agent: Agent::DEVIN,
                 project: filled(path_from_uri(&text(row, "working_directory"))),
+                folders: list(&folders)
+                    .iter()
+                    .filter_map(|it| it.as_str())
+                    .map(path_from_uri)
+                    .collect(),
+                // A slug can be drawn again after its session was deleted.
+                incarnation: time(row, "created_at"),
                 started: time(row, "created_at"),
                 updated: time(row, "last_activity_at"),
                 ..Conversation::default()
             };
-            let messages = forest::messages(db, id, row.get("main_chain_id").ok())?;
-            messages::fill(&mut conversation, messages, options);
-            conversation.calls.extend(charge(row));
-            conversation.title = filled(text(row, "title").trim().into())
-                .filter(|title| !is_risky_cut(title, &conversation, options));
-            Ok(assemble::finish(conversation))
+            let head = row.get("main_chain_id").ok();
+            let messages = forest::messages(db, id, head, &mut builder.tally)?;
+            messages::fill(&mut builder, messages, options);
+            builder.head.calls.extend(charge(row));
+            let mut reading = builder.finish(options)?;
+            if let Some(conversation) = &mut reading.conversation {
+                conversation.title = filled(text(row, "title").trim().into())
+                    .filter(|title| !is_risky_cut(title, conversation, options));
+            }
+            Ok(reading)
         })
     }
 }
 
 /// A query for the visible sessions, with NULL for the columns that an older store lacks.
 fn visible_sessions(db: &Connection) -> Result<String, Error> {
-    const COLUMNS: [&str; 8] = [
+    const COLUMNS: [&str; 9] = [
         "id",
         "working_directory",
         "model",
@@ -118,6 +127,7 @@ fn visible_sessions(db: &Connection) -> Result<String, Error> {
         "title",
         "main_chain_id",
         "metadata",
+        "workspace_dirs",
     ];
     if !db.table_exists(None, "sessions")? || !db.table_exists(None, "message_nodes")? {
         return Err(Error::Decode("it lacks the tables of a Devin store".into()));
@@ -131,27 +141,6 @@ fn visible_sessions(db: &Connection) -> Result<String, Error> {
         "SELECT {} FROM sessions WHERE id <> '' AND {hidden} IS NOT TRUE",
         columns.join(", ")
     ))
-}
-
-fn column_or_null<'a>(db: &Connection, table: &str, name: &'a str) -> Result<&'a str, Error> {
-    Ok(if db.column_exists(None, table, name)? { name } else { "NULL" })
-}
-
-/// FNV-1a over a row. Callers store revisions, so it must not vary with the version of Rust.
-fn hash(row: &Row) -> u64 {
-    let values = (0..).map_while(|index| row.get_ref(index).ok());
-    let bytes = values.flat_map(|value| {
-        let bytes = match value {
-            ValueRef::Null => Vec::new(),
-            ValueRef::Integer(number) => number.to_le_bytes().into(),
-            ValueRef::Real(number) => number.to_le_bytes().into(),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.into(),
-        };
-        bytes.into_iter().chain([0xFF])
-    });
-    bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
-    })
 }
 
 /// What a session cost. Devin records only the total, so it is an entry of its own.
@@ -181,22 +170,4 @@ fn is_risky_cut(title: &str, conversation: &Conversation, options: &Options) -> 
         let is_cut = marked_as_cut || letters(stem).zip(letters(prompt)).all(|(a, b)| a == b);
         is_cut && options.apply(prompt) != *prompt
     })
-}
-
-fn bytes<'a>(row: &'a Row, column: &str) -> &'a [u8] {
-    row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default()
-}
-
-fn text(row: &Row, column: &str) -> String {
-    lossy(bytes(row, column)).into_owned()
-}
-
-/// Null for a column that holds no JSON.
-fn json(row: &Row, column: &str) -> Value {
-    jsonl::parse(bytes(row, column)).unwrap_or_default()
-}
-
-fn time(row: &Row, column: &str) -> Option<jiff::Timestamp> {
-    let number = row.get::<_, f64>(column).map(Value::from);
-    jsonl::timestamp(&number.unwrap_or_else(|_| text(row, column).into()))
 }

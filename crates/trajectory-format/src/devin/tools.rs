@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use crate::diff::{self, Replacement};
-use crate::text::{self, arguments, filled, join, take, take_any, take_items, take_value};
+use crate::json::arguments;
+use crate::text::{filled, join, take, take_any, take_items, take_value};
 use crate::{
-    Body, Change, Command, Edit, Lookup, Options, Status, Tool, Verdict, assemble, listing,
+    Body, Change, Command, Edit, Lookup, Options, Status, Tool, Verdict, builder, listing,
     path_from_uri,
 };
 
@@ -66,7 +67,7 @@ pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec
             return vec![Body::Web(Lookup { query, target, output: outcome.text })];
         }
         "ask_user_question" if it["questions"].is_array() => return question(it, outcome),
-        "todo_write" => assemble::todo_list(it).into_iter().collect(),
+        "todo_write" => builder::todo_list(it).into_iter().collect(),
         "exit_plan_mode" => filled(take(it, "plan"))
             .map(|text| Body::Plan { text, todos: Vec::new() })
             .into_iter()
@@ -76,7 +77,7 @@ pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec
     if bodies.is_empty() {
         bodies.push(named(call, outcome.text));
     } else if failed {
-        assemble::add_failure(&mut bodies, outcome.text);
+        builder::add_failure(&mut bodies, outcome.text);
     }
     bodies
 }
@@ -145,12 +146,7 @@ fn replacement(piece: &Value) -> Replacement<'_> {
     Replacement { old, new, all: piece["replace_all"] == true }
 }
 
-fn question(arguments: &mut Value, mut outcome: Outcome) -> Vec<Body> {
-    let asked = take_items(arguments, "questions").into_iter().map(|mut asked| {
-        let choices = take_items(&mut asked, "options").into_iter();
-        let choices = choices.map(|mut it| [take(&mut it, "label"), take(&mut it, "description")]);
-        text::question(take(&mut asked, "question"), choices)
-    });
+fn question(arguments: &Value, mut outcome: Outcome) -> Vec<Body> {
     let mut answers = take_value(&mut outcome.extensions, "chisel/user_question_answers");
     let picked = take_items(&mut answers, "answers").into_iter().map(|mut answer| {
         let labels = take_items(&mut answer, "selected").into_iter();
@@ -158,8 +154,8 @@ fn question(arguments: &mut Value, mut outcome: Outcome) -> Vec<Body> {
         join(", ", labels.chain([take(&mut answer, "custom_text")]))
     });
     let answer = filled(join("\n", picked)).unwrap_or(outcome.text);
-    let answer = assemble::prompt(answer).filter(|_| outcome.status == Status::Done);
-    assemble::reply(join("\n\n", asked)).into_iter().chain(answer).collect()
+    let answer = builder::prompt(answer).filter(|_| outcome.status == Status::Done);
+    builder::questions(&arguments["questions"]).into_iter().chain(answer).collect()
 }
 
 /// A call that is kept by its name and arguments.

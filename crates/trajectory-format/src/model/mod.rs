@@ -53,6 +53,9 @@ pub struct Conversation {
     pub title: Option<String>,
     /// The workspace folder as a plain path, spelled as on the machine that wrote it.
     pub project: Option<String>,
+    /// The SHA-256 of the workspace folder's path, in hex, where the source gives only that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub project_hash: Option<String>,
     /// The further folders of a workspace that has several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub folders: Vec<String>,

@@ -74,6 +74,49 @@ impl Step {
         self.status == Status::Cleared
             && matches!(&self.body, Body::Other(tool) if tool.arguments.is_null() && tool.output.is_empty())
     }
+
+    /// The editor's name for the type of a step that it has [emptied](Self::is_emptied).
+    pub fn emptied_type(&self) -> Option<&str> {
+        match &self.body {
+            Body::Other(tool) if self.is_emptied() => Some(&tool.name),
+            _ => None,
+        }
+    }
+
+    /// The kind that an emptied step had, where its type tells.
+    pub fn former_kind(&self) -> Option<Kind> {
+        Some(match self.emptied_type()? {
+            "user_input" if self.depth == 0 => Kind::Prompt,
+            "planner_response" | "ask_user_question" | "explore_response" => Kind::Reply,
+            "run_command" => Kind::Command,
+            "code_action" | "propose_code" | "write_to_file" | "edit_notebook" => Kind::Edit,
+            "view_file" | "list_directory" => Kind::Read,
+            "find" | "grep_search" | "grep_search_v2" => Kind::Search,
+            "mcp_tool" => Kind::Tool,
+            _ => return None,
+        })
+    }
+
+    /// Whether an emptied step was a question, which reads as a reply and then a prompt.
+    pub fn was_question(&self) -> bool {
+        self.emptied_type() == Some("ask_user_question")
+    }
+
+    /// The hash of the commit that this step records, whole or abbreviated.
+    pub fn commit(&self) -> Option<&str> {
+        self.output_of(Tool::COMMIT)
+    }
+
+    /// The address of the pull request that this step records.
+    pub fn pull_request(&self) -> Option<&str> {
+        self.output_of(Tool::PULL_REQUEST)
+    }
+
+    fn output_of(&self, name: &str) -> Option<&str> {
+        let Body::Tool(tool) = &self.body else { return None };
+        let is_record = tool.server.is_none() && tool.name == name && self.status == Status::Done;
+        Some(tool.output.as_str()).filter(|output| is_record && !output.is_empty())
+    }
 }
 
 /// The content of a [`Step`].
@@ -366,6 +409,13 @@ pub struct Tool {
     pub arguments: Value,
     /// The result.
     pub output: String,
+}
+
+impl Tool {
+    /// The name of a step that records a commit. Its output is the hash.
+    pub const COMMIT: &str = "git_commit";
+    /// The name of a step that records a pull request. Its output is the address.
+    pub const PULL_REQUEST: &str = "pull_request";
 }
 
 /// The content of a step of a kind that this version does not know.

@@ -30,6 +30,7 @@ impl Conversation {
             form: _,
             title,
             project,
+            project_hash: _,
             folders,
             remote,
             branch,

@@ -34,8 +34,15 @@ pub struct Workspace {
     pub folder_uri: ::prost::bytes::Bytes,
     #[prost(bytes = "bytes", tag = "2")]
     pub git_root_uri: ::prost::bytes::Bytes,
+    #[prost(message, optional, tag = "3")]
+    pub repository: ::core::option::Option<Repository>,
     #[prost(bytes = "bytes", tag = "4")]
     pub branch: ::prost::bytes::Bytes,
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct Repository {
+    #[prost(bytes = "bytes", tag = "2")]
+    pub origin_url: ::prost::bytes::Bytes,
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct Step {

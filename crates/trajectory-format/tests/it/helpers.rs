@@ -5,7 +5,7 @@ use std::io::{BufReader, Read, repeat};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use trajectory_format::diff::{self, Replacement};
-use trajectory_format::{Options, jsonl, path_from_uri};
+use trajectory_format::{Options, json, jsonl, path_from_uri, transcript};
 
 use crate::support::seeded;
 
@@ -34,16 +34,17 @@ fn uris_of_every_system() {
 fn bad_characters_become_replacement_characters() {
     let json = b"[\"\\ud83d\\ude00\", \"\\ud83d\\ud83d\\ude00\\uDE00\", \"\\\\ud83d\", \"\\\\\\ud83d\", \"a\xFF\"]";
     let expected = json!(["😀", "\u{fffd}😀\u{fffd}", "\\ud83d", "\\\u{fffd}", "a\u{fffd}"]);
-    assert_eq!(jsonl::parse::<Value>(json).unwrap(), expected);
+    assert_eq!(json::parse::<Value>(json).unwrap(), expected);
 }
 
 #[test]
 fn an_overlong_line_costs_only_itself() {
     let long = repeat(b'x').take(jsonl::MAX_LINE_BYTES as u64 + 1);
-    let file = BufReader::new(b"a\n".chain(long).chain(&b"\nb"[..]));
-    let mut lines = Vec::new();
-    assert_eq!(jsonl::for_each_line(file, |line| lines.push(line.to_vec())).unwrap(), 1);
-    assert_eq!(lines, [b"a", b"b"]);
+    let row = &b"\n{\"type\":\"finish\"}\n"[..];
+    let reading =
+        transcript::reading(BufReader::new(row.chain(long).chain(row)), "t", &Options::default())
+            .unwrap();
+    assert_eq!((reading.skipped.overlong, reading.into_conversation().steps.len()), (1, 2));
 }
 
 #[test]
@@ -55,10 +56,10 @@ fn times_in_every_spelling() {
         1_780_000_000_000_i64
     ]);
     for value in spellings.as_array().unwrap() {
-        assert_eq!(jsonl::timestamp(value).unwrap().as_second(), 1_780_000_000, "{value}");
+        assert_eq!(json::timestamp(value).unwrap().as_second(), 1_780_000_000, "{value}");
     }
     for value in json!(["yesterday", 0, -1, 1e300, null, {}]).as_array().unwrap() {
-        assert_eq!(jsonl::timestamp(value), None, "{value}");
+        assert_eq!(json::timestamp(value), None, "{value}");
     }
 }
 

@@ -32,7 +32,7 @@ impl Host {
 
         let mut agents = locations.products();
         let sources = eddy.memory_settings().locations;
-        let has_devin_history = sources.iter().map(|source| source.path()).any(|path| {
+        let has_devin_history = sources.iter().map(|source| &source.path).any(|path| {
             path.parent().is_some_and(|folder| folder.ends_with("devin/cli") && folder.is_dir())
         });
         if has_devin_history && !agents.contains(&Product::Devin) {

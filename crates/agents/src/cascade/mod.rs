@@ -1,0 +1,130 @@
+//! Windsurf's Cascade: sealed conversations and memories, plans, transcripts, and eddy's spool.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use trajectory_format::{
+    Agent, Conversation, Error, Link, Options, Reading, cascade, memory, transcript,
+};
+
+use crate::plans::{self, PLANS};
+use crate::profile::{Host, Place, Profile};
+use crate::sources::{Annotation, Fidelity, Format, Layout, Sealed, Shape, has_extension, stem};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::CASCADE,
+    display_name: "Cascade",
+    formats: &[&CONVERSATIONS, &MEMORIES, &BRAIN, &PLANS, &TRANSCRIPTS, &SPOOL],
+    locate,
+    resume: Err("Look for it with `devin-desktop --sessions`."),
+};
+
+const VERSION: u32 = 2;
+const SEALED_FILES: Layout = Layout::flat(|_, name| has_extension(name, "pb"));
+const TRANSCRIPT: Shape =
+    Shape::Log(Layout::flat(|_, name| has_extension(name, "jsonl")), read_transcript);
+
+static CONVERSATIONS: Format = Format {
+    is_whole: true,
+    times_are_fixed: true,
+    // The cap is known only from users' reports.
+    sealed: Some(Sealed { folder: "cascade", cap: Some(50), id_prefix: "" }),
+    may_hold: |path| has_extension(path, "pb") && folder_name(path) != "memories",
+    ..Format::native(
+        VERSION,
+        Shape::Document(SEALED_FILES, |bytes, path, options| {
+            cascade::reading(bytes, stem(path), options)
+        }),
+    )
+};
+
+static MEMORIES: Format = Format {
+    holds: "memories",
+    is_whole: true,
+    times_are_fixed: true,
+    sealed: Some(Sealed { folder: "memories", cap: None, id_prefix: "memory-" }),
+    may_hold: |path| has_extension(path, "pb") && folder_name(path) == "memories",
+    ..Format::native(
+        VERSION,
+        Shape::Document(SEALED_FILES, |bytes, path, options| {
+            memory::read(bytes, stem(path), options).map(Reading::of)
+        }),
+    )
+};
+
+/// `brain/<id>/plan.md` is the plan of the conversation with that id.
+static BRAIN: Format = Format {
+    holds: "plans",
+    is_whole: true,
+    is_read_last: true,
+    ..Format::native(
+        VERSION,
+        Shape::Document(
+            Layout {
+                enters: |folders| folders.len() == 1,
+                claims: |_, name| name.eq_ignore_ascii_case("plan.md"),
+            },
+            |bytes, path, _| {
+                let id = folder_name(path);
+                let parent = Some(Link { agent: Agent::CASCADE, id: id.to_owned() });
+                Ok(Reading::of(Conversation { parent, ..plans::read(bytes, id) }))
+            },
+        ),
+    )
+};
+
+static TRANSCRIPTS: Format = Format {
+    holds: "transcripts",
+    fidelity: Fidelity::Transcript,
+    is_whole: true,
+    times_are_fixed: true,
+    may_hold: |path| !has_extension(path, "pb") && !has_extension(path, "zst"),
+    ..Format::native(VERSION, TRANSCRIPT)
+};
+
+/// A spool starts over once it is archived, so it is never whole.
+static SPOOL: Format = Format {
+    holds: "spooled conversations",
+    fidelity: Fidelity::Spool,
+    ..Format::native(VERSION, TRANSCRIPT)
+};
+
+fn locate(host: &Host, data_dir: &Utf8Path) -> Vec<Place> {
+    let mut places = Vec::new();
+    for root in roots(host) {
+        places.push((&CONVERSATIONS, root.join("cascade")));
+        places.push((&MEMORIES, root.join("memories")));
+        places.push((&BRAIN, root.join("brain")));
+    }
+    places.push((&TRANSCRIPTS, host.in_home(".windsurf/transcripts")));
+    places.push((&PLANS, host.in_home(".windsurf/plans")));
+    places.push((&TRANSCRIPTS, host.in_home(".devin/transcripts")));
+    places.push((&SPOOL, data_dir.join("spool")));
+    places
+}
+
+/// The folder of each channel of the editor. The stable one comes first.
+fn roots(host: &Host) -> Vec<Utf8PathBuf> {
+    if !host.windsurf_roots.is_empty() {
+        return host.windsurf_roots.to_vec();
+    }
+    let codeium = host.in_home(".codeium");
+    let entries = codeium.read_dir_utf8().into_iter().flatten().flatten();
+    let mut roots: Vec<_> =
+        entries.map(|entry| entry.into_path()).chain([codeium.clone()]).collect();
+    roots.retain(|root| {
+        ["cascade", "memories", "brain"].iter().any(|folder| root.join(folder).is_dir())
+    });
+    roots.sort();
+    roots.insert(0, codeium.join("windsurf"));
+    roots
+}
+
+fn read_transcript(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    transcript::reading(BufReader::new(File::open(path)?), stem(path), options)
+}
+
+fn folder_name(file: &Utf8Path) -> &str {
+    file.parent().and_then(Utf8Path::file_name).unwrap_or_default()
+}

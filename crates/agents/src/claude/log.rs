@@ -1,0 +1,308 @@
+//! Reads a log one row at a time.
+
+use std::collections::HashMap;
+
+use camino::Utf8Path;
+use serde_json::json;
+use trajectory_format::builder::{self, Builder, Meta, Slot};
+use trajectory_format::jsonl::RowReader;
+use trajectory_format::{Agent, Body, Error, Link, Options, Origin, Reading, Status, Step};
+
+use super::input::{self, Input};
+use super::queue::Queue;
+use super::rows::{Attachment, Block, LEFT_OUT, LEFT_OUT_BLOCKS, Message, Progress, Row, Sender};
+use super::side_files::{SUB_AGENT, SideFiles};
+use super::tools::Tools;
+use super::turns::Turns;
+use super::usage::Requests;
+use crate::logs::json::Json;
+use crate::logs::steps::{self, CallResult};
+
+pub struct Log<'a> {
+    options: &'a Options<'a>,
+    /// The file's name without its extension.
+    name: &'a str,
+    builder: Builder,
+    turns: Turns,
+    tools: Tools<'a>,
+    queue: Queue,
+    requests: Requests,
+    /// The session of the first message and of the last, which differ in a resumed copy.
+    sessions: Option<(String, String)>,
+    /// The session that a fork names as its original.
+    original: Option<String>,
+    /// Whether a program started Claude Code, through the SDK or with `--print`.
+    is_headless: bool,
+    /// The user's own command, until its output arrives.
+    own_command: Option<Slot>,
+    /// Whether a sub-agent has a log of its own, by its id.
+    has_own_log: HashMap<String, bool>,
+    ai_title: Option<String>,
+    /// Titles with the row that each is about, which may be in another log.
+    summaries: Vec<(String, String)>,
+}
+
+impl RowReader for Log<'_> {
+    fn row(&mut self, json: &str) -> serde_json::Result<()> {
+        let row: Row = serde_json::from_str(json)?;
+        let (uuid, at) = (row.uuid.text(), row.timestamp.time());
+        self.builder.tally.row(at);
+        if self.turns.knows(&uuid) {
+            return Ok(());
+        }
+        if row.message.is_some() {
+            self.note_session(&row);
+        }
+        let is_nested = self.name.starts_with(SUB_AGENT) || row.is_sidechain.is_true();
+        let (id, folder) = (row.uuid.string(), row.cwd.string());
+        let meta = Meta { id, at, folder, depth: is_nested.into(), side_branch: false };
+        let first_slot = self.builder.next_slot();
+        let starts_turn = self.take(&row, meta) && !is_nested;
+        self.requests.turn += usize::from(starts_turn);
+        self.turns.add(&uuid, row.parent_uuid, starts_turn, first_slot..self.builder.next_slot());
+        Ok(())
+    }
+
+    fn builder(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
+}
+
+impl<'a> Log<'a> {
+    pub fn new(agent: Agent, path: &'a Utf8Path, options: &'a Options) -> Self {
+        Self {
+            options,
+            name: path.file_stem().unwrap_or_default(),
+            builder: Builder::new(agent).naming_every_step(),
+            turns: Turns::new(),
+            tools: Tools::new(SideFiles::of(path), options),
+            queue: Queue::default(),
+            requests: Requests::default(),
+            sessions: None,
+            original: None,
+            is_headless: false,
+            own_command: None,
+            has_own_log: HashMap::new(),
+            ai_title: None,
+            summaries: Vec::new(),
+        }
+    }
+
+    fn note_session(&mut self, row: &Row) {
+        let head = &mut self.builder.head;
+        head.project = head.project.take().or_else(|| row.cwd.string());
+        head.branch = row.git_branch.string().filter(|name| name != "HEAD").or(head.branch.take());
+        if let Some(session) = row.session_id.string() {
+            self.sessions.get_or_insert_with(|| (session.clone(), String::new())).1 =
+                session.clone();
+        }
+        if self.original.is_none() {
+            self.original = row.forked_from.parse::<Row>().session_id.string();
+        }
+        let entrypoint = row.entrypoint.text();
+        self.is_headless = entrypoint.starts_with("sdk-")
+            || matches!(&*entrypoint, "mcp" | "claude-code-github-action");
+    }
+
+    /// Returns whether the row starts a turn.
+    fn take(&mut self, row: &Row, meta: Meta) -> bool {
+        let message = row.message.as_ref().filter(|message| message.content.is_present());
+        match (&*row.r#type.text(), message) {
+            ("user", Some(message)) => return self.user(row, message, meta),
+            ("assistant", Some(message)) => self.assistant(row, message, &meta),
+            (kind @ ("user" | "assistant"), None) => self.builder.tally.incomplete(kind, "message"),
+            ("progress", _) => self.progress(row.data.as_ref(), meta),
+            ("attachment", _) => self.attachment(&row.attachment.parse(), meta),
+            ("queue-operation", _) => {
+                if let Some(text) = self.queue.apply(row) {
+                    let slot = self.input(Input::of(&[text.into()]), Json::default(), meta);
+                    self.queue.taken.extend(slot);
+                }
+            }
+            ("system", _) if row.subtype.text() == "away_summary" => {
+                let recap = row.content.text();
+                let recap = recap.trim_end_matches("(disable recaps in /config)");
+                self.builder.add(meta, steps::summary(recap));
+            }
+            ("pr-link", _) => self.tools.link(&row.pr_url.text(), meta, &mut self.builder),
+            ("file-history-snapshot", _) => self.turns.has_checkpoints = true,
+            ("custom-title", _) => self.builder.head.title = row.custom_title.string(),
+            ("ai-title", _) => self.ai_title = row.ai_title.string(),
+            ("summary", _) => {
+                self.summaries.extend(row.leaf_uuid.string().zip(row.summary.string()))
+            }
+            ("", _) => self.builder.tally.incomplete("row", "type"),
+            (kind, _) if kind == "system" || LEFT_OUT.contains(&kind) => {}
+            (kind, _) => self.builder.tally.unknown(kind),
+        }
+        false
+    }
+
+    fn user(&mut self, row: &Row, message: &Message, meta: Meta) -> bool {
+        let mut texts = Vec::new();
+        for item in message.content.items() {
+            let block: Block = item.parse();
+            match &*block.r#type.text() {
+                "tool_result" => self.tools.result(&block, row.tool_use_result, &mut self.builder),
+                _ => texts.extend(self.text_of(item, &block).map(Json::text)),
+            }
+        }
+        if row.is_compact_summary.is_true() {
+            self.note_opening(&meta);
+            self.builder.add(meta, steps::summary(input::summary(&texts.join("\n"))));
+            return false;
+        }
+        for (sender, text) in texts.iter().flat_map(|text| input::teammate_messages(text)) {
+            let result = CallResult::new(Status::Done, text);
+            self.builder
+                .add(meta.clone(), [result.tool("teammate_message", json!({ "from": sender }))]);
+        }
+        match Input::of(&texts) {
+            // The text of a command or a skill, which is no part of the history.
+            Input::Prompt(..) if row.is_meta.is_true() => false,
+            Input::Prompt(text, origin) => {
+                self.note_opening(&meta);
+                let origin = if row.plan_content.is_set() { Origin::Plan } else { origin };
+                self.input(Input::Prompt(text, origin), row.origin, meta).is_some()
+            }
+            input => self.input(input, row.origin, meta).is_some(),
+        }
+    }
+
+    /// Returns the slot of the prompt or command that the input is.
+    fn input(&mut self, input: Input, sender: Json, meta: Meta) -> Option<Slot> {
+        match input {
+            Input::Prompt(text, origin) => {
+                let is_program = match &*sender.parse::<Sender>().kind.text() {
+                    "" => self.is_headless,
+                    kind => !matches!(kind, "human" | "cli" | "user" | "channel"),
+                };
+                let origin = if is_program { Origin::Program } else { origin };
+                return Some(self.builder.add(meta, steps::prompt_from(origin, &text)));
+            }
+            Input::Command(command) => {
+                let step = CallResult::pending().command(&command, meta.folder.clone());
+                self.own_command = Some(self.builder.add(meta, [steps::by_user(step)]));
+                return self.own_command;
+            }
+            Input::Output(output) => {
+                if let Some(slot) = self.own_command.take()
+                    && let [Step { body: Body::Command(command), status, .. }] =
+                        self.builder.steps(slot)
+                {
+                    (command.output, *status) = (output, Status::Done);
+                }
+            }
+            Input::TaskEnd(end) => self.tools.end_task(end, meta, &mut self.builder),
+            Input::Nothing => {}
+        }
+        None
+    }
+
+    /// A copy of a log starts at its first prompt or at a summary.
+    fn note_opening(&mut self, meta: &Meta) {
+        if meta.depth == 0 && self.builder.head.opening.is_none() {
+            self.builder.head.opening = builder::opening(meta.id.as_deref(), meta.at);
+        }
+    }
+
+    fn assistant(&mut self, row: &Row, message: &Message, meta: &Meta) {
+        if row.is_api_error_message.is_true() {
+            self.builder.add(meta.clone(), steps::error(&message.content.joined()));
+            return;
+        }
+        for item in message.content.items() {
+            let block: Block = item.parse();
+            let step = match &*block.r#type.text() {
+                "thinking" => steps::thinking(&block.thinking.text()),
+                // Tools that run on the model's server have their result in the same message.
+                kind if kind.ends_with("tool_use") => {
+                    self.tools.call(&block, meta, &mut self.builder);
+                    None
+                }
+                kind if kind.ends_with("tool_result") => {
+                    self.tools.result(&block, Json::default(), &mut self.builder);
+                    None
+                }
+                _ => (self.text_of(item, &block).map(Json::text))
+                    .filter(|text| text != "No response requested." && text != "(no content)")
+                    .and_then(|text| steps::reply(&text)),
+            };
+            if step.is_some() {
+                self.builder.add(meta.clone(), step);
+            }
+        }
+        self.requests.count(row, message, meta.at, &mut self.builder);
+    }
+
+    /// The text of a block. One that should have some, or is of an unknown kind, is counted.
+    fn text_of<'j>(&mut self, item: Json<'j>, block: &Block<'j>) -> Option<Json<'j>> {
+        let text = if item.is_text() { item } else { block.text };
+        match &*block.r#type.text() {
+            _ if text.is_text() => return Some(text),
+            "text" => self.builder.tally.incomplete("text block", "text"),
+            kind if LEFT_OUT_BLOCKS.contains(&kind) => {}
+            kind => self.builder.tally.unknown(&format!("block {kind}")),
+        }
+        None
+    }
+
+    /// A sub-agent's messages are repeated in its parent's log, which may be their only record.
+    fn progress(&mut self, progress: Option<&Progress>, meta: Meta) {
+        let Some(progress) = progress.filter(|it| it.r#type.text() == "agent_progress") else {
+            return;
+        };
+        let has_own_log = (self.has_own_log.entry(progress.agent_id.text().into_owned()))
+            .or_insert_with_key(|agent| self.tools.files.has_log_of(agent));
+        if *has_own_log {
+            return;
+        }
+        let row: Row = progress.message.parse();
+        if matches!(&*row.r#type.text(), "user" | "assistant") {
+            let at = row.timestamp.time().or(meta.at);
+            self.builder.tally.row(at);
+            self.take(&row, Meta { id: row.uuid.string(), at, depth: meta.depth + 1, ..meta });
+        }
+    }
+
+    fn attachment(&mut self, attachment: &Attachment, meta: Meta) {
+        if attachment.r#type.text() != "queued_command" {
+            return;
+        }
+        match Input::of(&Vec::from_iter(attachment.prompt.texts())) {
+            Input::Prompt(..) if attachment.is_meta.is_true() => {}
+            input => drop(self.input(input, attachment.origin, meta)),
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Reading, Error> {
+        self.queue.drop_repeats(&mut self.builder);
+        self.tools.finish(&mut self.builder);
+        self.turns.set_rewound_aside(&mut self.builder);
+
+        let head = &mut self.builder.head;
+        let link = |id| Link { agent: head.agent.clone(), id };
+        let (first_session, session) = self.sessions.unzip();
+        head.id = match (self.name.strip_prefix(SUB_AGENT), session) {
+            // A sub-agent's name is unique only within its session.
+            (Some(agent), Some(session)) => {
+                head.parent = Some(link(session.clone()));
+                format!("{agent}-of-{session}")
+            }
+            // The name is what `--resume` takes, unless someone has renamed the file.
+            (None, Some(session)) if self.name.len() != session.len() => session,
+            _ => self.name.to_owned(),
+        };
+        if head.parent.is_none() {
+            head.forked_from = self.original.or(first_session).map(link);
+        }
+        let summary = self.summaries.into_iter().rfind(|(leaf, _)| self.turns.knows(leaf));
+        head.title = head.title.take().or(self.ai_title).or(summary.map(|(_, title)| title));
+
+        let mut reading = self.builder.finish(self.options)?;
+        // At its start, Claude Code once sent each sub-agent this word to fill the prompt cache.
+        let warm_up = Some(builder::sub_agent_title("Warmup"));
+        reading.conversation.take_if(|conversation| conversation.title == warm_up);
+        Ok(reading)
+    }
+}

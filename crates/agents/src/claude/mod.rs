@@ -1,0 +1,82 @@
+//! Claude Code: a row for each block of a message, linked to the row before it by `parentUuid`.
+
+mod calls;
+mod input;
+mod log;
+mod queue;
+mod rows;
+mod side_files;
+mod tasks;
+mod tools;
+mod turns;
+mod usage;
+
+use camino::Utf8Path;
+use trajectory_format::{Agent, Error, Options, Reading};
+
+use self::log::Log;
+use self::side_files::SUB_AGENT;
+use crate::logs;
+use crate::profile::{Host, Place, Profile};
+use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::new("claude"),
+    display_name: "Claude Code",
+    formats: &[&LOGS, &DESKTOP_LOGS],
+    locate,
+    resume: Ok(&["claude", "--resume"]),
+};
+
+const VERSION: u32 = 2;
+/// Sub-agents that Claude Code runs for itself, on a copy of the conversation.
+const HIDDEN_AGENTS: [&str; 3] = ["acompact", "aprompt_suggestion", "aside_question"];
+
+static LOGS: Format = Format {
+    may_hold: |path| !has_extension(path, "pb"),
+    ..Format::native(VERSION, Shape::Log(Layout { enters, claims }, read))
+};
+
+/// Claude Desktop gives each local session a `.claude` folder of its own, three levels down.
+static DESKTOP_LOGS: Format = Format::native(
+    VERSION,
+    Shape::Log(
+        Layout {
+            enters: |folders| match folders {
+                [_, _, _, ".claude", "projects", below @ ..] => enters(below),
+                _ => matches!(folders.get(3..), None | Some([] | [".claude"])),
+            },
+            claims: |folders, name| folders.get(5..).is_some_and(|below| claims(below, name)),
+        },
+        read,
+    ),
+);
+
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+    let usual = || vec![host.in_home(".claude"), host.in_home(".config/claude")];
+    let profiles = host.folder_in("CLAUDE_CONFIG_DIR").map_or_else(usual, |moved| vec![moved]);
+    let desktop = (host.app_folders("XDG_CONFIG_HOME", ".config").into_iter())
+        .map(|folder| folder.join("Claude").join("local-agent-mode-sessions"))
+        .filter(|folder| folder.is_dir());
+    let logs = profiles.into_iter().map(|folder| (&LOGS, folder.join("projects")));
+    logs.chain(desktop.map(|folder| (&DESKTOP_LOGS, folder))).collect()
+}
+
+/// The deepest logs lie in `project/session/subagents/workflows/run`.
+fn enters(folders: &[&str]) -> bool {
+    folders.len() <= 5 && folders.get(2) != Some(&side_files::TOOL_RESULTS)
+}
+
+fn claims(folders: &[&str], name: &str) -> bool {
+    name.ends_with(".jsonl")
+        && match name.strip_prefix(SUB_AGENT) {
+            Some(agent) => !HIDDEN_AGENTS.iter().any(|hidden| agent.starts_with(hidden)),
+            None => folders.len() == 1 && !name.starts_with('.'),
+        }
+}
+
+fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    let mut log = Log::new(PROFILE.agent.clone(), path, options);
+    logs::read(path, &mut log)?;
+    log.finish()
+}

@@ -1,0 +1,76 @@
+//! Codex CLI: a "rollout" of what the model was sent, mixed with events that the user was shown.
+//!
+//! Rows are `{timestamp, type, payload}`. The oldest logs have a header and then bare payloads.
+
+mod calls;
+mod copied;
+mod edits;
+mod index;
+mod log;
+mod messages;
+mod rows;
+mod scripts;
+mod shell;
+mod tools;
+mod usage;
+
+use camino::Utf8Path;
+use trajectory_format::{Agent, Error, Options, Reading};
+
+use self::log::Log;
+use crate::logs;
+use crate::profile::{Host, Place, Profile};
+use crate::sources::{Annotation, Format, Shape, has_extension};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::new("codex"),
+    display_name: "Codex",
+    formats: &[&ROLLOUTS],
+    locate,
+    resume: Ok(&["codex", "resume"]),
+};
+
+/// How many forks of forks are followed to their originals.
+const MAX_FORK_DEPTH: usize = 8;
+
+static ROLLOUTS: Format = Format {
+    index: Some(index::INDEX),
+    may_hold: |path| !has_extension(path, "pb"),
+    ..Format::native(2, Shape::Log(index::LAYOUT, read))
+};
+
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+    let home = host.folder_in("CODEX_HOME").unwrap_or_else(|| host.in_home(".codex"));
+    index::FOLDERS.map(|name| (&ROLLOUTS, home.join(name))).into()
+}
+
+/// Each file of a thread gives the whole thread, since a later one takes back turns of an earlier.
+fn read(path: &Utf8Path, annotation: &Annotation, options: &Options) -> Result<Reading, Error> {
+    let mut parts: Vec<_> = annotation.parts.iter().map(|part| part.as_path()).collect();
+    if parts.is_empty() {
+        parts.push(path);
+    }
+    read_thread(&parts, MAX_FORK_DEPTH, options)
+}
+
+fn read_thread(parts: &[&Utf8Path], depth: usize, options: &Options) -> Result<Reading, Error> {
+    let mut log = Log::new(PROFILE.agent.clone(), index::thread_of(parts[0]), options);
+    for part in parts {
+        logs::read(part, &mut log)?;
+    }
+    let copied_until = log.copied_until();
+    let mut reading = log.finish()?;
+    if let Some(fork) = &mut reading.conversation
+        && let Some((link, until)) = fork.forked_from.as_ref().zip(copied_until)
+        && depth > 0
+    {
+        let parts = index::parts_of(&link.id, parts[0]);
+        let parts: Vec<_> = parts.iter().map(|part| part.as_path()).collect();
+        if !parts.is_empty()
+            && let Ok(original) = read_thread(&parts, depth - 1, options)
+        {
+            copied::restore_ids(fork, until, &original.into_conversation());
+        }
+    }
+    Ok(reading)
+}

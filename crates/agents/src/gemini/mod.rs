@@ -1,0 +1,55 @@
+//! Gemini CLI: a header, then each message again whenever it has changed.
+//!
+//! Older versions keep the same header and messages in one JSON document.
+
+mod document;
+mod log;
+mod project;
+mod tools;
+
+use camino::Utf8Path;
+use trajectory_format::{Agent, Error, Options, Reading};
+
+use self::log::Log;
+use self::project::CHATS;
+pub use self::project::project_hash;
+use crate::logs;
+use crate::profile::{Host, Place, Profile};
+use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::new("gemini"),
+    display_name: "Gemini",
+    formats: &[&SESSIONS],
+    locate,
+    resume: Ok(&["gemini", "--resume"]),
+};
+
+/// Chats lie in `project/chats`, and those of sub-agents in `project/chats/session`.
+const LAYOUT: Layout = Layout {
+    enters: |folders| matches!(folders, [_] | [_, CHATS] | [_, CHATS, _]),
+    claims: |folders, name| {
+        folders.len() > 1
+            && !name.starts_with('.')
+            && (name.ends_with(".jsonl") || name.ends_with(".json"))
+    },
+};
+
+static SESSIONS: Format = Format {
+    may_hold: |path| !has_extension(path, "pb"),
+    ..Format::native(2, Shape::Log(LAYOUT, read))
+};
+
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+    let home = host.folder_in("GEMINI_CLI_HOME").unwrap_or_else(|| host.home.to_owned());
+    vec![(&SESSIONS, home.join(".gemini").join("tmp"))]
+}
+
+fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    let mut log = Log::new(PROFILE.agent.clone(), path, options);
+    match has_extension(path, "json") {
+        true => document::read(path, &mut log)?,
+        false => logs::read(path, &mut log)?,
+    }
+    log.finish(path)
+}

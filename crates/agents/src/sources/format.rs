@@ -1,0 +1,195 @@
+//! A kind of source: how it lies on disk, how it is read, and how an archive should treat it.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use trajectory_format::sqlite::Session;
+use trajectory_format::{Error, Link, Options, Reading, unseal};
+
+/// A kind of source. Each is a `static`, and equals only itself.
+pub struct Format {
+    /// What its sources are, in the plural, for people.
+    pub holds: &'static str,
+    /// Rises when the same source would be read differently.
+    pub version: u32,
+    /// How much of a conversation it records.
+    pub fidelity: Fidelity,
+    /// Whether a reading is the whole conversation, so that a missing step was taken back.
+    pub is_whole: bool,
+    /// Whether a step never changes its time, so that a step with another time is another step.
+    pub times_are_fixed: bool,
+    /// Whether its sources belong to conversations that should be read first.
+    pub is_read_last: bool,
+    /// Set for sealed files that a backup copies and a restore puts back.
+    pub sealed: Option<Sealed>,
+    /// How it lies on disk and is read.
+    pub shape: Shape,
+    /// What the agent records about its conversations in other files.
+    pub index: Option<Index>,
+    /// Whether a file that lies anywhere may be of this format, going by its path.
+    pub may_hold: fn(&Utf8Path) -> bool,
+}
+
+/// How much of a conversation a format records. The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fidelity {
+    /// The prompts and replies that a hook saw.
+    Spool = 0,
+    /// A transcript that the agent writes for hooks.
+    Transcript = 1,
+    /// The agent's own store.
+    Native = 2,
+}
+
+/// What one source is, with the function that reads it.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// A file that is streamed, such as a log that grows.
+    Log(Layout, fn(&Utf8Path, &Annotation, &Options) -> Result<Reading, Error>),
+    /// A file that is rewritten whole. Its bytes are lent to the function.
+    Document(Layout, fn(&mut [u8], &Utf8Path, &Options) -> Result<Reading, Error>),
+    /// A folder, which changes with any file below it.
+    Folder(Layout, fn(&Utf8Path, &Options) -> Result<Reading, Error>),
+    /// A session of a SQLite store that may be in use. The location is the store.
+    Store(fn(&Utf8Path) -> Result<Box<dyn Store>, Error>),
+}
+
+/// Where the sources lie below a location.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// Takes the names of a folder below the location, and tells whether to look into it.
+    pub enters: fn(&[&str]) -> bool,
+    /// Takes the names of such a folder and of an entry in it, and tells whether that is a source.
+    pub claims: fn(&[&str], &str) -> bool,
+}
+
+/// A database of sessions, open for reading. Build it on [`trajectory_format::sqlite::Database`].
+pub trait Store {
+    /// Lists the sessions without reading them.
+    fn sessions(&self) -> Result<Vec<Session>, Error>;
+
+    /// Reads one session.
+    fn read(&self, session: &str, options: &Options) -> Result<Reading, Error>;
+}
+
+/// Files beside a location that say more about its sources, such as their titles.
+#[derive(Clone, Copy, Debug)]
+pub struct Index {
+    /// Their names.
+    pub files: &'static [&'static str],
+    /// Takes the location, and gives what is known by the path of each source.
+    pub load: fn(&Utf8Path) -> HashMap<Utf8PathBuf, Annotation>,
+}
+
+/// What an [`Index`] says about one source. The source counts as changed when this changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Annotation {
+    /// The conversation's title.
+    pub title: Option<String>,
+    /// The conversation that it was imported from.
+    pub copy_of: Option<Link>,
+    /// All files of a conversation that has several, oldest first.
+    pub parts: Vec<Utf8PathBuf>,
+}
+
+/// What a backup and a restore need to know about sealed files.
+#[derive(Clone, Copy, Debug)]
+pub struct Sealed {
+    /// The name of their folder, in a backup as in the editor's own folder.
+    pub folder: &'static str,
+    /// About how many the agent keeps before it deletes the oldest.
+    pub cap: Option<usize>,
+    /// What stands before a file's name in the id of its conversation.
+    pub(crate) id_prefix: &'static str,
+}
+
+impl Format {
+    /// An agent's own record of its conversations, of which a reading may be only a part.
+    pub const fn native(version: u32, shape: Shape) -> Self {
+        Self {
+            holds: "conversations",
+            version,
+            fidelity: Fidelity::Native,
+            is_whole: false,
+            times_are_fixed: false,
+            is_read_last: false,
+            sealed: None,
+            shape,
+            index: None,
+            may_hold: |_| false,
+        }
+    }
+
+    /// Whether the entry at this `/`-separated path below a location is a source.
+    pub fn claims(&self, relative: &str) -> bool {
+        let mut folders: Vec<_> = relative.split('/').collect();
+        let name = folders.pop().unwrap_or_default();
+        self.layout().is_some_and(|layout| {
+            (1..=folders.len()).all(|depth| (layout.enters)(&folders[..depth]))
+                && layout.claims_entry(&folders, name)
+        })
+    }
+
+    pub(super) fn layout(&self) -> Option<Layout> {
+        match self.shape {
+            Shape::Log(layout, _) | Shape::Document(layout, _) | Shape::Folder(layout, _) => {
+                Some(layout)
+            }
+            Shape::Store(_) => None,
+        }
+    }
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.holds)
+    }
+}
+
+impl Fidelity {
+    /// Fullest first.
+    pub const ALL: [Self; 3] = [Self::Native, Self::Transcript, Self::Spool];
+}
+
+impl Layout {
+    /// Sources that lie in the location itself.
+    pub const fn flat(claims: fn(&[&str], &str) -> bool) -> Self {
+        Self { enters: |_| false, claims }
+    }
+
+    pub(super) fn claims_entry(self, folders: &[&str], name: &str) -> bool {
+        // macOS leaves `._name` beside each file that it copies to another file system.
+        !name.starts_with("._") && (self.claims)(folders, name)
+    }
+}
+
+impl Sealed {
+    /// The id of the conversation in a file.
+    pub fn id(&self, path: &Utf8Path) -> String {
+        format!("{}{}", self.id_prefix, stem(path))
+    }
+
+    /// Whether a file's seal holds, as it does not while the editor is writing the file.
+    pub fn is_intact(&self, bytes: &[u8]) -> bool {
+        unseal(&mut bytes.to_vec(), &Options::default()).is_ok()
+    }
+}
+
+/// Whether a file's name ends in this extension, in any case.
+pub(crate) fn has_extension(name: impl AsRef<str>, extension: &str) -> bool {
+    name.as_ref().rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+}
+
+/// A file's name without its extension.
+pub(crate) fn stem(path: &Utf8Path) -> &str {
+    path.file_name().and_then(|name| name.rsplit_once('.')).map_or("", |(stem, _)| stem)
+}

@@ -1,0 +1,16 @@
+//! Finds, stamps and reads sources of any shape. Nothing here knows an agent.
+
+mod failure;
+mod format;
+mod read;
+mod scan;
+mod source;
+
+pub use self::failure::Failure;
+pub use self::format::{Annotation, Fidelity, Format, Index, Layout, Sealed, Shape, Store};
+pub(crate) use self::format::{has_extension, stem};
+pub use self::read::Reader;
+pub(crate) use self::read::read_side_file;
+pub(crate) use self::scan::files_in;
+pub use self::scan::{Found, scan};
+pub use self::source::{Location, Source, SourceId};

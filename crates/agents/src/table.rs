@@ -1,0 +1,101 @@
+//! The table of agents, and the questions that go to all of them.
+
+use camino::Utf8Path;
+use trajectory_format::{Agent, Conversation};
+
+use crate::profile::{Host, Profile};
+use crate::sources::{Failure, Fidelity, Location, Reader, Source};
+use crate::{cascade, claude, codex, devin, gemini};
+
+/// Every agent that is read.
+#[rustfmt::skip]
+pub static AGENTS: &[&Profile] = &[
+    &cascade::PROFILE,
+    &devin::PROFILE,
+    &claude::PROFILE,
+    &codex::PROFILE,
+    &gemini::PROFILE,
+];
+
+/// The names of the [`AGENTS`].
+pub fn all_agents() -> Vec<Agent> {
+    AGENTS.iter().map(|profile| profile.agent.clone()).collect()
+}
+
+/// The facts of an agent. An archive from a later version may hold agents that have none here.
+pub fn profile(agent: &Agent) -> Option<&'static Profile> {
+    AGENTS.iter().copied().find(|profile| profile.agent == *agent)
+}
+
+/// An agent's name for people.
+pub fn display_name(agent: &Agent) -> &str {
+    profile(agent).map_or(agent.name(), |profile| profile.display_name)
+}
+
+/// The agent's own command that carries on with a conversation, or with the one that a sub-agent
+/// or a plan belongs to.
+///
+/// # Errors
+///
+/// A sentence or two for the user, when the agent has no such command.
+pub fn resume(conversation: &Conversation) -> Result<Vec<String>, &'static str> {
+    let (agent, id) = match &conversation.parent {
+        Some(parent) => (&parent.agent, &parent.id),
+        None => (&conversation.agent, &conversation.id),
+    };
+    let words = profile(agent).ok_or("This version does not know the agent.")?.resume?;
+    // An id comes from a file, and must not turn into an option.
+    let id = id.trim_start_matches('-');
+    Ok(words.iter().chain([&id]).map(|&word| word.to_owned()).collect())
+}
+
+impl Host<'_> {
+    /// Every place to look, whether it exists or not. The hook's spool lies in `data_dir`.
+    pub fn locations(&self, data_dir: &Utf8Path) -> Vec<Location> {
+        let mut found: Vec<Location> = Vec::new();
+        for profile in AGENTS.iter().filter(|profile| self.agents.contains(&profile.agent)) {
+            for (format, path) in (profile.locate)(self, data_dir) {
+                if found.iter().all(|known| known.path != path) {
+                    found.push(Location { agent: profile.agent.clone(), format, path });
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Location {
+    /// The folder of a transcript that a hook has named. `None` if the agent writes none.
+    pub fn of_transcript(agent: &Agent, file: &Utf8Path) -> Option<Self> {
+        let mut formats = profile(agent)?.formats.iter();
+        let format = formats.find(|format| format.fidelity == Fidelity::Transcript)?;
+        Some(Self { agent: agent.clone(), format, path: file.parent()?.to_owned() })
+    }
+}
+
+impl Reader<'_> {
+    /// Reads a file that the user named, in the format that makes the most of it.
+    ///
+    /// # Errors
+    ///
+    /// If no format finds a conversation in it.
+    pub fn read_any(&mut self, path: &Utf8Path) -> Result<Conversation, Failure> {
+        let mut failure = Failure::Malformed("it holds no conversation".to_owned());
+        let mut formats: Vec<_> = (AGENTS.iter())
+            .flat_map(|profile| profile.formats.iter().map(|format| (&profile.agent, *format)))
+            .filter(|(_, format)| (format.may_hold)(path))
+            .collect();
+        // A transcript keeps rows of any kind, so it would find something in every log.
+        formats.sort_by_key(|(_, format)| std::cmp::Reverse(format.fidelity));
+        for (agent, format) in formats {
+            let folder = path.parent().unwrap_or(path).to_owned();
+            let location = Location { agent: agent.clone(), format, path: folder };
+            match self.read(&Source::file(&location, path)).map(|reading| reading.conversation) {
+                Ok(Some(conversation)) => return Ok(conversation),
+                Ok(None) => {}
+                Err(found) => failure = found,
+            }
+        }
+        Err(failure)
+    }
+}
