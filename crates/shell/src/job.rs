@@ -46,6 +46,12 @@ impl Job {
         self.role >= Role::Work
     }
 
+    /// Whether it shows what a run elsewhere printed, such as a job of CI or a container.
+    pub fn reads_log(&self) -> bool {
+        matches!(self.tool.as_str(), "gh run view" | "gh run watch" | "gh pr checks" | "journalctl")
+            || self.tool.ends_with(" logs")
+    }
+
     /// Whether files, names or filters limit it to a part of the work.
     pub fn is_partial(&self) -> bool {
         !self.targets.is_empty() || !self.filters.is_empty()

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use eddy_shell::StepOutcome;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use trajectory_format::Change;
@@ -9,8 +10,18 @@ use trajectory_format::Change;
 /// Heads the steps between an error's last failure and the pass.
 pub const CURE: &str = "Done before it passed:";
 
-/// Stands in place of the pass when there was none.
-pub const NEVER_PASSED: &str = "This command never passed afterwards.";
+/// Heads the run that showed an error. One that passed has only read it from a log.
+pub fn failure(outcome: StepOutcome) -> &'static str {
+    if outcome == StepOutcome::Succeeded { "Seen in a log:" } else { "Failed:" }
+}
+
+/// Stands in place of the pass when there was none. `outcome` is as for [`failure`].
+pub fn no_pass(outcome: StepOutcome) -> &'static str {
+    match outcome {
+        StepOutcome::Succeeded => "The error is from a log, and no later run shows that it ended.",
+        _ => "This command never passed afterwards.",
+    }
+}
 
 /// Heads the other steps that followed a failure.
 pub fn attempts(has_passed: bool) -> &'static str {

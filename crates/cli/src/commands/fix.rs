@@ -103,7 +103,7 @@ impl CaseWriter<'_> {
             say!(self.page, "  {DIM}… and {} in between{DIM:#}", count(case.omitted, "more step"));
         }
         let Some(passed) = &case.passed else {
-            say!(self.page, "  {WARN}{}{WARN:#}", words::NEVER_PASSED);
+            say!(self.page, "  {WARN}{}{WARN:#}", words::no_pass(case.failure.outcome));
             return Ok(());
         };
         let title = words::pass(passed.conversation != case.summary, !case.cure.is_empty());

@@ -14,10 +14,10 @@ fn save(home: &Home, id: &str, project: &str, day: i64, work: impl IntoIterator<
 }
 
 /// Each as its command line or path, and its outcome.
-fn deeds(list: &Value) -> Vec<String> {
-    let each = list.as_array().unwrap().iter().map(|deed| {
-        let subject = deed["command"].as_str().or(deed["path"].as_str()).unwrap();
-        format!("{subject} ({})", deed["outcome"].as_str().unwrap())
+fn described(list: &Value) -> Vec<String> {
+    let each = list.as_array().unwrap().iter().map(|step| {
+        let subject = step["command"].as_str().or(step["path"].as_str()).unwrap();
+        format!("{subject} ({})", step["outcome"].as_str().unwrap())
     });
     each.collect()
 }
@@ -40,7 +40,7 @@ fn finds_the_cure_in_both_agents_stores_whatever_varies() {
         ];
         home.save(&chat(agent.clone(), "locked", APP, 1, steps));
         let case = &home.json(&["fix", &output(80, "/tmp/tmpz9/x.db", 0.25)])["cases"][0];
-        let cure = deeds(&case["cure"]);
+        let cure = described(&case["cure"]);
         assert!(cure[0].starts_with("/home/dev/app/db.py (a"), "{agent}: {case}");
         assert_eq!(cure[1..], ["rm app.lock (succeeded)"]);
         assert!(case["cure"][0]["diff"].as_str().unwrap().contains("+lock(wait=True)"));
@@ -77,9 +77,9 @@ fn attempts_that_failed_or_were_undone_are_no_cure() {
     let cases = &home.json(&["fix", ERROR])["cases"];
     assert_eq!(cases.as_array().unwrap().len(), 1);
     assert_eq!(cases[0]["times"], 2);
-    assert_eq!(deeds(&cases[0]["cure"]), ["pip install pyyaml (succeeded)"]);
+    assert_eq!(described(&cases[0]["cure"]), ["pip install pyyaml (succeeded)"]);
     assert_eq!(
-        deeds(&cases[0]["attempts"]),
+        described(&cases[0]["attempts"]),
         [
             "pip install pyaml-lite (succeeded)",
             "/home/dev/app/Makefile (rejected)",
@@ -97,13 +97,13 @@ fn the_pass_may_come_in_a_later_conversation_of_the_project() {
     save(&home, "elsewhere", "/home/dev/other", 3, [command("make", "", 0)]);
     save(&home, "subfolder", APP, 4, [command("cd docs && make", "", 0)]);
     let case = &home.json(&["fix", ERROR])["cases"][0];
-    assert!(case["passed"].is_null() && deeds(&case["cure"]).is_empty());
+    assert!(case["passed"].is_null() && described(&case["cure"]).is_empty());
     assert!(home.text(&["fix", ERROR]).contains("never passed"));
 
     save(&home, "mends", APP, 5, [command("pip install pyyaml", "", 0), command("make", "", 0)]);
     let case = &home.json(&["fix", ERROR])["cases"][0];
     assert_eq!([&case["id"], &case["passed"]["id"]], ["fails", "mends"]);
-    assert_eq!(deeds(&case["cure"]).last().unwrap(), "pip install pyyaml (succeeded)");
+    assert_eq!(described(&case["cure"]).last().unwrap(), "pip install pyyaml (succeeded)");
     assert!(home.text(&["fix", ERROR]).contains("Passed in a later conversation"));
 }
 
@@ -141,6 +141,19 @@ fn another_error_or_a_mere_mention_is_no_case() {
     assert_eq!(column(&answer["mentions"], "kind"), ["command", "prompt"]);
     assert_eq!(column(&answer["similar"], "id"), ["other"]);
     assert!(home.text(&["fix", ERROR]).contains("different errors"));
+}
+
+#[test]
+fn an_error_in_the_log_of_ci_is_a_case_that_reading_the_log_does_not_end() {
+    let home = Home::new();
+    let read_log = || command("gh run view 7 --log-failed | tail", ERROR, 0);
+    let cure = edit("/home/dev/app/ci.yml", "a\n", "b\n");
+    save(&home, "ci", APP, 1, [read_log(), cure, read_log()]);
+    let answer = home.text(&["fix", ERROR]);
+    assert!(
+        answer.contains("edit /home/dev/app/ci.yml") && answer.contains("from a log"),
+        "{answer}"
+    );
 }
 
 #[test]

@@ -54,13 +54,18 @@ fn entry(call: &Call<'_>, case: &Case) -> Result<String, Refusal> {
     let brief = |step: &CaseStep| describe(call, case, step);
     let mut lines = vec![
         heading(call.memory, &case.summary, &call.eddy.zone())?,
-        format!("Failed: {}\n  {}", brief(&case.failure)?, line(&case.line, 200)),
+        format!(
+            "{} {}\n  {}",
+            words::failure(case.failure.outcome),
+            brief(&case.failure)?,
+            line(&case.line, 200)
+        ),
         match &case.passed {
             Some(passed) => {
                 let title = words::pass(passed.conversation != case.summary, !case.cure.is_empty());
                 format!("{title} {}", brief(passed)?)
             }
-            None => words::NEVER_PASSED.to_owned(),
+            None => words::no_pass(case.failure.outcome).to_owned(),
         },
     ];
     let edits = case.cure.iter().filter(|step| matches!(step.detail, Detail::Edit { .. })).count();

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use eddy_shell::{CommandLine, StepOutcome, Verdict};
+use eddy_shell::{CommandLine, Job, StepOutcome, Verdict};
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::{Body, Kind, Step};
@@ -51,7 +51,7 @@ pub struct Case {
     pub summary: Summary,
     /// The error as it was printed there.
     pub line: String,
-    /// The first run that failed so.
+    /// The first run that failed so, or that read the error from a log.
     pub failure: CaseStep,
     /// How many runs failed so before it passed.
     pub times: usize,
@@ -241,13 +241,15 @@ fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
     Ok(found)
 }
 
-/// Whether a step is a command that failed, or did some work with no result on record.
+/// Whether an error in a step's output is a failure: the step is a command that failed, did some
+/// work with no result on record, or read the log of a run elsewhere.
 fn may_have_failed(step: &Step) -> bool {
     let Body::Command(run) = &step.body else { return false };
+    let line = CommandLine::parse(&run.command);
     match Verdict::of(step) {
         Some(Verdict::Failed) => true,
-        Some(Verdict::Unknown) => !CommandLine::parse(&run.command).only_looks(),
-        _ => false,
+        Some(Verdict::Unknown) if !line.only_looks() => true,
+        _ => line.jobs(str::to_owned).iter().any(Job::reads_log),
     }
 }
 
