@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use trajectory_format::{Kind, TodoState};
+use trajectory_format::{Kind, TodoState, diff};
 
 use crate::entry::{Entry, Part};
 use crate::marks::{Mark, Tone};
@@ -48,9 +48,7 @@ impl Entry<'_> {
 
 /// The lines of a unified diff after its header.
 pub fn diff_lines(diff: &str) -> impl Iterator<Item = (Tone, &str)> {
-    let lines =
-        diff.lines().skip_while(|line| line.starts_with("--- ") || line.starts_with("+++ "));
-    lines.map(|line| match line.as_bytes().first() {
+    diff::hunks(diff).lines().map(|line| match line.as_bytes().first() {
         Some(b'+') => (Tone::Good, line),
         Some(b'-') => (Tone::Bad, line),
         Some(b'@') => (Tone::Quiet, line),
