@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::finding::Finding;
 use crate::judge::{self, Class, Name, Place};
 use crate::redactor::{ROUNDS, Redactor};
-use crate::text::WordSet;
+use crate::text::{Text, WordSet};
 use crate::{marker, rules};
 
 static NAME_KEYS: WordSet = WordSet::new("name key header variable parameterkey field label");
@@ -19,6 +19,8 @@ static VALUE_KEYS: WordSet = WordSet::new("value values parametervalue default t
 enum Context {
     None,
     Named(Name),
+    /// Typed into a field of which nothing is known.
+    Typed,
     /// Every string below is secret, as in the data of a Kubernetes secret.
     Secret,
 }
@@ -37,6 +39,9 @@ impl Context {
             Self::Named(name) => rules::find_in_field(name, text),
             Self::Secret if judge::is_secret(Class::Secret, Place::Certain, text.as_bytes()) => {
                 vec![Finding { span: 0..text.len(), kind: Class::Secret.kind() }]
+            }
+            Self::Typed if judge::is_secret(Class::Password, Place::Stray, text.as_bytes()) => {
+                vec![Finding { span: 0..text.len(), kind: Class::Password.kind() }]
             }
             _ => Vec::new(),
         }
@@ -169,16 +174,34 @@ fn contexts(map: &Map<String, Value>, outer: Context) -> Vec<Context> {
     let names = map.iter().filter(|(key, _)| NAME_KEYS.has(key.as_bytes()));
     let mut names = names.filter_map(|(_, name)| named(name.as_str()?));
     let paired = names.next().map_or(outer, Context::Named);
+    // A browser tool says in one argument which field it fills, and in another with what.
+    let labels = map.iter().filter(|(key, _)| rules::FIELD_KEYS.has(key.as_bytes()));
+    let field = || labels.clone().find_map(|(_, label)| field_named(label.as_str()?));
+    let is_unlabelled = || {
+        let has_reference = map.keys().any(|key| rules::REFERENCE_KEYS.has(key.as_bytes()));
+        labels.clone().next().is_none()
+            && (has_reference || map.get("action").is_some_and(|action| action == "type"))
+    };
     let is_kubernetes_secret = map.get("kind").is_some_and(|kind| kind == "Secret");
     let is_jwk = map.contains_key("kty");
     let context = |key: &String| match key.as_bytes() {
         _ if matches!(outer, Context::Secret) => outer,
         b"data" | b"stringData" if is_kubernetes_secret => Context::Secret,
         key if is_jwk && rules::is_private_member(key) => Context::Secret,
+        key if rules::TYPED_KEYS.has(key)
+            && let Some(name) = field() =>
+        {
+            Context::Named(name)
+        }
+        key if rules::TYPED_KEYS.has(key) && is_unlabelled() => Context::Typed,
         key if VALUE_KEYS.has(key) => paired,
         _ => Context::of(key),
     };
     map.keys().map(context).collect()
+}
+
+fn field_named(label: &str) -> Option<Name> {
+    Name::of_field(label.as_bytes().ahead(0, 200)).filter(|_| !label.contains(marker::OPENING))
 }
 
 /// The kind in a marker names no secret.

@@ -14,6 +14,10 @@ use crate::{judge, marker};
 const TAIL: usize = 8;
 /// The longest such value.
 const LONGEST: usize = 4096;
+/// Values are learnt until they take about this many bytes.
+const CAPACITY: usize = 32 << 20;
+/// What the tables take for a value, beyond its bytes.
+const OVERHEAD: usize = 160;
 /// A tail holds this many runs of four bytes, so it is enough to try the text at every fifth byte.
 const STRIDE: usize = TAIL - 3;
 const FILTER_BITS: u32 = 18;
@@ -26,6 +30,7 @@ pub(crate) struct KnownValues {
     sizes: HashMap<[u8; TAIL], Vec<usize>>,
     /// A Bloom filter of the four-byte runs in all tails. It is empty until there is a value.
     filter: Vec<u64>,
+    bytes: usize,
 }
 
 impl KnownValues {
@@ -53,9 +58,10 @@ impl KnownValues {
 
     fn insert(&mut self, value: &[u8], kind: &'static str) {
         let Some(tail) = value.last_chunk::<TAIL>() else { return };
-        if value.len() > LONGEST || self.kinds.contains_key(value) {
+        if value.len() > LONGEST || self.bytes > CAPACITY || self.kinds.contains_key(value) {
             return;
         }
+        self.bytes += value.len() + OVERHEAD;
         self.kinds.insert(value.into(), kind);
         let sizes = self.sizes.entry(*tail).or_default();
         if !sizes.contains(&value.len()) {
@@ -70,10 +76,15 @@ impl KnownValues {
 
     /// The occurrences in `text`, as written or escaped, in order and without overlaps.
     pub(crate) fn find(&self, text: &str) -> Vec<Finding> {
-        if self.kinds.is_empty() || text.len() < TAIL {
+        self.find_in(text, &View::new(text))
+    }
+
+    /// The same, given the `view` of `text`.
+    pub(crate) fn find_in(&self, text: &str, view: &View<'_>) -> Vec<Finding> {
+        if self.kinds.is_empty() {
             return Vec::new();
         }
-        marker::apart(text, View::new(text).find_in_both(|text| self.search(text)))
+        marker::apart(text, view.find_in_both(|text| self.search(text)))
     }
 
     fn search(&self, text: &[u8]) -> Vec<Finding> {

@@ -3,7 +3,7 @@
 //! A [`Redactor`] puts `[redacted:<kind>]` in place of each secret, or reports the places as
 //! [`Finding`]s. A [`Session`] redacts a whole [`Scrub`] record, removes each secret wherever else it
 //! occurs there, and wraps the record in [`Redacted`], so that storage can ask for proof that
-//! redaction ran. [`markers`] finds the markers in text that was redacted before.
+//! redaction ran. [`Redactor::redact_stream`] filters a reader, and [`markers`] finds the markers in text that was redacted before.
 //!
 //! ```
 //! let redactor = eddy_redact::Redactor::new();
@@ -21,7 +21,9 @@ mod patterns;
 mod redactor;
 mod rules;
 mod session;
+mod stream;
 mod text;
+mod undecided;
 mod view;
 
 pub use finding::Finding;
@@ -31,4 +33,4 @@ pub use redactor::Redactor;
 pub use session::{Redacted, Scrub, Scrubber, Session};
 
 /// Rises when the built-in rules remove more, so that stored text can be scrubbed again.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;

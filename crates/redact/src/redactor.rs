@@ -10,6 +10,8 @@ use crate::{marker, rules};
 /// A marker can lay bare a secret that was glued to the one it replaces, so a text with findings
 /// is searched again. Only a chain of secrets built for the purpose needs more rounds than this.
 pub(crate) const ROUNDS: usize = 8;
+/// How far from a marker that second search looks first.
+const NEAR: usize = 256;
 
 /// Finds and removes secrets. Without patterns it holds nothing, and costs nothing to make.
 #[derive(Debug, Clone, Default)]
@@ -78,19 +80,49 @@ impl Redactor {
 
     /// Like [`Redactor::find`], where the text's context has already shown the secrets `shown`.
     pub(crate) fn find_with(&self, text: &str, shown: Vec<Finding>) -> Vec<Finding> {
-        let mut found = self.search(text, shown);
+        self.find_in(text, &View::new(text), shown).0
+    }
+
+    /// The same with the `view` of `text`. Also says where a block starts that runs to its end.
+    pub(crate) fn find_in(
+        &self,
+        text: &str,
+        view: &View<'_>,
+        shown: Vec<Finding>,
+    ) -> (Vec<Finding>, Option<usize>) {
+        let (mut found, open_block) = self.search(text, view, shown);
         for _ in 1..ROUNDS {
-            if found.is_empty() {
+            if !self.lays_bare(text, &found) {
                 break;
             }
-            let more = self.search(&marker::replace(text, &found), Vec::new());
+            let more = self.search_again(text, &found);
             if more.is_empty() {
                 break;
             }
             found.extend(moved_back(more, &found));
             found = merged(found);
         }
-        found
+        (found, open_block)
+    }
+
+    /// Whether a secret shows near one of `found` once they are replaced. Only then is it worth
+    /// searching all of a long text again.
+    fn lays_bare(&self, text: &str, found: &[Finding]) -> bool {
+        found.chunk_by(|last, next| next.span.start - last.span.end < 2 * NEAR).any(|group| {
+            let start = text.floor_char_boundary(group[0].span.start.saturating_sub(NEAR));
+            let end = text.ceil_char_boundary(group[group.len() - 1].span.end + NEAR);
+            let moved = |Finding { span, kind }: &Finding| Finding {
+                span: span.start - start..span.end - start,
+                kind,
+            };
+            let group: Vec<_> = group.iter().map(moved).collect();
+            !self.search_again(&text[start..end], &group).is_empty()
+        })
+    }
+
+    fn search_again(&self, text: &str, found: &[Finding]) -> Vec<Finding> {
+        let redacted = marker::replace(text, found);
+        self.search(&redacted, &View::new(&redacted), Vec::new()).0
     }
 
     /// What the user's patterns alone find in `text`.
@@ -99,16 +131,20 @@ impl Redactor {
         marker::apart(text, view.find_in_both(|text| self.patterns.find(text)))
     }
 
-    fn search(&self, text: &str, shown: Vec<Finding>) -> Vec<Finding> {
-        let view = View::new(text);
-        let mut found = view.to_raw(rules::find(&view));
+    fn search(
+        &self,
+        text: &str,
+        view: &View<'_>,
+        shown: Vec<Finding>,
+    ) -> (Vec<Finding>, Option<usize>) {
+        let rules::Found { secrets: mut found, open_block } = rules::find(view);
         found.extend(shown);
         if !self.allowed.is_empty() {
             found = merged(found);
             found.retain(|finding| !self.allows(&text.as_bytes()[finding.span.clone()]));
         }
         found.extend(view.find_in_both(|text| self.patterns.find(text)));
-        marker::apart(text, found)
+        (marker::apart(text, found), open_block)
     }
 
     fn allows(&self, value: &[u8]) -> bool {

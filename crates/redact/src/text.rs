@@ -56,6 +56,16 @@ pub(crate) trait Text {
         &near[..near.find_byte(b'\n').unwrap_or(near.len())]
     }
 
+    /// The size of the diff mark, line number or log prefix that the line at `below` shares with
+    /// the line around `above`, digits aside.
+    fn shared_prefix(&self, above: usize, below: usize) -> usize {
+        let (one, other) = (self.line_before(above), self.ahead(below, LINE_REACH));
+        let is_numeric = |byte: &u8| byte.is_ascii_digit() || *byte == b' ';
+        let pairs = one.iter().zip(other);
+        let size = pairs.take_while(|(a, b)| a == b || (is_numeric(a) && is_numeric(b))).count();
+        other.run_back(size, size, |byte| is_alnum(byte) || is_quote(byte))
+    }
+
     /// The lines from `at` on, without their line ends and trailing blanks.
     fn line_spans(&self, at: usize) -> impl Iterator<Item = Range<usize>> {
         let mut next = at;
@@ -115,6 +125,11 @@ pub(crate) fn is_name(byte: u8) -> bool {
     is_url_safe(byte) || byte == b'.'
 }
 
+/// A sign that password policies ask for, and names do not have.
+pub(crate) fn is_symbol(byte: u8) -> bool {
+    matches!(byte, b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*')
+}
+
 pub(crate) fn is_base64(byte: u8) -> bool {
     is_alnum(byte) || matches!(byte, b'+' | b'/' | b'=')
 }
@@ -143,19 +158,17 @@ pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// A fixed set of words, written as one string and compared in any case.
-pub(crate) struct WordSet {
+pub(crate) struct WordSet<const SLOTS: usize = 256> {
     list: &'static [u8],
     /// An open-addressed table of offsets into `list`, plus one.
-    slots: [u16; Self::SLOTS],
+    slots: [u16; SLOTS],
 }
 
-impl WordSet {
-    const SLOTS: usize = 256;
-
+impl<const SLOTS: usize> WordSet<SLOTS> {
     /// `list` holds words in lower case, with spaces between them.
     pub(crate) const fn new(list: &'static str) -> Self {
         let list = list.as_bytes();
-        let mut slots = [0; Self::SLOTS];
+        let mut slots = [0; SLOTS];
         let (mut start, mut stored) = (0, 0);
         while start < list.len() {
             let mut end = start;
@@ -163,10 +176,10 @@ impl WordSet {
                 end += 1;
             }
             stored += 1;
-            assert!(end > start && stored < Self::SLOTS * 3 / 4);
+            assert!(end > start && stored < SLOTS * 3 / 4);
             let mut slot = Self::slot(list.split_at(end).0.split_at(start).1);
             while slots[slot] != 0 {
-                slot = (slot + 1) % Self::SLOTS;
+                slot = (slot + 1) % SLOTS;
             }
             slots[slot] = start as u16 + 1;
             start = end + 1;
@@ -176,13 +189,13 @@ impl WordSet {
 
     const fn slot(word: &[u8]) -> usize {
         let (first, last) = (word[0] | 0x20, word[word.len() - 1] | 0x20);
-        (first as usize * 31 + last as usize * 7 + word.len() * 57) % Self::SLOTS
+        (first as usize * 31 + last as usize * 7 + word.len() * 57) % SLOTS
     }
 
     pub(crate) fn has(&self, word: &[u8]) -> bool {
         !word.is_empty()
             && (Self::slot(word)..)
-                .map_while(|slot| usize::from(self.slots[slot % Self::SLOTS]).checked_sub(1))
+                .map_while(|slot| usize::from(self.slots[slot % SLOTS]).checked_sub(1))
                 .any(|start| {
                     matches!(self.list.at(start + word.len()), b' ' | b'\n')
                         && self.list.ahead(start, word.len()).eq_ignore_ascii_case(word)

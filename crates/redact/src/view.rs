@@ -107,7 +107,8 @@ impl<'t> View<'t> {
         found
     }
 
-    fn origin(&self, at: usize) -> Range<usize> {
+    /// The bytes of the original that the byte at `at` stands for.
+    pub(crate) fn origin(&self, at: usize) -> Range<usize> {
         let start = match self.edit_up_to(at) {
             Some(edit) if at < edit.decoded.end => return edit.raw.clone(),
             Some(edit) => edit.raw.end + (at - edit.decoded.end),

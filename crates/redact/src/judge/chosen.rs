@@ -3,29 +3,9 @@
 use bstr::ByteSlice;
 
 use super::inert;
+use super::lexicon::{SENTENCE_WORDS, TERMS, TOPICS, has_jargon};
 use super::random::{is_random, is_scrambled};
-use crate::text::{Text, WordSet, count, is_mixed_case, is_name, is_url_safe, is_word, words};
-
-/// Words that values use when they talk about a secret.
-static TOPICS: WordSet = WordSet::new(
-    "password passwords passwd passphrase pass pwd pw secret secrets token tokens key keys apikey \
-     credential credentials creds auth passwort passe senha contrase wachtwoord mnemonic",
-);
-
-static SENTENCE_WORDS: WordSet = WordSet::new(
-    "the a an is are was be been to of for in on at or and not no with from by as if must should \
-     can cannot will may this that it you please least too does do new use used de la le el der",
-);
-
-/// Types, states and methods, which follow a secret's name in code and in documents.
-static TERMS: WordSet = WordSet::new(
-    "str int uint bool boolean bytes byte char varchar text number object any float array vec \
-     unknown never self value input field data default disabled enabled missing invalid valid \
-     expired correct incorrect wrong match mismatch strong weak plain plaintext cleartext hash \
-     basic bearer digest string optional required nullable readonly standard external \
-     generate random confirm confirmation repeat retype reset show hide forgot login current \
-     again update error",
-);
+use crate::text::{Text, WordSet, count, is_mixed_case, is_name, is_symbol, is_word, words};
 
 /// Names that go on with a number, as `argon2id` and `SHA-256` do.
 static STANDARDS: WordSet = WordSet::new(
@@ -41,12 +21,13 @@ static SIZES: WordSet = WordSet::new(
 pub(super) fn is_chosen(value: &[u8]) -> bool {
     let digits = count(value, u8::is_ascii_digit);
     let inner = value.get(1..value.len() - 1).unwrap_or_default();
-    let has_symbol = inner.iter().any(|byte| b"!@#$%^&*".contains(byte));
+    let has_symbol = inner.iter().any(|&byte| is_symbol(byte));
     let letters = count(value, |byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
 
     let is_ticket = || {
-        matches!(value.split_once_str("-"), Some((project, number))
-        if project.iter().all(u8::is_ascii_uppercase) && number.iter().all(u8::is_ascii_digit))
+        value.split_once_str("-").is_some_and(|(project, number)| {
+            project.iter().all(u8::is_ascii_uppercase) && number.iter().all(u8::is_ascii_digit)
+        })
     };
     let is_numbered_name = || {
         digits == 1 && (TOPICS.occurs_in(value) || TERMS.occurs_in(value) || value.contains(&b'_'))
@@ -59,26 +40,7 @@ pub(super) fn is_chosen(value: &[u8]) -> bool {
             || (digits > 0
                 && !is_term(value)
                 && !is_ticket()
-                && (!is_numbered_name() || is_random(value))))
-}
-
-/// Made to meet a password policy, with both cases, a digit and a symbol, and unlike any name.
-pub(super) fn is_strong(value: &[u8]) -> bool {
-    let is_symbol = |byte: &u8| b"!@#$%^&*".contains(byte);
-    let is_numbered_pair = || {
-        value[0].is_ascii_uppercase()
-            && inert::ends_in_number(value)
-            && words(value).filter(|word| word.len() >= 3 && is_mixed_case(word)).count() >= 2
-            && count(value, |byte| b"-_".contains(byte)) == 1
-            && !TOPICS.occurs_in(value)
-    };
-    (8..=40).contains(&value.len())
-        && value[0].is_ascii_alphanumeric()
-        && value.iter().all(|byte| is_url_safe(*byte) || is_symbol(byte))
-        && is_mixed_case(value)
-        && value.iter().any(u8::is_ascii_digit)
-        && (value.iter().any(is_symbol) || is_numbered_pair())
-        && !is_term(value)
+                && (!is_numbered_name() || (value.len() >= 10 && is_random(value)))))
 }
 
 pub(super) fn is_jumbled_password(value: &[u8]) -> bool {
@@ -90,7 +52,15 @@ pub(super) fn is_slug(value: &[u8]) -> bool {
     let joints = count(value, |byte| b"-_.:/".contains(byte));
     let is_joined = value.iter().all(|&byte| is_name(byte) || b":/".contains(&byte));
     let is_topical = || joints == 1 && TOPICS.occurs_in(value);
-    is_joined && !is_mixed_case(value) && (joints >= 2 || is_topical())
+    // `maple-quartz-2024` names nothing that a programmer would.
+    let is_personal = || {
+        inert::ends_in_number(value)
+            && value.find_byteset(".:/").is_none()
+            && !value[0].is_ascii_uppercase()
+            && words(value).all(|word| word.len() >= 3 && !TOPICS.has(word))
+            && !has_jargon(value)
+    };
+    is_joined && !is_mixed_case(value) && ((joints >= 2 && !is_personal()) || is_topical())
 }
 
 /// An identifier, unless it ends in a number and says nothing of secrets.
@@ -134,13 +104,14 @@ pub(super) fn is_words(value: &[u8]) -> bool {
 pub(super) fn is_lone_word(value: &[u8]) -> bool {
     let is_word_like = value.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b'-');
     is_word_like
+        && !value.rsplit_str("-").next().is_some_and(is_participle)
         && value.len() >= 8
         && !is_label(value)
         && !SENTENCE_WORDS.occurs_in(value)
         && is_words(value)
 }
 
-fn is_participle(value: &[u8]) -> bool {
+pub(super) fn is_participle(value: &[u8]) -> bool {
     let endings = ["ed", "ing", "tion", "able", "ment", "ments"];
     value.iter().all(u8::is_ascii_alphabetic)
         && value.len() < 15

@@ -1,5 +1,8 @@
 //! Tells a value that can only be this secret from one that also occurs for other reasons.
 
+use bstr::ByteSlice;
+
+use super::lexicon::{TOPICS, has_jargon};
 use super::random::is_random;
 use crate::text::{WordSet, count, words};
 
@@ -24,12 +27,23 @@ pub(crate) fn is_distinctive(value: &[u8]) -> bool {
     let mut numbers = value.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty());
     let has_own_number = numbers.any(|number| !is_counting(number));
     let has_symbol = value.iter().any(|byte| b"!@#$%^&*+?".contains(byte) || !byte.is_ascii());
-    let has_digit = count(value, u8::is_ascii_digit) > 0;
+    // Products and protocols have one digit too, as `Web3Auth` does.
+    let has_digit = match count(value, u8::is_ascii_digit) {
+        1 => !has_jargon(value) && !TOPICS.occurs_in(value),
+        digits => digits > 1,
+    };
+    let is_noise = || is_random(value) && !TOPICS.occurs_in(value);
     let own_words = words(value).filter(|word| !COMMON_WORDS.has(word)).count();
     match own_words {
         0 => has_own_number || (has_symbol && has_digit),
         // One or two plain words may be the name of the project, or of anything in it.
-        1 | 2 => has_digit || has_symbol || value.len() >= 20 || is_random(value),
-        _ => true,
+        1 | 2 => has_digit || has_symbol || value.len() >= 20 || is_noise(),
+        // More may be a phrase, unless they are joined or chosen as names in code are.
+        _ => {
+            has_digit
+                || has_symbol
+                || is_noise()
+                || !(has_jargon(value) || value.find_byteset("_.:/").is_some())
+        }
     }
 }

@@ -44,7 +44,7 @@ pub(crate) fn is_masked(value: &[u8]) -> bool {
     // Three stars or dots turn up in generated passwords, though seldom.
     let is_rich = || value.len() >= 16 && count(value, |byte| b"!#$%^&".contains(byte)) >= 2;
     (masks.iter().any(|mask| value.contains_str(mask)) && !is_rich())
-        || (filler > 0 && filler + count(value, |&byte| byte == b'-') == value.len())
+        || (filler > 0 && filler + count(value, |byte| b"- ".contains(byte)) == value.len())
         || is_sparse
         || (has_crosses && filler * 3 >= value.len())
         || (value.is_ascii() && !value.iter().any(u8::is_ascii_alphanumeric))
@@ -81,6 +81,7 @@ fn is_reference(value: &[u8]) -> bool {
         }
         [b'<', .., b'>'] | [b'{', b':', .., b'}'] | [b'%', _] | [b'\\', _] => true,
         [b'!', name @ .., b'!'] if !name.iter().any(u8::is_ascii_lowercase) => true,
+        [b'$', name @ ..] if name.len() < 12 && name.iter().all(u8::is_ascii_alphabetic) => true,
         [b'_', b'_', .., b'_', b'_'] => true,
         [b'$' | b'@' | b':' | b'<' | b'{' | b'[' | b'&' | b'*' | b'!', name @ ..]
             if is_variable(name) =>
@@ -160,7 +161,10 @@ pub(super) fn is_location(value: &[u8]) -> bool {
             && value.iter().all(|&byte| is_name(byte) || b"/#".contains(&byte))
             && is_wordy(value)
     };
-    let has_extension = || value.rsplit_once_str(".").is_some_and(|(_, last)| EXTENSIONS.has(last));
+    // A line's number may follow the name of a file.
+    let file = value.trim_end_with(|c| c.is_ascii_digit() || c == ':');
+    let file = if value.at(file.len()) == b':' { file } else { value };
+    let has_extension = || file.rsplit_once_str(".").is_some_and(|(_, last)| EXTENSIONS.has(last));
     (is_rooted && !is_base64()) || value.contains_str("://") || is_relative() || has_extension()
 }
 
@@ -173,7 +177,7 @@ pub(super) fn is_quantity(value: &[u8]) -> bool {
     let is_version = major > 0
         && bare.at(major) == b'.'
         && bare.at(major + 1).is_ascii_digit()
-        && value.len() < 24;
+        && (value.len() < 24 || bare.at(bare.run(0, 20, is_name)) == b'(');
     let has_unit = (1..=4).contains(&digits) && value.at(digits) == b'-' && !is_random(value);
     is_date || is_version || has_unit
 }

@@ -5,22 +5,28 @@ mod code;
 mod common;
 mod generated;
 mod inert;
+mod lexicon;
+mod likely;
 mod names;
+mod phrases;
 mod random;
 
 use bstr::ByteSlice;
 
 use chosen::{
-    is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_strong, is_term,
-    is_variable, is_words,
+    is_chosen, is_jumbled_password, is_label, is_lone_word, is_slug, is_term, is_variable, is_words,
 };
 pub(crate) use common::is_distinctive;
 use generated::{is_generated, is_long_key, is_salt};
 pub(crate) use inert::{is_masked, is_stand_in, is_uuid};
-pub(crate) use names::{Class, Name};
+pub(crate) use lexicon::{is_sentence_word, is_user};
+use likely::{is_likely, is_strong};
+pub(crate) use names::{Class, Name, classes};
+pub(crate) use phrases::is_grouped;
+use phrases::is_passphrase;
 pub(crate) use random::{is_random, is_wordy};
 
-use crate::text::{Text, count, is_mixed_case};
+use crate::text::{Text, count, is_mixed_case, is_name};
 
 /// How sure the syntax makes it that the value is the named thing itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,19 +41,20 @@ pub(crate) enum Place {
     Line,
     /// Unquoted before a comma, a semicolon or a bracket: mostly code.
     Operand,
+    /// Given by a sentence, a form or an answer as what the name asks for.
+    Told,
     /// Merely near the name, as in a sentence or a list.
     Near,
     /// Not named at all, in a place where passwords are often passed.
     Stray,
-    /// Anywhere in a command or a sentence that has to do with logging in.
+    /// Anywhere at all.
     Loose,
 }
 
 /// Whether `value`, named as a `class` and standing at `place`, is a secret.
 pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
-    // The stars that close bold text are no symbols of a password.
-    let bold = value.strip_suffix(b"**").filter(|word| word.iter().all(u8::is_ascii_alphabetic));
-    let value = bold.unwrap_or(value).ahead(0, 512);
+    let value = without_emphasis(value).ahead(0, 512);
+    let is_number = || value.iter().all(|byte| !byte.is_ascii_alphabetic());
     let has_brackets = || value.find_byteset("[]{}\\").is_some();
     let fits = match (place, class) {
         (Place::Certain, _) => return !value.is_empty() && !is_stand_in(value),
@@ -55,9 +62,15 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
         (Place::Loose, _) => is_strong(value),
         (_, Class::Key) => is_long_key(value),
         (_, Class::Cookie) => is_long_key(value) && !is_uuid(value),
-        (Place::Near | Place::Operand | Place::Stray, Class::Token | Class::Authorization) => {
-            is_generated(value, 16) && !has_brackets()
+        _ if is_grouped(value)
+            && (class == Class::Password || !is_number() || value.contains(&b'-')) =>
+        {
+            return !is_masked(value);
         }
+        (
+            Place::Told | Place::Near | Place::Operand | Place::Stray,
+            Class::Token | Class::Authorization,
+        ) => is_generated(value, 16) && !has_brackets(),
         (_, Class::Token | Class::Authorization) => {
             let is_short =
                 value.len() >= 8 && !value.has(0, "0x") && count(value, u8::is_ascii_digit) >= 2;
@@ -65,10 +78,13 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
             let is_made_up = || is_chosen(value) && !is_slug(value) && !is_name();
             (is_generated(value, 12) || (is_short && is_made_up())) && !has_brackets()
         }
-        (Place::Stray, _) => {
-            value.len() >= 8 && is_chosen(value) && is_mixed_case(value) && !is_label(value)
+        (Place::Stray, Class::Secret) => is_likely(value) || is_long_key(value),
+        (Place::Stray, _) => is_likely(value),
+        (Place::Told, Class::Password | Class::Phrase) if is_passphrase(value) => true,
+        (Place::Told, Class::Password) if value.iter().all(u8::is_ascii_digit) => value.len() >= 6,
+        (Place::Told | Place::Near, _) => {
+            is_generated(value, 16) || (is_chosen(value) && !is_slug(value))
         }
-        (Place::Near, _) => is_generated(value, 16) || (is_chosen(value) && !is_slug(value)),
         (Place::Operand, _) => is_generated(value, 16) || (is_chosen(value) && !is_variable(value)),
         (_, Class::Secret) => is_plain_secret(place, value),
         (_, Class::Password | Class::Phrase) => is_password(class, place, value),
@@ -87,6 +103,17 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
         && !inert::is_quantity(value)
         && !code::is_pattern(value)
         && !is_stand_in(value)
+}
+
+/// The stars of Markdown around plain words, as in `must**` and `*never*`, are no symbols.
+fn without_emphasis(value: &[u8]) -> &[u8] {
+    let word = value.trim_with(|c| matches!(c, '*' | '.' | ':' | ',' | '!' | '?'));
+    let is_emphasised = value.starts_with(b"**")
+        || value.ends_with(b"**")
+        || (value.starts_with(b"*") && value.ends_with(b"*"));
+    let is_plain =
+        || word.iter().all(|&byte| is_name(byte) || b"()'/".contains(&byte)) && !is_random(word);
+    if is_emphasised && !word.is_empty() && is_plain() { word } else { value }
 }
 
 fn is_plain_secret(place: Place, value: &[u8]) -> bool {

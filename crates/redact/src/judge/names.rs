@@ -1,5 +1,7 @@
 //! What a name such as `DB_PASSWORD` or `nextPageToken` says about its value.
 
+use bstr::ByteSlice;
+
 use crate::text::{Text, WordSet, words};
 
 /// The sort of secret that a name announces.
@@ -41,6 +43,8 @@ pub(crate) struct Name {
     pub is_capitals: bool,
     /// It is `key` alone, which in most code is the key of a map.
     pub is_plain_key: bool,
+    /// It is `pass` or `pwd` alone, which also mean a test's result and the working directory.
+    pub is_ambiguous: bool,
 }
 
 /// Endings of a word, which may be glued to others as in `PGPASSWORD`.
@@ -91,7 +95,8 @@ static PROPERTIES: WordSet = WordSet::new(
      sha md checksum fingerprint thumbprint length len size count limit ttl expiry expires \
      expiration ref arn version prefix suffix header field label pattern regex policy format \
      algorithm alg method mode provider address addr public pub chars charset alphabet mint \
-     contract uuid guid commit rev revision error message domain user username email class sid",
+     contract uuid guid commit rev revision error message domain user username email class sid \
+     handle uid shasum cid",
 );
 
 impl Name {
@@ -114,14 +119,41 @@ impl Name {
             }
             previous = word;
         }
+        if name.eq_ignore_ascii_case(b"1password") {
+            return None;
+        }
         // Vault's AppRole calls its password an id.
         if name.len() >= 15 && name.has(name.len() - 15, "vault_secret_id") {
             class = Some(Class::Token);
         }
         let is_capitals = !name.iter().any(u8::is_ascii_lowercase);
         let is_plain_key = class == Some(Class::Key) && !is_qualified && previous.has(0, "key");
-        Some(Self { class: class?, is_capitals, is_plain_key })
+        let word = &name[name.run(0, 2, |byte| byte == b'-')..];
+        let is_ambiguous = word.eq_ignore_ascii_case(b"pass") || word.eq_ignore_ascii_case(b"pwd");
+        Some(Self { class: class?, is_capitals, is_plain_key, is_ambiguous })
     }
+
+    /// Reads the name of a file, a variable or a command, without a file's extension.
+    pub(crate) fn of_file(name: &[u8]) -> Option<Self> {
+        static EXTENSIONS: WordSet = WordSet::new("txt sh js ts py rb");
+        let stem = name.rsplit_once_str(".").filter(|(_, extension)| EXTENSIONS.has(extension));
+        Self::read(stem.map_or(name, |(stem, _)| stem))
+    }
+
+    /// Reads the label or the selector of a form's field, such as `Password input field`.
+    pub(crate) fn of_field(label: &[u8]) -> Option<Self> {
+        static OTHER_FIELDS: WordSet =
+            WordSet::new("forgot hint link button error username search");
+        let is_secret = |class: &Class| !matches!(class, Class::Key | Class::Cookie);
+        let class = classes(label).find(is_secret).filter(|_| !OTHER_FIELDS.occurs_in(label))?;
+        Some(Self { class, is_capitals: false, is_plain_key: false, is_ambiguous: false })
+    }
+}
+
+/// The class of each secret's word in `sentence`, read with the word before it.
+pub(crate) fn classes(sentence: &[u8]) -> impl Iterator<Item = Class> {
+    let previous = std::iter::once(&[][..]).chain(words(sentence));
+    words(sentence).zip(previous).filter_map(|(word, previous)| class_of(word, previous)?)
 }
 
 /// The class of a name that goes on after the secret's word: `PASSWORD_ADMIN` may hold a password,
@@ -159,6 +191,9 @@ fn class_of(word: &[u8], previous: &[u8]) -> Option<Option<Class>> {
             Class::Phrase
         }
         _ if is("salt") || is("pepper") || is("pat") || is("appid") => Class::Key,
+        _ if (is("code") || is("codes")) && (follows("recovery") || follows("backup")) => {
+            Class::Password
+        }
         _ if is("authorization") => Class::Authorization,
         _ if is("seed") && ["totp", "otp", "mfa", "wallet"].into_iter().any(follows) => {
             Class::Token

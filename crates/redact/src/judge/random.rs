@@ -21,7 +21,7 @@ const COMMON: [u32; 26] = {
 };
 
 /// The percentage of odd pairs: under 20 in identifiers, about 70 in generated strings.
-fn oddness(text: &[u8]) -> usize {
+pub(super) fn oddness(text: &[u8]) -> usize {
     let text = text.ahead(0, 128);
     let (mut odd, mut all) = (0, 0);
     for (at, pair) in text.windows(2).enumerate() {

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::blocks::{field, listed, next_line, phrase};
-use super::values::Value;
-use super::{Scan, headers};
+use super::blocks::{field, listed, next_line, passphrase, phrase, titled};
+use super::headers;
+use super::scan::Scan;
+use super::values::{Value, is_near_user};
 use crate::judge::{Class, Name, Place};
 use crate::text::{
     Text, WordSet, is_line_end, is_mixed_case, is_name, is_quote, is_url_safe, is_word, words,
@@ -32,6 +33,10 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
         [b':', b':', ..] | [b':', b'/', b'/'] => return false,
         // A quoted path, such as `"AWS::AppSync::ApiKey"`, names a type.
         _ if is_name_quoted && text.behind(span.start, 2) == b"::" => return false,
+        // `grep` puts a line's number after a file's name.
+        [b':', b'0'..=b'9', ..] if is_line_number(text, at + 1) => return false,
+        // A test runner's verdict.
+        [b':', ..] if &text[span.clone()] == b"PASS" && !is_near_user(text, at) => return false,
         [b':', ..] if is_in_arn(text, span.start) => return false,
         [b'=' | b'!', b'=', b'='] | [b'|', b'|', b'='] => (3, false),
         [b'=' | b'!', b'=', ..] | [b'|', b'|', ..] | [b'?', b'?', ..] => (2, false),
@@ -70,14 +75,17 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
     }
     let place = place(text, name, &span, is_tight && text[at + size - 1] != b':', &value);
     let is_spaced = match name.class {
+        _ if name.is_ambiguous => false,
         Class::Phrase => phrase(scan, start, 3),
         Class::Password if is_tight && text.before(span.start) == b';' => field(scan, start),
         Class::Password if text[at] == b'=' && !is_tight => phrase(scan, start, 3),
         // A command or a description may follow here, so it takes more to make a phrase.
-        Class::Password => is_word_list(text, start) && phrase(scan, start, 4),
+        Class::Password => {
+            (is_word_list(text, start) && phrase(scan, start, 4)) || passphrase(scan, start)
+        }
         _ => false,
     };
-    if is_spaced {
+    if is_spaced || (name.class == Class::Password && !name.is_ambiguous && titled(scan, start)) {
         return true;
     }
     scan.offer_named(name, &value, place)
@@ -102,6 +110,8 @@ fn place(text: &[u8], name: Name, span: &Range<usize>, is_tight: bool, value: &V
     let is_field = matches!(lead, b'?' | b'&' | b';')
         || text[span.start] == b'-' && text.at(span.start + 1) == b'-';
     match () {
+        // Markdown cites code in backticks.
+        _ if text.before(value.span.start) == b'`' && !is_code && !is_tight => Place::Told,
         _ if value.is_quoted => Place::Literal,
         _ if is_tight
             && (is_field || (name.is_capitals && !matches!(text.at(next), b',' | b')'))) =>
@@ -134,6 +144,10 @@ fn is_setter(name: &[u8]) -> bool {
 /// `arn:aws:secretsmanager:…:secret:name` names a secret.
 fn is_in_arn(text: &[u8], name: usize) -> bool {
     text.before(name) == b':' && text.behind(name, 80).contains_str("arn:")
+}
+
+fn is_line_number(text: &[u8], at: usize) -> bool {
+    text.at(text.run(at, 6, |byte| byte.is_ascii_digit())) == b':'
 }
 
 /// Whether the words at `at` are all in lower case, and none is as short as a sentence's are.

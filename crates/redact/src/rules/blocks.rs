@@ -2,9 +2,10 @@
 
 use bstr::ByteSlice;
 
-use super::Scan;
+use super::answers;
+use super::scan::Scan;
 use crate::judge::{Class, Name, Place};
-use crate::text::{Text, is_alnum, is_blank, is_quote};
+use crate::text::{Text, count, is_alnum, is_blank, is_mixed_case, is_name};
 
 /// At least `least` unquoted words that fill the rest of the line.
 pub(super) fn phrase(scan: &mut Scan<'_>, start: usize, least: usize) -> bool {
@@ -16,6 +17,41 @@ pub(super) fn phrase(scan: &mut Scan<'_>, start: usize, least: usize) -> bool {
         && text[span.clone()].split_str(" ").count() >= least
         && !text[span.clone()].contains_str(" -")
         && scan.offer(Class::Phrase, Place::Line, span)
+}
+
+/// Plain words to the end of the clause, where a sentence or a remark could stand as well.
+pub(super) fn passphrase(scan: &mut Scan<'_>, start: usize) -> bool {
+    let text = scan.text;
+    let end = text.run(start, 200, |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b' '));
+    let span = start..text.run_back(end, end - start, is_blank);
+    !is_name(text.at(end + usize::from(text.at(end) == b'.')))
+        && count(&text[span.clone()], |&byte| byte == b' ') >= 3
+        && scan.offer(Class::Phrase, Place::Told, span)
+}
+
+/// `--passphrase three plain words --out`, where the next flag ends the value.
+pub(super) fn words_before_flag(scan: &mut Scan<'_>, start: usize) -> bool {
+    let text = scan.text;
+    let end = text.run(start, 200, |byte| is_alnum(byte) || byte == b' ');
+    let words = text[start..end].split_str(" ");
+    text.before(end) == b' '
+        && text.at(end) == b'-'
+        && words.count() > 3
+        && scan.offer(Class::Phrase, Place::Line, start..end - 1)
+}
+
+/// `Blue Heron 2024` to the end of the line: capitals and a number, which no command has.
+pub(super) fn titled(scan: &mut Scan<'_>, start: usize) -> bool {
+    let text = scan.text;
+    let end = text.run(start, 60, |byte| is_alnum(byte) || byte == b' ' || byte == b'!');
+    let value = text[start..end].trim_ascii_end();
+    let is_titled = |word: &[u8]| word.first().is_some_and(|first| !first.is_ascii_lowercase());
+    (!text.at(end).is_ascii_graphic() || text.at(end) == b'"')
+        && value.contains(&b' ')
+        && value.split_str(" ").all(is_titled)
+        && is_mixed_case(value)
+        && value.iter().any(u8::is_ascii_digit)
+        && scan.offer(Class::Password, Place::Literal, start..start + value.len())
 }
 
 /// `;Password=two words;`, where only the semicolon ends the value.
@@ -47,33 +83,7 @@ pub(super) fn listed(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
 
 /// A value alone on a line below `at`, as in a YAML block, a code fence or a wrapped assignment.
 pub(super) fn next_line(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
-    let text = scan.text;
-    let (above, mut below) = (text.line_before(at), at + text.line_after(at).len() + 1);
-    if text.line_after(at).trim_ascii().len() > 2 {
-        return false;
-    }
-    for _ in 0..3 {
-        let line = text.line_after(below);
-        let start = text.skip_blanks(below + shared_prefix(above, line));
-        below += line.len() + 1;
-        if text.has(start, "```") || text.line_after(start).trim_ascii().is_empty() {
-            continue;
-        }
-        return scan.value(start).is_some_and(|value| {
-            let rest = text.line_after(value.after()).trim_ascii();
-            let is_alone = matches!(rest, [] | [b';' | b',' | b'"' | 0x80.., ..]);
-            let is_assignment =
-                text[value.span.clone()].trim_end_with(|c| c == '=').contains(&b'=');
-            is_alone && !is_assignment && scan.offer_named(name, &value, Place::Near)
-        });
-    }
-    false
-}
-
-/// The size of the diff mark, line number or log prefix that two lines share, digits aside.
-fn shared_prefix(one: &[u8], other: &[u8]) -> usize {
-    let is_numeric = |byte: &u8| byte.is_ascii_digit() || *byte == b' ';
-    let pairs = one.iter().zip(other);
-    let size = pairs.take_while(|(a, b)| a == b || (is_numeric(a) && is_numeric(b))).count();
-    other.run_back(size, size, |byte| is_alnum(byte) || is_quote(byte))
+    scan.text.line_after(at).trim_ascii().len() <= 2
+        && answers::value_below(scan, at)
+            .is_some_and(|value| scan.offer_named(name, &value, Place::Near))
 }

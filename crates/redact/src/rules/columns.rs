@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::Scan;
+use super::scan::Scan;
 use super::values::Value;
 use crate::judge::{Name, Place};
-use crate::text::{Text, is_name, is_quote};
+use crate::text::{Text, count, is_name, is_quote};
 
 /// Reads the rows, if the name at `span` is one of several headings.
 pub(super) fn headed(scan: &mut Scan<'_>, span: Range<usize>) {
@@ -18,7 +18,7 @@ pub(super) fn headed(scan: &mut Scan<'_>, span: Range<usize>) {
     let Some(separator) = [right, left].into_iter().find(|byte| b"|,\t".contains(byte)) else {
         return;
     };
-    if span.start < scan.data_read_to {
+    if span.start < scan.read_to.data {
         return;
     }
     let close = text.run(span.end, 300, |byte| is_name(byte) || is_padding(byte) || byte == b',');
@@ -39,6 +39,7 @@ fn insert(scan: &mut Scan<'_>, name: usize, close: usize, mut at: usize) {
     let names = headings(&text[text.run_back(name, 300, |byte| byte != b'(')..close], b',');
     let is_between = |byte: u8| byte.is_ascii_whitespace() || byte == b',';
     while text.at(text.run(at, 20, is_between)) == b'(' {
+        scan.data_start = name;
         at = text.run(at, 20, is_between);
         for name in &names {
             let start = text.run(at + 1, 20, |byte| byte.is_ascii_whitespace());
@@ -50,7 +51,7 @@ fn insert(scan: &mut Scan<'_>, name: usize, close: usize, mut at: usize) {
                 !b",;\n".contains(&byte)
             });
         }
-        scan.data_read_to = at;
+        scan.read_to.data = at;
     }
 }
 
@@ -68,13 +69,19 @@ fn table(scan: &mut Scan<'_>, name: Range<usize>, separator: u8) {
     if is_code || titles.count() < 2 || text.at(name.end + after.len()) != b'\n' {
         return;
     }
+    // A row in the middle of a table heads nothing.
+    let above = text.line_before((name.start - before.len()).saturating_sub(1));
+    let cells = |line: &[u8]| count(line, |&byte| byte == separator);
+    if separator == b'|' && name.start > before.len() && cells(above) == cells(header) {
+        return;
+    }
     let names = headings(header, separator);
     let below = name.end + after.len() + 1;
-    scan.data_read_to = below;
+    (scan.data_start, scan.read_to.data) = (name.start, below);
     for (number, row) in text.line_spans(below).enumerate() {
         let cells = || text[row.clone()].split(|&byte| byte == separator);
         match cells().count() == names.len() {
-            true => scan.data_read_to = row.end,
+            true => scan.read_to.data = row.end,
             false if number == 0 => continue, // A rule under the headings.
             false => break,
         }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{Scan, headers};
+use super::headers;
+use super::scan::Scan;
 use crate::judge::{Class, Name, Place};
 use crate::text::{Text, WordSet, is_base64, is_name, is_quote, is_word};
 
@@ -66,7 +67,7 @@ pub(super) fn is_netrc(text: &[u8], span: Range<usize>) -> bool {
 pub(super) fn kubernetes_data(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let start = text.run_back(at, 7, is_word);
-    if at < scan.data_read_to || !matches!(&text[start..at + 4], b"data" | b"stringData") {
+    if at < scan.read_to.data || !matches!(&text[start..at + 4], b"data" | b"stringData") {
         return;
     }
     let block = text.run(at + 4, 5, |byte| b"\": \r".contains(&byte));
@@ -76,7 +77,7 @@ pub(super) fn kubernetes_data(scan: &mut Scan<'_>, at: usize) {
         _ => return,
     };
     let Some(end) = entries.last().map(|last| last.end) else { return };
-    scan.data_read_to = end;
+    (scan.data_start, scan.read_to.data) = (start, end);
     if is_in_secret(text, start..end) {
         for entry in entries {
             scan.offer(Class::Secret, Place::Certain, entry);
@@ -144,13 +145,13 @@ fn yaml_entries(scan: &Scan<'_>, parent: usize, first: usize) -> Vec<Range<usize
 pub(super) fn web_key(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let is_inside = |byte| byte != b'{' && byte != b'}';
-    if at < scan.data_read_to {
+    if at < scan.read_to.data {
         return;
     }
     let start =
-        text.run_back(at, at - scan.data_read_to.max(at.saturating_sub(8 << 10)), is_inside);
-    scan.data_read_to = text.run(at, 8 << 10, is_inside);
-    for colon in text[start..scan.data_read_to].find_iter("\":").map(|found| start + found) {
+        text.run_back(at, at - scan.read_to.data.max(at.saturating_sub(8 << 10)), is_inside);
+    (scan.data_start, scan.read_to.data) = (start, text.run(at, 8 << 10, is_inside));
+    for colon in text[start..scan.read_to.data].find_iter("\":").map(|found| start + found) {
         let member = &text[text.run_back(colon, 3, is_word)..colon];
         if is_private_member(member)
             && let Some(value) = scan.value(text.skip_blanks(colon + 2))

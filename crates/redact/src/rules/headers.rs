@@ -1,6 +1,6 @@
 //! The values of HTTP's `Authorization` and `Cookie` headers.
 
-use super::Scan;
+use super::scan::Scan;
 use crate::judge::{Class, Name, Place, is_wordy};
 use crate::text::{Text, WordSet, is_base64, is_name, is_url_safe};
 
@@ -60,7 +60,7 @@ fn cookies(scan: &mut Scan<'_>, mut at: usize) -> bool {
             // Any long random cookie may be a session, but for those of web analytics.
             scan.offer(Class::Cookie, Place::Literal, start..end);
         }
-        scan.resume = scan.resume.max(end);
+        scan.read_to.names = scan.read_to.names.max(end);
         let after = end + (start - equals - 1);
         at = if text.at(after) == b';' { text.skip_blanks(after + 1) } else { text.len() };
     }

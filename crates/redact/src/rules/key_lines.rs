@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use bstr::ByteSlice;
 
-use super::Scan;
 use super::private_keys::{FULL_LINE, GAP, KIND, continues, is_key_material, next_line};
+use super::scan::Scan;
 use crate::text::{Text, WordSet, is_base64};
 
 /// An RSA key of 8192 bits has this many lines.
@@ -24,13 +24,13 @@ static PRIVATE_WORDS: WordSet = WordSet::new("private priv privkey secret id");
 /// Two or more such lines, of which the first may end at `end`.
 pub(super) fn starting(scan: &mut Scan<'_>, end: usize) {
     let text = scan.text;
-    let Some(first) = line(text, end).filter(|_| end > scan.lines_read_to) else { return };
+    let Some(first) = line(text, end).filter(|_| end > scan.read_to.key_lines) else { return };
     let mut lines = vec![first.clone()];
     while let Some(next) = lines.last().and_then(|last| line_below(text, last)) {
         lines.push(next);
     }
     let span = first.start..lines[lines.len() - 1].end;
-    scan.lines_read_to = span.end;
+    scan.read_to.key_lines = span.end;
     let is_other = || {
         OPENINGS.split(' ').any(|opening| text[first.clone()].starts_with_str(opening))
             || is_armoured(text, span.clone())

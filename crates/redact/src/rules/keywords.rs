@@ -1,171 +1,104 @@
-//! The pass that finds keywords, and hands each to its rule.
+//! The keywords, each with the rule that runs where it occurs.
 
-use super::{Scan, commands, documents, logins, mentions, private_keys, prose, urls};
+use std::ops::Range;
+
+use super::calls::{self, Takes};
+use super::matcher::Matcher;
+use super::scan::Scan;
+use super::{
+    answers, documents, flags, foreign, forms, mentions, operands, private_keys, prose, stores,
+    unnamed, urls,
+};
+use crate::judge::{Class, Place};
 use crate::marker;
-use crate::text::Text;
 
-#[derive(Clone, Copy)]
-enum Rule {
-    Name,
-    ForeignName,
-    Marker,
-    Url,
-    UrlParameter,
-    DataSource,
-    Flag,
-    SlashFlag,
-    Connect,
-    Pipe,
-    Sqlplus,
-    Command,
-    UserCommand,
-    StoreCommand,
-    Account,
-    Login,
-    Sql,
-    Armour,
-    KeyBody,
-    StaticKey,
-    Putty,
-    KubernetesData,
-    WebKey,
-    Pgpass,
-}
+type Rule = fn(&mut Scan<'_>, Range<usize>);
 
-/// Each rule with its keywords, in lower case and separated by commas.
-const RULES: [(Rule, &str); 24] = [
+/// Keywords are in lower case, with commas between them.
+static RULES: &[(&str, Rule)] = &[
     (
-        Rule::Name,
-        "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,\
-         cookie,bearer,jwt,_pat,sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord",
+        "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,cookie,bearer,jwt,_pat,\
+         sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord,recovery code,backup code",
+        |scan, word| mentions::name(scan, word.start),
     ),
+    (marker::OPENING, |scan, word| {
+        let end = marker::end(scan.text, word.start).unwrap_or(0);
+        scan.read_to.names = scan.read_to.names.max(end);
+    }),
+    // Sentences.
+    (foreign::PASSWORDS, |scan, word| foreign::told(scan, Class::Password, word)),
+    (foreign::TOKENS, |scan, word| foreign::told(scan, Class::Token, word)),
+    ("login,log in,logged in,sign in,signed in,signin,sign_in,log_in,logon", mentions::login),
+    ("identified ", |scan, word| prose::sql(scan, word.end)),
+    // Calls.
     (
-        Rule::ForeignName,
-        "密码,密碼,口令,密钥,秘钥,令牌,apiキー,トークン,hasło,パスワード,비밀번호,ароль,contraseña",
+        "createuser,create_user,adduser,add_user,superuser,createadmin,create_admin,register,\
+         signup,sign_up,connect(,connection(,bind(,bind_s(,pdo(,ftp(,sequelize(,wifi.begin(,mysqli(",
+        |scan, word| calls::call(scan, Takes::Account, word),
     ),
-    (Rule::Marker, marker::OPENING),
-    (Rule::Url, "://"),
-    (Rule::UrlParameter, "sig=,signature=,code=,response="),
-    (Rule::DataSource, "@tcp(,:thin:"),
-    (Rule::Flag, " -"),
-    (Rule::SlashFlag, " /p"),
-    (Rule::Connect, "connect(,pdo(,wifi.begin("),
-    (Rule::Pipe, "echo ,printf "),
-    (Rule::Sqlplus, "sqlplus "),
+    ("bcrypt,argon2,hash::make,hashpw,encoder.,encoder(),.hash(, crypt(", |scan, word| {
+        calls::call(scan, Takes::Password, word);
+    }),
+    ("client(,api(,cipheriv(,.init(,= new ", |scan, word| calls::call(scan, Takes::Key, word)),
+    ("encrypt(,decrypt(", |scan, word| calls::call(scan, Takes::SigningKey, word)),
+    ("btoa(,buffer.from(,b64encode(", |scan, word| calls::encoded_pair(scan, word.end)),
+    ("\".tochararray", |scan, word| calls::char_array(scan, word.start)),
+    ("admin,root", unnamed::after_user),
+    // Forms.
+    ("fill @e,fill e,type @e,keyboard.type(,input text ,\"uid\",\"ref\"", |scan, word| {
+        forms::unlabelled(scan, word.end)
+    }),
+    // Commands.
+    (" -", |scan, word| flags::flag(scan, word.start + 1)),
+    (" /p", |scan, word| flags::likely_password(scan, word.start + 1)),
+    ("echo ,printf ", |scan, word| stores::echoed(scan, word.end)),
+    ("<<<", stores::here_string),
+    ("secret,vault , kv ", |scan, word| stores::command(scan, word, true)),
+    (" env ,env:,variable,config ,-parameter ", |scan, word| stores::command(scan, word, false)),
+    (answers::PRINTERS, |scan, word| answers::below(scan, word.start)),
     (
-        Rule::Command,
-        "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key =,sonar.login=",
+        "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key =,sonar.login=,\
+         encrypt_string ",
+        |scan, word| operands::nth(scan, word.end, 0),
     ),
-    (Rule::UserCommand, "add_user ,change_password ,net user ,/user:,wpa_passphrase "),
-    (Rule::StoreCommand, "alias set ,host add "),
+    ("add_user ,change_password ,net user ,/user:,wpa_passphrase ", |scan, word| {
+        operands::nth(scan, word.end, 1);
+    }),
+    ("alias set ,host add ", |scan, word| operands::nth(scan, word.end, 3)),
     (
-        Rule::Account,
-        "user add ,adduser,useradd,createuser,create_user,superuser,setuser ,btoa(,.hash(,hashpw(,hashsync(",
+        "user add ,user create ,users add ,users create ,user:create,adduser,useradd,add-user,\
+         createuser,create-user,create_user,create-admin,create_admin,superuser,http-basic.,\
+         -setairportnetwork,authenticate, register ",
+        |scan, word| operands::last(scan, word.end, 2),
     ),
-    (Rule::Login, "login,log in,logged in,sign in,getconnection"),
-    (Rule::Sql, "identified "),
-    (Rule::Armour, "private key"),
-    (Rule::KeyBody, "mii,mhccaqee,migh,mc4caqaw,b3blbnnzac1rzxkt"),
-    (Rule::StaticKey, "-begin openvpn "),
-    (Rule::Putty, "private-lines:"),
-    (Rule::KubernetesData, "data:,data\""),
-    (Rule::WebKey, "\"kty\""),
-    (Rule::Pgpass, ":5432:,:5433:,:6432:,:6543:,*:*:"),
+    (" obscure , upwd ", |scan, word| operands::last(scan, word.end, 1)),
+    (" on >", |scan, word| scan.offer_at(Class::Password, Place::Stray, word.end)),
+    // URLs.
+    ("://", |scan, word| urls::user_info(scan, word.end)),
+    ("sig=,signature=,code=,response=", |scan, word| urls::signature(scan, word.start, word.end)),
+    ("@tcp(,:thin:", |scan, word| urls::data_source(scan, word.start, word.end)),
+    ("sqlplus ", |scan, word| urls::slashed_login(scan, word.end)),
+    // Files.
+    ("private key", |scan, word| private_keys::armour(scan, word.start, word.end)),
+    ("mii,mhccaqee,migh,mc4caqaw,b3blbnnzac1rzxkt", |scan, word| {
+        private_keys::bare(scan, word.start)
+    }),
+    ("-begin openvpn ", |scan, word| private_keys::static_key(scan, word.end)),
+    ("private-lines:", |scan, word| private_keys::putty(scan, word.end)),
+    ("data:,data\"", |scan, word| documents::kubernetes_data(scan, word.start)),
+    ("\"kty\"", |scan, word| documents::web_key(scan, word.start)),
+    (":5432:,:5433:,:6432:,:6543:,*:*:", |scan, word| {
+        documents::pgpass(scan, word.start, word.end)
+    }),
 ];
 
-/// The keywords, and for each of their first four bytes the set of keywords that allow it there.
-/// Two keywords share each bit of a set.
-struct Table {
-    allowed: [[u64; 256]; 4],
-    /// The index into [`RULES`], and the keyword's start and end in that rule's list.
-    keywords: [[u8; 3]; 128],
-}
-
-static TABLE: Table = {
-    let mut table = Table { allowed: [[0; 256]; 4], keywords: [[0; 3]; 128] };
-    let (mut rule, mut id) = (0, 0);
-    while rule < RULES.len() {
-        let list = RULES[rule].1.as_bytes();
-        let mut start = 0;
-        while start < list.len() {
-            let mut end = start;
-            while end < list.len() && list[end] != b',' {
-                end += 1;
-            }
-            assert!(end < 256);
-            table.keywords[id] = [rule as u8, start as u8, end as u8];
-            let mut cell = 0;
-            while cell < 4 * 256 {
-                let (place, byte) = (cell / 256, cell % 256);
-                if start + place >= end || list[start + place] == (byte as u8).to_ascii_lowercase()
-                {
-                    table.allowed[place][byte] |= 1 << (id % 64);
-                }
-                cell += 1;
-            }
-            (id, start) = (id + 1, end + 1);
-        }
-        rule += 1;
-    }
-    table
-};
+static MATCHER: Matcher = Matcher::new(RULES);
 
 pub(super) fn scan(scan: &mut Scan<'_>) {
-    let [first, second, third, fourth] = &TABLE.allowed;
-    // The keywords whose first one, two and three bytes end at the previous byte.
-    let (mut one, mut two, mut three) = (0, 0, 0);
-    for (at, &byte) in scan.text.iter().enumerate() {
-        let byte = usize::from(byte);
-        let four = three & fourth[byte];
-        (one, two, three) = (first[byte], one & second[byte], two & third[byte]);
-        if four != 0 {
-            confirm(scan, at - 3, four);
+    MATCHER.find(scan.text, |list, word| {
+        let is_in_secret = scan.found.last().is_some_and(|last| last.span.contains(&word.start));
+        if !is_in_secret {
+            RULES[list].1(scan, word);
         }
-    }
-}
-
-#[inline(never)]
-fn confirm(scan: &mut Scan<'_>, at: usize, mut candidates: u64) {
-    while candidates != 0 {
-        let bit = candidates.trailing_zeros() as usize;
-        candidates &= candidates - 1;
-        for keyword in [TABLE.keywords[bit], TABLE.keywords[bit + 64]] {
-            let [rule, start, end] = keyword.map(usize::from);
-            let (rule, list) = RULES[rule];
-            let is_in_secret = scan.found.last().is_some_and(|last| last.span.contains(&at));
-            if start < end && scan.text.has(at, &list[start..end]) && !is_in_secret {
-                run(scan, rule, at, at + end - start);
-            }
-        }
-    }
-}
-
-fn run(scan: &mut Scan<'_>, rule: Rule, at: usize, end: usize) {
-    match rule {
-        Rule::Name if at < scan.resume => {}
-        Rule::Name => mentions::name(scan, at),
-        Rule::ForeignName => prose::foreign(scan, at..end),
-        Rule::Marker => scan.resume = scan.resume.max(marker::end(scan.text, at).unwrap_or(0)),
-        Rule::Url => urls::user_info(scan, end),
-        Rule::UrlParameter => urls::signature(scan, at, end),
-        Rule::DataSource => urls::data_source(scan, at, end),
-        Rule::Flag => commands::flag(scan, at + 1),
-        Rule::SlashFlag => commands::likely_password(scan, at + 1),
-        Rule::Connect => logins::connect(scan, end),
-        Rule::Pipe => commands::pipe(scan, end),
-        Rule::Sqlplus => urls::slashed_login(scan, end),
-        Rule::Command => commands::positional(scan, end, 0),
-        Rule::UserCommand => commands::positional(scan, end, 1),
-        Rule::StoreCommand => commands::positional(scan, end, 3),
-        Rule::Account => prose::strong_nearby(scan, end),
-        Rule::Login => logins::login(scan, at..end),
-        Rule::Sql => prose::sql(scan, end),
-        Rule::Armour => private_keys::armour(scan, at, end),
-        Rule::KeyBody => private_keys::bare(scan, at),
-        Rule::StaticKey => private_keys::static_key(scan, end),
-        Rule::Putty => private_keys::putty(scan, end),
-        Rule::KubernetesData => documents::kubernetes_data(scan, at),
-        Rule::WebKey => documents::web_key(scan, at),
-        Rule::Pgpass => documents::pgpass(scan, at, end),
-    }
+    });
 }

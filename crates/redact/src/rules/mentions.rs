@@ -4,49 +4,106 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{Scan, assignments, columns, documents, logins, prose};
+use super::calls::{self, Takes};
+use super::scan::Scan;
+use super::{answers, assignments, blocks, columns, documents, forms, operands, prose};
 use crate::judge::{Class, Name, Place, is_random};
-use crate::text::{Text, is_alnum, is_name, is_quote};
+use crate::text::{Text, WordSet, is_alnum, is_name, is_quote, is_word};
+
+/// Verbs in the name of a command that takes a password.
+static CHANGES: WordSet = WordSet::new("set reset change update hash passwd rotate");
 
 /// Reads the name around the keyword at `at`, and what follows it.
 pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
-    let start = text.run_back(at, 100, is_name);
-    scan.resume = text.run(at, usize::MAX, is_name);
-    let end = text.run_back(scan.resume, 3, |byte| byte == b'.');
-    let span = start..end;
-    // In `API key` or `Next token`, the word before belongs to the name.
-    let qualifier = text.word_before(start);
-    let is_lone =
-        end - start <= 7 && text.before(start) == b' ' && is_alnum(text.before(qualifier.end));
-    let spaced = is_lone
-        && (["key", "token", "phrase"].iter().any(|word| text.has(start, word))
-            || &text[span.clone()] == b"pass");
-    // Base64 spells a keyword now and then.
-    if (span.len() >= 20 && is_random(&text[span.clone()])) || logins::call(scan, span.clone()) {
+    if at < scan.read_to.names {
         return;
     }
-    let Some(mut name) = Name::read(&text[if spaced { qualifier.start } else { start }..end])
-    else {
+    let start = text.run_back(at, 100, is_name);
+    let is_code = text.has(at, "recovery code") || text.has(at, "backup code");
+    let from = if is_code { text.run(at, 8, is_alnum) + 1 } else { at };
+    scan.read_to.names = text.run(from, usize::MAX, is_name);
+    let end = text.run_back(scan.read_to.names, 3, |byte| byte == b'.');
+    let span = start..end;
+    // Base64 spells a keyword now and then.
+    if span.len() >= 20 && is_random(&text[span.clone()]) {
+        return;
+    }
+    calls::named(scan, span.clone());
+    let is_password_word = text.has(at, "passw") || text.has(at, "pwd");
+    if is_password_word && CHANGES.occurs_in(&text[span.clone()]) {
+        operands::last(scan, end, 1);
+    }
+    let Some(name) = read(text, span.clone()) else {
+        if is_password_word && let Some(name) = Name::of_field(&text[span.clone()]) {
+            forms::filled(scan, name, span);
+        }
         return;
     };
-    if spaced && name.class == Class::Key {
-        name.is_plain_key = true;
+    if assignments::assigned(scan, name, span.clone())
+        || name.class == Class::Cookie && text.at(end) == b' ' && text[start] != b'-'
+    {
+        return;
     }
-    let is_done = assignments::assigned(scan, name, span.clone())
-        || documents::paired(scan, name, span.clone())
-        || (!is_verb(text, span.clone())
+    let is_verb = is_verb(text, span.clone());
+    let is_done = documents::paired(scan, name, span.clone())
+        || (!is_verb
             && (spaced_value(scan, name, span.clone()) || prose::told(scan, name, span.clone())));
-    if !is_done {
-        columns::headed(scan, span.clone());
-        prose::nearby(scan, name, span.end);
-        // A token is never chosen, unless `auth` is the verb of a command.
-        let may_be_chosen = matches!(name.class, Class::Password | Class::Phrase | Class::Secret)
-            || text.has(span.start, "auth ");
-        if may_be_chosen && !is_verb(text, span.clone()) {
-            prose::strong_nearby(scan, span.end);
-        }
+    if is_done {
+        return;
     }
+    columns::headed(scan, span.clone());
+    if name.class == Class::Cookie || (name.is_plain_key && !is_spaced(text, &span)) {
+        return;
+    }
+    answers::below(scan, at);
+    prose::nearby(scan, name, span.end);
+    let is_password = matches!(name.class, Class::Password | Class::Phrase);
+    let field = if is_password_word { Name::of_field(&text[span.clone()]) } else { None };
+    if field.is_some()
+        || (is_password && !is_verb)
+        || is_quote(text.at(end))
+        || [" field", " input", " textbox"].iter().any(|word| text.has(end, word))
+    {
+        forms::filled(scan, field.unwrap_or(name), span.clone());
+    }
+    if &text[span.clone()] == b"AUTH" && text.before(start) != b'$' {
+        operands::last(scan, end, 2);
+    }
+    // A token is never chosen, unless `auth` is the verb of a command.
+    if (is_password || name.class == Class::Secret || text.has(start, "auth ")) && !is_verb {
+        prose::rest_of_sentence(scan, span.end);
+    }
+}
+
+/// The word `login`, or one like it: in a function's name, in a command or in a sentence.
+pub(super) fn login(scan: &mut Scan<'_>, word: Range<usize>) {
+    let text = scan.text;
+    calls::call(scan, Takes::Login, word.clone());
+    if matches!(&text[text.word_before(word.start)], b"vault" | b"cargo" | b"wandb") {
+        scan.offer_at(Class::Token, Place::Near, text.skip_blanks(word.end));
+    } else if !is_word(text.at(word.end)) && !prose::told_pair(scan, word.end) {
+        operands::last(scan, word.end, 2);
+        prose::rest_of_sentence(scan, word.end);
+    }
+}
+
+/// In `API key` or `Next token`, the word before belongs to the name at `span`.
+fn is_spaced(text: &[u8], span: &Range<usize>) -> bool {
+    span.len() <= 7
+        && text.before(span.start) == b' '
+        && is_alnum(text.before(text.word_before(span.start).end))
+        && (["key", "token", "phrase"].iter().any(|word| text.has(span.start, word))
+            || &text[span.clone()] == b"pass")
+}
+
+fn read(text: &[u8], span: Range<usize>) -> Option<Name> {
+    if !is_spaced(text, &span) {
+        return Name::read(&text[span]);
+    }
+    let name = Name::read(&text[text.word_before(span.start).start..span.end])?;
+    let is_ambiguous = &text[span] == b"pass";
+    Some(Name { is_plain_key: name.class == Class::Key, is_ambiguous, ..name })
 }
 
 /// In a sentence `pass` is seldom a password, unless a user was just named.
@@ -63,32 +120,39 @@ fn spaced_value(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
     let text = scan.text;
     let end = span.end + usize::from(is_quote(text.at(span.end)));
     let start = text.skip_blanks(end);
-    if start == end || matches!(text.ahead(start, 3), [b'-', b'-', b'a'..=b'z']) {
+    // After a variable comes the command's next argument, and in brackets a remark.
+    let is_apart = text.before(span.start) == b'$' || text.at(start) == b'(';
+    if start == end || is_apart || matches!(text.ahead(start, 3), [b'-', b'-', b'a'..=b'z']) {
         return false;
     }
     let Some(value) = scan.value(start) else { return false };
     let is_flag = text[span.start] == b'-'
         && text.before(span.start) == b' '
         && !text.has(span.start, "--no-");
+    let is_password = matches!(name.class, Class::Password | Class::Phrase);
+    if is_flag && is_password && start == end + 1 && blocks::words_before_flag(scan, start) {
+        return true;
+    }
     let is_last = b"\n\r-\"&|".contains(&text.at(text.skip_blanks(value.after())));
-    let is_statement = name.is_capitals
-        || text.at(value.after()) == b';'
-        || &text[text.word_before(span.start)] == b"with";
+    let is_statement = || {
+        name.is_capitals
+            || text.at(value.after()) == b';'
+            || &text[text.word_before(span.start)] == b"with"
+    };
+    let is_string = value.is_quoted && text.at(start) != b'`';
     let place = match () {
         _ if is_flag && value.is_quoted => Place::Literal,
-        _ if value.is_quoted && is_statement && name.class == Class::Password => Place::Literal,
+        _ if is_string && name.class == Class::Password && is_statement() => Place::Literal,
         _ if &text[span.clone()] == b"AUTH" => {
             return scan.offer_value(Class::Password, Place::Near, &value);
         }
         // Help texts put a description or the argument's name after a flag.
         _ if is_flag && is_last && start == span.end + 1 && text.at(start) != b'-' => Place::Line,
-        _ if value.is_quoted && name.class == Class::Password && text.at(start) != b'`' => {
+        _ if is_string && name.class == Class::Password => {
             return scan.offer_named(name, &value, Place::Near)
                 || scan.offer_named(name, &value, Place::Line);
         }
         _ if !is_flag && documents::is_netrc(text, span) => Place::Line,
-        // A sentence gives a session's id, and a cookie jar its secret after a tab.
-        _ if name.class == Class::Cookie && !is_flag && text.at(end) == b' ' => return false,
         _ if name.class == Class::Key && !is_flag && !name.is_capitals => return false,
         _ => Place::Near,
     };

@@ -3,36 +3,54 @@
 mod answers;
 mod assignments;
 mod blocks;
+mod calls;
 mod catalog;
 mod columns;
-mod commands;
 mod documents;
+mod flags;
+mod foreign;
+mod forms;
 mod headers;
 mod key_lines;
 mod keywords;
-mod logins;
+mod matcher;
 mod mentions;
+mod operands;
 mod private_keys;
 mod prose;
 mod providers;
+mod scan;
 mod shape;
+mod shell;
+mod stores;
+mod unnamed;
 mod urls;
 mod values;
 
-use std::ops::Range;
-
 pub(crate) use documents::is_private_member;
+pub(crate) use forms::{FIELD_KEYS, REFERENCE_KEYS, TYPED_KEYS};
+use scan::Scan;
 
 use crate::finding::Finding;
-use crate::judge::{self, Class, Name, Place};
+use crate::judge::{Name, Place};
 use crate::view::View;
 
-/// The secrets in `view`, in no order.
-pub(crate) fn find(view: &View<'_>) -> Vec<Finding> {
+/// What a search has found, by places in the text as written.
+pub(crate) struct Found {
+    /// In no order.
+    pub secrets: Vec<Finding>,
+    /// The start of a table or a block of data that runs to the end of the text.
+    pub open_block: Option<usize>,
+}
+
+pub(crate) fn find(view: &View<'_>) -> Found {
     let mut scan = Scan::new(view);
     providers::scan(&mut scan);
     keywords::scan(&mut scan);
-    scan.found
+    unnamed::scan(&mut scan);
+    let is_open = scan.read_to.data > 0 && scan.read_to.data + 4 >= scan.text.len();
+    let open_block = is_open.then(|| view.origin(scan.data_start).start);
+    Found { secrets: view.to_raw(scan.found), open_block }
 }
 
 /// The secrets that `name` reveals in `value`, when the two come as a field of structured data.
@@ -48,62 +66,11 @@ pub(crate) fn find_in_field(name: Name, value: &str) -> Vec<Finding> {
 
 /// The secrets in `output` that only its `command` reveals.
 pub(crate) fn find_in_output(command: &str, output: &str) -> Vec<Finding> {
-    if output.len() > 8 << 10 {
+    if output.len() > answers::LONGEST {
         return Vec::new();
     }
     let view = View::new(output);
     let mut scan = Scan::new(&view);
     answers::output(&mut scan, command.as_bytes());
     view.to_raw(scan.found)
-}
-
-/// One search through a text.
-struct Scan<'v> {
-    view: &'v View<'v>,
-    text: &'v [u8],
-    found: Vec<Finding>,
-    /// Keywords before this position are dealt with.
-    resume: usize,
-    /// The same for private keys, whose many lines must not be read twice.
-    key_read_to: usize,
-    /// The same for lines of base64 without armour.
-    lines_read_to: usize,
-    /// The same for tables and blocks of data.
-    data_read_to: usize,
-    /// The same for long unquoted values.
-    value_read_to: usize,
-    /// The same for the words after a mention of logging in.
-    loose_read_to: usize,
-}
-
-impl<'v> Scan<'v> {
-    fn new(view: &'v View<'v>) -> Self {
-        Self {
-            view,
-            text: view.text(),
-            found: Vec::new(),
-            resume: 0,
-            key_read_to: 0,
-            lines_read_to: 0,
-            data_read_to: 0,
-            value_read_to: 0,
-            loose_read_to: 0,
-        }
-    }
-
-    fn report(&mut self, span: Range<usize>, kind: &'static str) {
-        if !span.is_empty() {
-            self.found.push(Finding { span, kind });
-        }
-    }
-
-    /// Reports `span` if it is a secret, and says whether it was.
-    fn offer(&mut self, class: Class, place: Place, span: Range<usize>) -> bool {
-        let value = self.text.get(span.clone()).unwrap_or_default();
-        let is_secret = judge::is_secret(class, place, value);
-        if is_secret {
-            self.report(span, class.kind());
-        }
-        is_secret
-    }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::Scan;
+use super::scan::Scan;
 use crate::judge::is_random;
 use crate::text::{Text, count, is_base64, is_blank, is_mixed_case, is_quote};
 
@@ -25,7 +25,7 @@ pub(super) fn armour(scan: &mut Scan<'_>, at: usize, end: usize) {
         .run_back(at, 30, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ')
         ..at];
     let dashes = text.run(end, 7, |byte| byte.is_ascii_uppercase() || byte == b' ');
-    if at < scan.key_read_to || text.at(dashes) != b'-' {
+    if at < scan.read_to.private_key || text.at(dashes) != b'-' {
         return;
     }
     if label.contains_str("BEGIN ") {
@@ -57,14 +57,14 @@ pub(super) fn bare(scan: &mut Scan<'_>, at: usize) {
             .iter()
             .any(|known| start.starts_with_str(known)),
     };
-    if is_private && at >= scan.key_read_to && !text.before(at).is_ascii_alphanumeric() {
+    if is_private && at >= scan.read_to.private_key && !text.before(at).is_ascii_alphanumeric() {
         body(scan, at, 1);
     }
 }
 
 /// PuTTY's `Private-Lines: 14`, from the number on.
 pub(super) fn putty(scan: &mut Scan<'_>, at: usize) {
-    if at >= scan.key_read_to {
+    if at >= scan.read_to.private_key {
         body(scan, at, GAP);
     }
 }
@@ -105,7 +105,7 @@ pub(super) fn body(scan: &mut Scan<'_>, at: usize, reach: usize) {
         }
         _ => end = stump(text, end).map_or(end, |stump| stump.end),
     }
-    scan.key_read_to =
+    scan.read_to.private_key =
         end + near.find("END").filter(|_| near.contains_str("--")).map_or(0, |at| at + 40);
     // A diff's `+` is base64 too.
     let is_marked = text[first.start] == b'+' && first.len() % 2 == 1;
@@ -162,7 +162,7 @@ fn headless(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let (mut span, mut line_start) = (None::<Range<usize>>, at - text.line_before(at).len());
     let mut last_end = None;
-    while line_start > scan.key_read_to {
+    while line_start > scan.read_to.private_key {
         let line = text.line_before(line_start - 1);
         line_start -= line.len() + 1;
         let end =
@@ -176,7 +176,7 @@ fn headless(scan: &mut Scan<'_>, at: usize) {
             break;
         }
     }
-    scan.key_read_to = at;
+    scan.read_to.private_key = at;
     if let Some(span) = span {
         scan.report(span, KIND);
     }

@@ -1,27 +1,34 @@
-//! Secrets that a sentence tells, in English, in SQL and in a few other languages.
+//! Secrets that a sentence or an SQL statement tells.
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::{Scan, blocks, logins};
+use super::blocks;
+use super::scan::Scan;
 use crate::judge::{Class, Name, Place, is_random};
 use crate::text::{
-    Text, WordSet, is_alnum, is_base64, is_blank, is_mixed_case, is_name, is_quote, is_url_safe,
+    Text, WordSet, is_alnum, is_base64, is_blank, is_mixed_case, is_name, is_quote, is_symbol,
 };
 
 /// Words that the secret follows.
-static LINKS: WordSet = WordSet::new("is was to be are = - -> => → ist lautet es est é");
+pub(super) static LINKS: WordSet = WordSet::new(
+    "is was to be are = - -> => → › — – ist lautet es est é è je är er on là adalah это 是 为 是： は هي",
+);
 static ADVERBS: WordSet = WordSet::new("now still just currently actually simply always set");
 /// Words that may start the way from the name to the link.
 static BRIDGES: WordSet = WordSet::new(
     "for of on in at to from i we you that which has had should will must would got changed \
-     updated reset set rotated used here there again generated created provided",
+     updated reset set rotated used here there again generated created provided del della di per \
+     für von de du do da van voor",
 );
 
 /// Words before the name of a user, a host or a place.
 static OWNERS: WordSet =
     WordSet::new("for of on in at from by user username name u host profile account database");
+
+/// Words after which a sentence about logging in gives the password.
+static OFFERS: WordSet = WordSet::new("typed type entered enter tried try use used using with");
 
 /// `the password for staging is …` and `use … as the password`.
 pub(super) fn told(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
@@ -31,7 +38,7 @@ pub(super) fn told(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool 
     after_link(scan, name, span.end)
         || (scan.text.has(span.end, "'s ") && told_value(scan, name, span.end + 3))
         || before_name(scan, name, span.start)
-        || (scan.text.has(span.start, "cred") && logins::told_pair(scan, span.end))
+        || (scan.text.has(span.start, "cred") && told_pair(scan, span.end))
 }
 
 fn after_link(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
@@ -48,8 +55,9 @@ fn after_link(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
         let word = whole.strip_suffix(b":").unwrap_or(whole);
         // Numbered keys, and the `secret 0` of a router's configuration.
         let is_number = place == 0 && matches!(word, [b'0'..=b'9']);
-        let is_link =
-            is_number || LINKS.has(word) || (place > 0 && (word == b"as" || ADVERBS.has(word)));
+        let is_link = is_number
+            || (LINKS.has(word) && word != b"on")
+            || (place > 0 && (word == b"as" || ADVERBS.has(word)));
         let is_bridge = BRIDGES.has(word) || word.starts_with(b"(");
         let has_colon = word.len() < whole.len() && (is_open || is_bridge);
         if (is_link || has_colon) && told_value(scan, name, text.skip_blanks(at)) {
@@ -59,7 +67,7 @@ fn after_link(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
         if ends_clause || !(is_open || is_link || is_bridge) {
             break;
         }
-        is_open = !is_link && (is_open || is_bridge);
+        is_open = (!is_link || is_bridge) && (is_open || is_bridge);
     }
     false
 }
@@ -69,41 +77,44 @@ fn told_value(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     if text.behind(at, 2).contains(&b':') && blocks::next_line(scan, name, at) {
         return true;
     }
-    if name.class == Class::Phrase && blocks::phrase(scan, at, 3) {
+    // `mnemonic to recover the account` gives a purpose.
+    let is_phrase = match name.class {
+        Class::Phrase => text.behind(at, 4) != b" to " && blocks::phrase(scan, at, 3),
+        Class::Password => blocks::passphrase(scan, at),
+        _ => false,
+    };
+    if is_phrase {
         return true;
     }
-    let bold = text.has(at, "**");
-    let Some(mut value) = scan.value(at + if bold { 2 } else { 0 }) else { return false };
-    if bold {
-        value.span.end =
-            text.run_back(value.span.end, value.span.len().min(2), |byte| byte == b'*');
-    }
-    let bytes = &text[value.span.clone()];
+    let Some(value) = scan.value(at) else { return false };
     let is_password = matches!(name.class, Class::Password | Class::Phrase);
-    let is_number = bytes.len() >= 6 && bytes.iter().all(u8::is_ascii_digit);
     // Backticks hold code, and other quotes hold the very word.
     let is_cited = value.is_quoted && text.before(value.span.start) != b'`';
-    let place = if is_password && (is_number || is_cited) { Place::Literal } else { Place::Near };
+    let place = if is_password && is_cited { Place::Literal } else { Place::Told };
     scan.offer_named(name, &value, place)
 }
 
-/// `use … as the password` and `… is my API key`.
-fn before_name(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
+/// `use … as the password`, `… is my API key` and `type "…" into the password field`.
+fn before_name(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     let text = scan.text;
+    let mut at = text.run_back(at, 1, is_quote);
     let mut is_owned = false;
-    for _ in 0..4 {
+    for place in 0..4 {
         let word = text.word_before(at);
-        match &text[word.clone()] {
-            [] => break,
-            b"the" | b"my" | b"your" | b"our" => is_owned = true,
-            b"as" | b"is" if is_owned && text.before(word.start) == b' ' => {
-                let start = text.run_back(word.start - 1, 100, |byte| byte.is_ascii_graphic());
-                return scan
-                    .value(start)
-                    .is_some_and(|value| scan.offer_named(name, &value, Place::Near));
-            }
-            _ => is_owned = false,
+        let link = &text[word.clone()];
+        let is_field = (link == b"for" && is_owned)
+            || (matches!(link, b"into" | b"in")
+                && is_quote(text.before(word.start.saturating_sub(1))));
+        let is_link = matches!(link, b"as" | b"is") && (is_owned || place == 0);
+        if link.is_empty() || text.before(word.start) != b' ' {
+            break;
         }
+        if is_link || is_field {
+            let start = text.run_back(word.start - 1, 100, |byte| byte.is_ascii_graphic());
+            let place = if is_link && is_owned { Place::Near } else { Place::Stray };
+            return scan.value(start).is_some_and(|value| scan.offer_named(name, &value, place));
+        }
+        is_owned = matches!(link, b"the" | b"my" | b"your" | b"our");
         at = word.start;
     }
     false
@@ -137,51 +148,43 @@ pub(super) fn nearby(scan: &mut Scan<'_>, name: Name, mut at: usize) {
     }
 }
 
-/// A word in the rest of the line that can hardly be anything but a password.
-pub(super) fn strong_nearby(scan: &mut Scan<'_>, mut at: usize) {
+/// A word in the rest of the line that is made like a password, or is offered as one.
+pub(super) fn rest_of_sentence(scan: &mut Scan<'_>, mut at: usize) {
     let text = scan.text;
     let limit = text.run(at, 80, |byte| byte != b'\n');
-    at = at.max(scan.loose_read_to);
+    at = at.max(scan.read_to.sentence);
     while at < limit {
-        let end = text.run(at, 41, |byte| is_url_safe(byte) || b"!@#$%^&*".contains(&byte));
+        let run = text.run(at, 41, |byte| is_name(byte) || is_symbol(byte));
+        let end = text.run_back(run, run - at, |byte| byte == b'.');
         let is_whole = || {
-            let is_part = b"./([=".contains(&text.at(end)) && is_alnum(text.at(end + 1));
-            !is_part && !b"./\\".contains(&text.before(at))
+            let is_part = b"/([=".contains(&text.at(end)) && is_alnum(text.at(end + 1));
+            !is_part && !b"/\\".contains(&text.before(at))
         };
-        let is_owner = || {
-            let lead = text.run_back(at, 1, is_quote);
-            OWNERS.has(&text[text.word_before(lead)]) && !is_quote(text.before(lead))
-        };
-        if end - at >= 8 && is_whole() && !is_owner() {
-            scan.offer(Class::Password, Place::Loose, at..end);
+        if end - at >= 8 && is_whole() {
+            let lead = &text[text.word_before(text.run_back(at, 1, is_quote))];
+            if OFFERS.has(lead) {
+                scan.offer(Class::Password, Place::Stray, at..end);
+            } else if !OWNERS.has(lead) {
+                scan.offer(Class::Password, Place::Loose, at..end);
+            }
         }
-        at = end + 1;
+        at = run + 1;
     }
-    scan.loose_read_to = at;
+    scan.read_to.sentence = at;
 }
 
-/// The word for a password or a key in a language whose sentences we do not follow.
-pub(super) fn foreign(scan: &mut Scan<'_>, word: Range<usize>) {
+/// `login with admin / password` and `credentials: admin:password`, from after the first word.
+pub(super) fn told_pair(scan: &mut Scan<'_>, at: usize) -> bool {
     let text = scan.text;
-    let is_token =
-        ["钥", "牌", "ー", "ン"].iter().any(|last| text[word.clone()].ends_with_str(last));
-    let class = if is_token { Class::Token } else { Class::Password };
-    // Over a few words such as "is" or "changed to", but not into the next clause.
-    let mut start = text.run(word.end, 24, |byte| !byte.is_ascii() || b" \t:=".contains(&byte));
-    if text.has(start, "es ") {
-        start += 3;
-    }
-    let between = &text[word.end..start];
-    if ["，", "。", "、", "；"].iter().any(|stop| between.contains_str(stop))
-        || !text.at(start).is_ascii()
-    {
-        return;
-    }
-    let start = if text.ahead(start, 2) == b"\":" { text.skip_blanks(start + 2) } else { start };
-    let Some(value) = scan.value(start) else { return };
-    let is_number =
-        value.span.len() >= 6 && text[value.span.clone()].iter().all(u8::is_ascii_digit);
-    scan.offer_value(class, if is_number { Place::Setting } else { Place::Near }, &value);
+    let links = [": ", " with ", " as ", " is ", " are ", " using "];
+    let Some(link) = links.into_iter().find(|link| text.has(at, link)) else { return false };
+    let user = text.skip_blanks(at + link.len());
+    let end = text.run(user, 60, |byte| is_name(byte) || byte == b'@' || is_quote(byte));
+    let joint = text.skip_blanks(end);
+    let is_joined =
+        text.at(joint) == b'/' || (text.at(joint) == b':' && !is_blank(text.at(joint + 1)));
+    let password = (end > user && is_joined).then(|| scan.value(text.skip_blanks(joint + 1)));
+    password.flatten().is_some_and(|value| scan.offer_value(Class::Password, Place::Near, &value))
 }
 
 /// `IDENTIFIED BY 'password'` and `IDENTIFIED WITH plugin BY 'password'`, from the second word on.

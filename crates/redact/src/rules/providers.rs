@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Scan, catalog, key_lines, private_keys, shape};
+use super::scan::Scan;
+use super::{catalog, key_lines, private_keys, shape};
 use crate::judge::{is_masked, is_random, is_stand_in, is_uuid, is_wordy};
 use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
 
@@ -100,7 +101,7 @@ fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
                 match kind {
                     "aws-access-key" => aws_secret(scan, at),
                     // `base64` wraps its output.
-                    private_keys::KIND if at > scan.key_read_to => {
+                    private_keys::KIND if at > scan.read_to.private_key => {
                         private_keys::body(scan, secret.start, 1);
                     }
                     _ => {}

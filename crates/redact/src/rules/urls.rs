@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::Scan;
+use super::scan::Scan;
 use crate::escapes::Spelling;
 use crate::judge::{Class, Place};
 use crate::text::{Text, is_alnum, is_name, is_url_safe};

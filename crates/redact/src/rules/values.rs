@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::Scan;
+use super::scan::Scan;
 use crate::escapes::Spelling;
-use crate::judge::{Class, Name, Place, is_random};
-use crate::text::{Text, count, is_alnum, is_blank, is_line_end, is_mixed_case, is_name, is_quote};
+use crate::judge::{Class, Name, Place, is_grouped, is_random, is_sentence_word};
+use crate::text::{
+    Text, WordSet, count, is_alnum, is_blank, is_line_end, is_mixed_case, is_name, is_quote, words,
+};
 
 /// An unquoted value is judged by this many bytes, and read to its end only if it is a secret.
 const SAMPLE: usize = 160;
@@ -38,8 +40,13 @@ impl Scan<'_> {
             None => {
                 // A quote that is never closed belongs to a text that was cut.
                 let is_cut = is_quote(text.at(at)) && is_alnum(text.at(at + 1));
-                let start = at + usize::from(is_cut);
-                Value { span: start..self.bare_end(start, SAMPLE), is_quoted: false }
+                let is_bold = text.has(at, "**") && is_alnum(text.at(at + 2));
+                let start = at + usize::from(is_cut) + 2 * usize::from(is_bold);
+                let mut end = self.bare_end(start, SAMPLE);
+                if is_bold && let Some(size) = text[start..end].find("**") {
+                    end = start + trimmed(&text[start..start + size]).len();
+                }
+                Value { span: start..groups_end(text, start..end), is_quoted: false }
             }
         };
         (value.is_quoted || !value.span.is_empty()).then_some(value)
@@ -49,11 +56,24 @@ impl Scan<'_> {
     pub(super) fn offer_value(&mut self, class: Class, place: Place, value: &Value) -> bool {
         let Range { start, end } = value.span;
         let is_secret = self.offer(class, place, start..end);
-        if is_secret && !value.is_quoted && end - start > SAMPLE - 8 && end > self.value_read_to {
-            self.value_read_to = self.bare_end(start, usize::MAX);
-            self.report(start..self.value_read_to, class.kind());
+        if is_secret && !value.is_quoted && end - start > SAMPLE - 8 && end > self.read_to.value {
+            self.read_to.value = self.bare_end(start, usize::MAX);
+            self.report(start..self.read_to.value, class.kind());
         }
         is_secret
+    }
+
+    /// Offers the value that starts at `at`.
+    pub(super) fn offer_at(&mut self, class: Class, place: Place, at: usize) {
+        if let Some(value) = self.value(at) {
+            self.offer_value(class, place, &value);
+        }
+    }
+
+    /// The end of the unquoted `value`, even if that is far past the part that was read.
+    pub(super) fn long_value_end(&self, value: &Value) -> usize {
+        let Range { start, end } = value.span;
+        if end - start > SAMPLE - 8 { self.bare_end(start, QUOTED) } else { end }
     }
 
     /// Offers `value` as what `name` holds.
@@ -65,6 +85,9 @@ impl Scan<'_> {
             && !(bytes.len() >= 32 && is_mixed_case(bytes))
         {
             return false;
+        }
+        if name.is_ambiguous && !is_grouped(bytes) && !is_near_user(self.text, value.span.start) {
+            return self.offer_value(Class::Secret, Place::Stray, value);
         }
         // `JWT_SECRET="my-own-secret"` is set like an environment variable, with quotes or without.
         let is_set = self.text.before(value.span.start.saturating_sub(1)) == b'='
@@ -140,6 +163,26 @@ impl Scan<'_> {
     }
 }
 
+/// Whether a user is given just before `at`, which makes `pass` or `pwd` a password.
+pub(super) fn is_near_user(text: &[u8], at: usize) -> bool {
+    static USER_KEYS: WordSet = WordSet::new("user username uid login email");
+    let mut keys = text.behind(at, 80).split(|byte| b":=".contains(byte));
+    keys.any(|lead| words(lead).last().is_some_and(|word| USER_KEYS.has(word)))
+}
+
+/// The end of a value such as `qhzt wkvn bxre jdlu`, whose first group is `first`.
+fn groups_end(text: &[u8], first: Range<usize>) -> usize {
+    let mut end = first.end;
+    while (4..=8).contains(&first.len()) && text.at(end) == b' ' && end - first.start < 100 {
+        let next = text.run(end + 1, 9, is_alnum);
+        if next - end - 1 != first.len() || is_sentence_word(&text[end + 1..next]) {
+            break;
+        }
+        end = next;
+    }
+    if end > first.end && is_grouped(&text[first.start..end]) { end } else { first.end }
+}
+
 fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
     let next = text.at(at + 1);
     let field_follows = || {
@@ -160,7 +203,7 @@ fn ends_value(text: &[u8], start: usize, at: usize) -> bool {
         b'}' => next == b')' && at - start <= 2,
         b'<' => next == b'/' || text.has(at, "<br"),
         // Chinese and Japanese put no space after a word; these bytes open their punctuation.
-        0xe2 | 0xe3 | 0xef => true,
+        0xe2 | 0xe3 | 0xee | 0xef => true,
         0xe4..=0xed => at > start && text[start].is_ascii(),
         byte => byte <= b' ',
     }

@@ -7,4 +7,5 @@ mod json;
 mod known;
 mod properties;
 mod providers;
+mod stream;
 mod surroundings;

@@ -1,10 +1,11 @@
-//! Passwords that a command takes by a short flag or by position.
+//! Passwords that a command takes by a flag that does not say so.
 
 use bstr::ByteSlice;
 
-use super::Scan;
+use super::scan::Scan;
+use super::shell::{arguments, words_before};
 use super::values::Value;
-use crate::judge::{Class, Place};
+use crate::judge::{self, Class, Place};
 use crate::text::{Text, WordSet, is_blank, is_mixed_case, is_url_safe};
 
 static MYSQL: WordSet = WordSet::new(
@@ -40,8 +41,8 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
     let cluster = text.run(at + 1, 6, |byte| byte.is_ascii_alphabetic());
     let is_apart = is_blank(text.at(at + 2));
     let start = text.skip_blanks(at + 2);
-    let runs = |tools: &WordSet| command(text, at).any(|word| tools.has(word));
-    let is = |tool: &str| command(text, at).any(|word| word == tool.as_bytes());
+    let runs = |tools: &WordSet| words_before(text, at).any(|word| tools.has(word));
+    let is = |tool: &str| words_before(text, at).any(|word| word == tool.as_bytes());
     let takes_password = match letter {
         b'p' if !is_apart => runs(&MYSQL) || text[text.word_before(at)] == *b"sshpass",
         // What follows `sshpass -p …` is another command, whose `-p` is a port.
@@ -57,7 +58,6 @@ pub(super) fn flag(scan: &mut Scan<'_>, at: usize) {
             false
         }
         b'b' if is("htpasswd") => return last_argument(scan, start),
-        b'b' => is_apart && is("secret"),
         b'u' | b'U' | b'a' | b'A' => {
             user_pair(scan, at, start);
             false
@@ -84,13 +84,17 @@ pub(super) fn likely_password(scan: &mut Scan<'_>, at: usize) {
     let is_login = |part: &[u8]| signs.iter().any(|sign| part.contains_str(sign));
     if matches!(text.at(at + 2), b' ' | b':')
         && let Some(value) = scan.value(at + 3)
-        && is_mixed_case(&text[value.span.clone()])
-        && !command(text, at).any(|word| NO_LOGIN.has(word))
+        && judge::is_secret(Class::Password, Place::Stray, &text[value.span.clone()])
+        && !words_before(text, at).any(|word| NO_LOGIN.has(word))
     {
-        let is_likely = text.has(at + 1, "p")
-            && (is_login(text.line_before(at)) || is_login(text.line_after(at)));
-        let place = if is_likely { Place::Stray } else { Place::Loose };
-        scan.offer_value(Class::Password, place, &value);
+        let has_user = is_login(text.line_before(at)) || is_login(text.line_after(at));
+        let word = &text[value.span.clone()];
+        // Without a user beside it, a generated word is as likely to be an id.
+        if (has_user && text.has(at + 1, "p")) || (is_mixed_case(word) && !judge::is_random(word)) {
+            scan.report(value.span, Class::Password.kind());
+        } else {
+            scan.offer_value(Class::Password, Place::Loose, &value);
+        }
     }
 }
 
@@ -98,10 +102,9 @@ pub(super) fn likely_password(scan: &mut Scan<'_>, at: usize) {
 fn long_flag(scan: &mut Scan<'_>, at: usize) {
     let text = scan.text;
     let end = text.run(at, 16, is_url_safe);
-    let sets_secret = || command(text, at).any(|word| word == b"secret");
+    let sets_secret = || words_before(text, at).any(|word| word == b"secret");
     match &text[at..end] {
         b"--user" | b"--proxy-user" | b"--auth" | b"--creds" => user_pair(scan, at, end + 1),
-        b"--body" if sets_secret() => password_at(scan, end + 1),
         b"--from-literal" if sets_secret() => {
             let equals = text.run(end + 1, 80, |byte| byte != b'=' && byte > b' ');
             if let Some(value) = scan.value(equals + 1) {
@@ -110,28 +113,6 @@ fn long_flag(scan: &mut Scan<'_>, at: usize) {
         }
         _ => {}
     }
-}
-
-/// The words of the command that leads up to `at`, the nearest first.
-fn command(text: &[u8], at: usize) -> impl Iterator<Item = &[u8]> {
-    let near = text.behind(at, 400);
-    let is_continued =
-        |end: usize| matches!(near[..end].trim_ascii_end(), [.., b'\\' | b'^'] | [.., b' ', b'`']);
-    let start = near.rfind_iter("\n").find(|&end| !is_continued(end)).unwrap_or(0);
-    let words = near[start..]
-        .rsplit(|byte| b" \t\r\n`\"'(/".contains(byte))
-        .filter(|word| !word.is_empty());
-    let words =
-        words.take_while(|word| !matches!(*word, b"|" | b"&&" | b"||" | [.., b';'])).take(40);
-    words.map(|word| {
-        let word = word.strip_suffix(b".exe").unwrap_or(word);
-        // Without a diff mark, a prompt, or text in another script.
-        let start = word.run_back(word.len(), 32, is_url_safe);
-        word[start..]
-            .strip_prefix(b"-")
-            .filter(|name| !name.starts_with(b"-"))
-            .unwrap_or(&word[start..])
-    })
 }
 
 fn password_at(scan: &mut Scan<'_>, at: usize) {
@@ -158,8 +139,8 @@ fn user_pair(scan: &mut Scan<'_>, flag: usize, at: usize) {
         return;
     }
     let joint = text[span.clone()].find_byteset(":%,").map_or(span.end, |at| span.start + at);
-    if !(text.has(flag, "--creds") || command(text, flag).any(|word| USER_PAIRS.has(word))) {
-        scan.offer(Class::Password, Place::Loose, joint + 1..span.end);
+    if !(text.has(flag, "--creds") || words_before(text, flag).any(|word| USER_PAIRS.has(word))) {
+        scan.offer(Class::Password, Place::Stray, joint + 1..span.end);
     } else if span.end > joint + 2 {
         scan.offer(Class::Password, Place::Certain, joint + 1..span.end);
     } else {
@@ -167,53 +148,8 @@ fn user_pair(scan: &mut Scan<'_>, flag: usize, at: usize) {
     }
 }
 
-/// The arguments from `at` to the end of the command.
-fn arguments<'s>(scan: &'s Scan<'_>, mut at: usize) -> impl Iterator<Item = Value> + 's {
-    let next = move || {
-        let start = scan.text.skip_blanks(at);
-        let value = scan.value(start).filter(|_| !b"|&;>#".contains(&scan.text.at(start)))?;
-        at = value.after();
-        Some(value)
-    };
-    std::iter::from_fn(next).take(8)
-}
-
 fn last_argument(scan: &mut Scan<'_>, at: usize) {
     if let Some(value) = arguments(scan, at).skip(1).last() {
         scan.offer_value(Class::Password, Place::Setting, &value);
     }
-}
-
-/// `echo password | sudo -S`, from the arguments of `echo` on.
-pub(super) fn pipe(scan: &mut Scan<'_>, at: usize) {
-    let text = scan.text;
-    let Some(mut value) = arguments(scan, at).take(3).last() else { return };
-    let bar = text.skip_blanks(value.after());
-    let reader = if text.at(bar) == b'|' { text.line_after(bar) } else { return };
-    let readers = [
-        "sudo -S",
-        "password-stdin",
-        "--with-token",
-        "passphrase-fd",
-        "passwd --stdin",
-        "secret create",
-        "secrets create",
-        "secret put",
-        "kinit",
-    ];
-    if reader.contains_str("chpasswd") {
-        value.span.start += text[value.span.clone()].find_byte(b':').map_or(0, |colon| colon + 1);
-    } else if !readers.iter().any(|known| reader.contains_str(known)) {
-        return;
-    }
-    scan.offer_value(Class::Password, Place::Certain, &value);
-}
-
-/// A command at `at..end` whose next operand is a password, or a user and then a password.
-pub(super) fn positional(scan: &mut Scan<'_>, end: usize, users: usize) {
-    let text = scan.text;
-    let is_operand = |value: &Value| value.is_quoted || text[value.span.start] != b'-';
-    let Some(value) = arguments(scan, end).filter(is_operand).nth(users) else { return };
-    let place = if value.is_quoted { Place::Literal } else { Place::Near };
-    scan.offer_value(Class::Password, place, &value);
 }
