@@ -34,6 +34,9 @@ mod claude;
 mod codex;
 mod devin;
 mod gemini;
+mod hook;
+mod host;
+mod install;
 mod logs;
 mod plans;
 mod profile;
@@ -42,10 +45,14 @@ mod table;
 
 pub use trajectory_format::{Reading, Skipped};
 
+pub use crate::cascade::folders::locations as editor_locations;
 pub use crate::gemini::project_hash;
-pub use crate::profile::{Host, Profile};
+pub use crate::hook::{EventKind, HookCall, HookEvent, Hooks, Message, Transcripts, Unread};
+pub use crate::host::Host;
+pub use crate::install::{Installation, Installer, OWNER, Setup};
+pub use crate::profile::Profile;
 pub use crate::sources::{
     Annotation, Failure, Fidelity, Format, Found, Index, Layout, Location, Reader, Sealed, Shape,
     Source, SourceId, Store, scan,
 };
-pub use crate::table::{AGENTS, all_agents, display_name, profile, resume};
+pub use crate::table::{AGENTS, all_agents, display_name, profile, read_hook, resume};

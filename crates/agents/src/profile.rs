@@ -1,8 +1,11 @@
-//! What there is to know about an agent, and about the machine that it runs on.
+//! What there is to know about an agent.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use trajectory_format::Agent;
 
+use crate::hook::Hooks;
+use crate::host::Host;
+use crate::install::Installer;
 use crate::sources::Format;
 
 /// Where history of one format may lie.
@@ -17,45 +20,12 @@ pub struct Profile {
     pub display_name: &'static str,
     /// The kinds of source that hold its history.
     pub formats: &'static [&'static Format],
+    /// How it talks to eddy's hooks, if it does.
+    pub hooks: Option<Hooks>,
+    /// What `eddy install` gives it, if anything.
+    pub installer: Option<Installer>,
     /// Lists the places to look, the usual one first. It is also given eddy's data folder.
     pub(crate) locate: fn(&Host, &Utf8Path) -> Vec<Place>,
     /// The words before a conversation's id in the command that resumes it, or a hint for the user.
     pub(crate) resume: Result<&'static [&'static str], &'static str>,
-}
-
-/// What has to be known of a machine to find its history.
-pub struct Host<'a> {
-    /// The user's home folder.
-    pub home: &'a Utf8Path,
-    /// Looks up an environment variable.
-    pub var: &'a dyn Fn(&str) -> Option<String>,
-    /// Folders that hold `cascade/`, in place of the known ones. Empty means the known ones.
-    pub windsurf_roots: &'a [Utf8PathBuf],
-    /// Devin stores, in place of the known ones. Empty means the known ones.
-    pub devin_stores: &'a [Utf8PathBuf],
-    /// The agents to read.
-    pub agents: &'a [Agent],
-}
-
-impl Host<'_> {
-    /// The folder that an environment variable names, unless that is unset or blank.
-    pub(crate) fn folder_in(&self, variable: &str) -> Option<Utf8PathBuf> {
-        (self.var)(variable).filter(|value| !value.trim().is_empty()).map(Utf8PathBuf::from)
-    }
-
-    /// A path below the home folder, from names that `/` separates.
-    pub(crate) fn in_home(&self, relative: &str) -> Utf8PathBuf {
-        let mut path = self.home.to_owned();
-        path.extend(relative.split('/'));
-        path
-    }
-
-    /// The folders in which programs may keep their data, the usual one first. On Linux,
-    /// `variable` moves it from `default`.
-    pub(crate) fn app_folders(&self, variable: &str, default: &str) -> Vec<Utf8PathBuf> {
-        let (variable, default) =
-            if cfg!(windows) { ("APPDATA", "AppData/Roaming") } else { (variable, default) };
-        let in_home = [default, "Library/Application Support"].map(|folder| self.in_home(folder));
-        self.folder_in(variable).into_iter().chain(in_home).collect()
-    }
 }

@@ -1,9 +1,12 @@
 //! The table of agents, and the questions that go to all of them.
 
 use camino::Utf8Path;
+use serde_json::Value;
 use trajectory_format::{Agent, Conversation};
 
-use crate::profile::{Host, Profile};
+use crate::hook::{HookCall, HookEvent, Unread, word};
+use crate::host::Host;
+use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{cascade, claude, codex, devin, gemini};
 
@@ -47,6 +50,38 @@ pub fn resume(conversation: &Conversation) -> Result<Vec<String>, &'static str> 
     // An id comes from a file, and must not turn into an option.
     let id = id.trim_start_matches('-');
     Ok(words.iter().chain([&id]).map(|&word| word.to_owned()).collect())
+}
+
+/// Reads a hook's payload as that of the `agent` in its command line, or else of the default agent
+/// that it fits.
+///
+/// # Errors
+///
+/// If it is no event of such an agent.
+pub fn read_hook<'a>(
+    agent: Option<&str>,
+    payload: &'a Value,
+    var: &'a dyn Fn(&str) -> Option<String>,
+) -> Result<(&'static Profile, HookEvent<'a>), Unread> {
+    let with_hooks =
+        || AGENTS.iter().filter_map(|&profile| Some((profile, profile.hooks.as_ref()?)));
+    let call = HookCall { payload, var, names_agent: false };
+    let mut senders =
+        with_hooks().filter_map(|(profile, hooks)| Some((profile, hooks, (hooks.read)(&call)?)));
+    let Some(name) = agent else {
+        return match senders.find(|(_, hooks, _)| hooks.is_default) {
+            Some((profile, _, event)) => Ok((profile, event)),
+            None if word(&payload["hook_event_name"]).is_some() => Err(Unread::AgentNotNamed),
+            None => Err(Unread::NoEvent),
+        };
+    };
+    let named = with_hooks().find(|(profile, _)| profile.agent.name().eq_ignore_ascii_case(name));
+    let (profile, hooks) = named.ok_or_else(|| Unread::NoHooks(name.to_owned()))?;
+    match (hooks.read)(&HookCall { names_agent: true, ..call }) {
+        Some(event) => Ok((profile, event)),
+        None if senders.next().is_some() => Err(Unread::AnotherAgent),
+        None => Err(Unread::NoEvent),
+    }
 }
 
 impl Host<'_> {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fmt, io, thread};
 
+use eddy_files::private;
 use jiff::Timestamp;
 
 use crate::error::{At, Error, Result};
 use crate::files;
 
 /// How long to wait for a lock that is normally held for microseconds.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 const LOCK_RETRY: Duration = Duration::from_millis(2);
 
 /// Live capture in one data folder. Any number of processes may use the same folder at once.
@@ -45,8 +46,13 @@ impl Capture {
         self.spool_folder().join(format!("{id}.jsonl"))
     }
 
-    pub(crate) fn spool_folder(&self) -> PathBuf {
+    fn spool_folder(&self) -> PathBuf {
         self.data.join("spool")
+    }
+
+    pub(crate) fn spooled_ids(&self) -> Result<Vec<String>> {
+        let spools = files::list(&self.spool_folder(), "jsonl")?;
+        Ok(spools.iter().filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect())
     }
 
     /// Whether a hook has ever stored anything here.
@@ -57,10 +63,10 @@ impl Capture {
     /// Takes the lock on records and spools, or gives up after a short wait.
     pub(crate) fn lock(&self) -> Result<Lock> {
         let path = self.state("lock");
-        let file = files::open(&path, &files::private())?;
+        let file = files::open(&path, &private::options())?;
         let began = Instant::now();
         while !acquired(file.try_lock(), &path)? {
-            if began.elapsed() > PATIENCE {
+            if began.elapsed() > LOCK_TIMEOUT {
                 return Err(Error::Busy { path });
             }
             thread::sleep(LOCK_RETRY);
@@ -71,7 +77,7 @@ impl Capture {
     /// Waits for the same lock. `None` when the folder is gone: this never makes it again.
     pub(crate) fn wait_for_lock(&self) -> Result<Option<Lock>> {
         let path = self.state("lock");
-        let Some(file) = files::private().create(false).open(&path).if_found_at(&path)? else {
+        let Some(file) = private::options().create(false).open(&path).if_found_at(&path)? else {
             return Ok(None);
         };
         file.lock().at(&path)?;

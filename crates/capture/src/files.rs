@@ -1,20 +1,13 @@
-//! Private files and bounded folders.
+//! File operations whose errors name the path.
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::error::{At, Result};
+use eddy_files::private;
 
-/// Options that open for reading and writing, and create a missing file for its owner alone.
-pub(crate) fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    options.read(true).write(true).create(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
+use crate::error::{At, Result};
 
 /// Opens `path`, first making its folder if that is missing.
 pub(crate) fn open(path: &Path, options: &OpenOptions) -> Result<File> {
@@ -26,15 +19,12 @@ pub(crate) fn open(path: &Path, options: &OpenOptions) -> Result<File> {
 }
 
 pub(crate) fn make_folder_of(path: &Path) -> Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     let folder = path.parent().unwrap_or(path);
-    builder.recursive(true).create(folder).at(folder)
+    private::create_dir(folder).at(folder)
 }
 
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    open(path, private().truncate(true))?.write_all(bytes).at(path)
+    open(path, private::options().truncate(true))?.write_all(bytes).at(path)
 }
 
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {

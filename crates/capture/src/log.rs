@@ -3,12 +3,14 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use eddy_files::private;
 use eddy_redact::Redactor;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::capture::Capture;
 use crate::error::{At, Result};
-use crate::{Capture, files};
+use crate::files;
 
 const MAX_LOG_BYTES: usize = 64 << 10;
 const MAX_MESSAGE_BYTES: usize = 500;
@@ -36,7 +38,7 @@ impl Capture {
 
     fn append_to_log(&self, line: &str) -> Result<()> {
         let path = self.log_path();
-        let mut file = files::open(&path, files::private().append(true))?;
+        let mut file = files::open(&path, private::options().append(true))?;
         if file.metadata().at(&path)?.len() > (MAX_LOG_BYTES - line.len()) as u64 {
             let text = self.log_text()?;
             let newer_half =

@@ -3,10 +3,12 @@
 use std::io;
 use std::path::PathBuf;
 
+use eddy_files::private;
 use jiff::Timestamp;
 
+use crate::capture::Capture;
 use crate::error::{At, Result};
-use crate::{Capture, files};
+use crate::files;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Marker {
@@ -21,7 +23,7 @@ pub(crate) enum Marker {
 impl Capture {
     pub(crate) fn touch(&self, marker: Marker) -> Result<()> {
         let path = self.marker_path(marker);
-        let file = files::open(&path, &files::private())?;
+        let file = files::open(&path, &private::options())?;
         let now = self.now().try_into().map_err(io::Error::other);
         now.and_then(|now| file.set_modified(now)).at(&path)
     }

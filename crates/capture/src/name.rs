@@ -7,7 +7,8 @@ use twox_hash::XxHash64;
 const MAX_NAME_BYTES: usize = 128;
 
 /// `id` itself if it is a plain file name on every system, else a name made from its hash.
-pub(crate) fn safe_name(id: &str) -> String {
+/// A conversation's files, [`Job`](crate::Job) and [`Progress`](crate::Progress) go by this name.
+pub fn safe_name(id: &str) -> String {
     if is_plain(id) { id.to_owned() } else { format!("id-{:016x}", fingerprint(&[id])) }
 }
 

@@ -6,10 +6,10 @@ use eddy_redact::{Redacted, Redactor};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::capture::Capture;
 use crate::error::Result;
-use crate::event::json;
-use crate::name::is_plain;
-use crate::{Capture, files};
+use crate::files;
+use crate::name::{is_plain, safe_name};
 
 const MAX_PROBES: usize = 20;
 const MAX_SAMPLE_BYTES: usize = 64 << 10;
@@ -26,19 +26,27 @@ pub struct Probe {
 }
 
 impl Capture {
-    /// Logs an unusable payload, and saves the first of each event name.
-    pub(crate) fn probe(
+    /// Logs an unusable payload, and saves the first of each event name, redacted. Give a payload
+    /// that is not JSON as a string.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be saved.
+    pub fn probe(
         &self,
         event: Option<&str>,
         conversation: Option<&str>,
         reason: &str,
-        payload: &[u8],
+        payload: Value,
         redactor: &Redactor,
     ) -> Result<()> {
         let event = event.filter(|name| is_plain(name) && redactor.find(name).is_empty());
         let event = event.unwrap_or("unknown");
         self.log(redactor, &format!("skipped an event ({event}): {reason}"));
-        if !self.wants_probe(event)? {
+        let conversation = conversation.map(safe_name);
+        if !self.wants_probe(event)?
+            || conversation.as_ref().is_some_and(|id| self.is_forgotten(id))
+        {
             return Ok(());
         }
         let sample = sample(payload, redactor);
@@ -96,10 +104,9 @@ impl Capture {
     }
 }
 
-/// The payload as JSON where it is JSON and short, else the start of its text.
-fn sample(payload: &[u8], redactor: &Redactor) -> Redacted<Value> {
-    let value = json::parse(payload).unwrap_or_else(|_| json::decode(payload).into());
-    let whole = redactor.scrub(value);
+/// The payload where it is short, else the start of its text.
+fn sample(payload: Value, redactor: &Redactor) -> Redacted<Value> {
+    let whole = redactor.scrub(payload);
     let text = whole.as_str().map_or_else(|| whole.to_string(), str::to_owned);
     if text.len() <= MAX_SAMPLE_BYTES {
         return whole;
@@ -108,6 +115,6 @@ fn sample(payload: &[u8], redactor: &Redactor) -> Redacted<Value> {
 }
 
 fn text_in(path: &Path, key: &str) -> Result<Option<String>> {
-    let probe = files::read(path)?.and_then(|bytes| json::parse(&bytes).ok());
+    let probe = files::read(path)?.and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     Ok(probe.and_then(|probe| Some(probe.get(key)?.as_str()?.to_owned())))
 }

@@ -7,21 +7,24 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use eddy_files::private;
 use eddy_redact::{Redacted, Scrub, Scrubber};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use trajectory_format::Agent;
 
+use crate::capture::Capture;
 use crate::error::{At, Result};
+use crate::files;
+use crate::schedule::{Schedule, Signal, Timing};
 use crate::turn::RecentTurns;
-use crate::{Capture, Schedule, Signal, Timing, files};
 
 const SETTLED_KEPT: usize = 200;
 /// A capture that keeps failing is no longer tried this long after the conversation's last event.
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shelf {
+pub(crate) enum Stage {
     Pending,
     Settled,
 }
@@ -34,7 +37,7 @@ pub(crate) struct Record {
     pub(crate) id: String,
     /// Where it was read from.
     #[serde(skip)]
-    pub(crate) shelf: Option<Shelf>,
+    pub(crate) stage: Option<Stage>,
     pub(crate) agent: Agent,
     pub(crate) project: Option<String>,
     pub(crate) transcript: Option<Transcript>,
@@ -55,6 +58,14 @@ pub(crate) struct Transcript {
     pub(crate) modified: Option<Timestamp>,
 }
 
+impl Transcript {
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        let modified = metadata.modified().ok().and_then(|time| time.try_into().ok());
+        Some(Self { path: path.to_str()?.to_owned(), bytes: metadata.len(), modified })
+    }
+}
+
 impl Record {
     pub(crate) fn new(id: &str) -> Self {
         Self { id: id.to_owned(), ..Self::default() }
@@ -67,10 +78,10 @@ impl Record {
         self
     }
 
-    pub(crate) fn shelf_at(&self, now: Timestamp) -> Shelf {
+    pub(crate) fn stage_at(&self, now: Timestamp) -> Stage {
         let retries =
             self.schedule.is_unfinished() && now.duration_since(self.last_event) < GIVE_UP_AFTER;
-        if retries || self.schedule.due(now).is_some() { Shelf::Pending } else { Shelf::Settled }
+        if retries || self.schedule.due(now).is_some() { Stage::Pending } else { Stage::Settled }
     }
 }
 
@@ -84,49 +95,49 @@ impl Scrub for Record {
 }
 
 impl Capture {
-    pub(crate) fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.state(match shelf {
-            Shelf::Pending => "pending",
-            Shelf::Settled => "settled",
+    pub(crate) fn stage_folder(&self, stage: Stage) -> PathBuf {
+        self.state(match stage {
+            Stage::Pending => "pending",
+            Stage::Settled => "settled",
         })
     }
 
-    pub(crate) fn record_path(&self, shelf: Shelf, id: &str) -> PathBuf {
-        self.shelf(shelf).join(format!("{id}.json"))
+    pub(crate) fn record_path(&self, stage: Stage, id: &str) -> PathBuf {
+        self.stage_folder(stage).join(format!("{id}.json"))
     }
 
     pub(crate) fn record(&self, id: &str) -> Result<Option<Record>> {
-        match self.read_record(Shelf::Pending, &self.record_path(Shelf::Pending, id))? {
-            None => self.read_record(Shelf::Settled, &self.record_path(Shelf::Settled, id)),
+        match self.read_record(Stage::Pending, &self.record_path(Stage::Pending, id))? {
+            None => self.read_record(Stage::Settled, &self.record_path(Stage::Settled, id)),
             found => Ok(found),
         }
     }
 
-    pub(crate) fn records(&self, shelf: Shelf) -> Result<Vec<Record>> {
-        let paths = files::list(&self.shelf(shelf), "json")?;
-        paths.iter().filter_map(|path| self.read_record(shelf, path).transpose()).collect()
+    pub(crate) fn records(&self, stage: Stage) -> Result<Vec<Record>> {
+        let paths = files::list(&self.stage_folder(stage), "json")?;
+        paths.iter().filter_map(|path| self.read_record(stage, path).transpose()).collect()
     }
 
-    fn read_record(&self, shelf: Shelf, path: &Path) -> Result<Option<Record>> {
+    fn read_record(&self, stage: Stage, path: &Path) -> Result<Option<Record>> {
         let Some(id) = path.file_stem().and_then(|stem| stem.to_str()) else { return Ok(None) };
         let Some(bytes) = files::read(path)? else { return Ok(None) };
         let record = serde_json::from_slice(&bytes)
             .unwrap_or_else(|_| Record::default().in_doubt(self.now()));
-        Ok(Some(Record { id: id.to_owned(), shelf: Some(shelf), ..record }))
+        Ok(Some(Record { id: id.to_owned(), stage: Some(stage), ..record }))
     }
 
-    /// Writes a record to the shelf where it belongs. It is never on both.
+    /// Writes a record to the folder of its stage. It is never in both.
     pub(crate) fn store(&self, record: &Redacted<Record>, now: Timestamp) -> Result<()> {
-        let shelf = record.shelf_at(now);
-        let path = self.record_path(shelf, &record.id);
-        let arrives = record.shelf != Some(shelf);
-        if let Some(old_shelf) = record.shelf.filter(|_| arrives) {
+        let stage = record.stage_at(now);
+        let path = self.record_path(stage, &record.id);
+        let arrives = record.stage != Some(stage);
+        if let Some(old_stage) = record.stage.filter(|_| arrives) {
             files::make_folder_of(&path)?;
-            fs::rename(self.record_path(old_shelf, &record.id), &path).at(&path)?;
+            fs::rename(self.record_path(old_stage, &record.id), &path).at(&path)?;
         }
         overwrite(&path, record)?;
-        if arrives && shelf == Shelf::Settled {
-            files::keep_newest(&self.shelf(shelf), SETTLED_KEPT)?;
+        if arrives && stage == Stage::Settled {
+            files::keep_newest(&self.stage_folder(stage), SETTLED_KEPT)?;
         }
         Ok(())
     }
@@ -135,7 +146,7 @@ impl Capture {
 /// One write in place, padded with spaces to cover the old text. It needs no room on a full disk,
 /// and unlike truncating or replacing the file it does not make ext4 flush it.
 fn overwrite(path: &Path, record: &Record) -> Result<()> {
-    let mut file = files::open(path, &files::private())?;
+    let mut file = files::open(path, &private::options())?;
     let old_length = usize::try_from(file.metadata().at(path)?.len()).unwrap_or_default();
     let mut bytes = serde_json::to_vec(record).map_err(Into::into).at(path)?;
     bytes.resize(bytes.len().max(old_length), b' ');

@@ -65,8 +65,7 @@ impl Schedule {
         if self.requested {
             return Some(now);
         }
-        let quiet = self.quiet.filter(|_| self.is_pending())?;
-        Some(if quiet.holds(now) { quiet.until } else { now })
+        self.quiet.filter(|_| self.is_pending()).map(|quiet| quiet.end(now))
     }
 
     /// A capture begins. It covers all that was signalled so far.
@@ -107,14 +106,19 @@ impl Schedule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Wait {
-    since: Timestamp,
-    until: Timestamp,
+pub(crate) struct Wait {
+    pub(crate) since: Timestamp,
+    pub(crate) until: Timestamp,
 }
 
 impl Wait {
     fn new(since: Timestamp, length: Duration) -> Self {
         Self { since, until: since.checked_add(length).unwrap_or(Timestamp::MAX) }
+    }
+
+    /// When the wait is over, `now` at the earliest.
+    pub(crate) fn end(self, now: Timestamp) -> Timestamp {
+        if self.holds(now) { self.until } else { now }
     }
 
     fn holds(self, now: Timestamp) -> bool {

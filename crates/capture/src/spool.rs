@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use eddy_files::private;
 use eddy_redact::{Redacted, Scrub, Scrubber};
 use jiff::Timestamp;
 use serde_json::json;
@@ -62,7 +63,7 @@ pub(crate) fn remove_archived(path: &Path, archived: u64) -> Result<()> {
 }
 
 fn append_lines(path: &Path, mut lines: Vec<u8>) -> Result<()> {
-    let mut file = files::open(path, files::private().append(true))?;
+    let mut file = files::open(path, private::options().append(true))?;
     if is_torn(&mut file).at(path)? {
         lines.insert(0, b'\n');
     }

@@ -7,10 +7,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::Agent;
 
+use crate::capture::Capture;
 use crate::error::{At, Result};
+use crate::log::LogEntry;
 use crate::marker::Marker;
-use crate::record::{Record, Shelf};
-use crate::{Capture, LogEntry, Probe};
+use crate::probe::Probe;
+use crate::record::{Record, Stage};
 
 /// The state of live capture.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -69,8 +71,8 @@ impl Capture {
     fn read_status(&self) -> Result<Status> {
         // A report that may be a moment off is better than none.
         let lock = self.is_in_use().then(|| self.lock().ok());
-        let mut records = self.records(Shelf::Pending)?;
-        records.extend(self.records(Shelf::Settled)?);
+        let mut records = self.records(Stage::Pending)?;
+        records.extend(self.records(Stage::Settled)?);
         let waiting = self.has_worker()?;
         drop(lock);
 

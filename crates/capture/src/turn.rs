@@ -4,18 +4,30 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::name::fingerprint;
+use crate::schedule::Signal;
 
 const TURNS_KEPT: usize = 16;
 /// Two deliveries of one event were seen 60 ms apart; nobody types a prompt again this quickly.
 const ECHO: SignedDuration = SignedDuration::from_secs(2);
 
+/// Who speaks in a [`Turn`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
+pub enum Side {
+    /// The user.
     Prompt,
+    /// The agent.
     Reply,
 }
 
 impl Side {
+    /// What a turn of this side means for the schedule.
+    pub fn signal(self) -> Signal {
+        match self {
+            Self::Prompt => Signal::Prompt,
+            Self::Reply => Signal::Reply,
+        }
+    }
+
     /// The `type` of a transcript row, and the key of its text.
     pub(crate) fn keys(self) -> (&'static str, &'static str) {
         match self {
@@ -27,11 +39,15 @@ impl Side {
 
 /// A prompt or reply as an event delivered it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Turn<'a> {
-    pub(crate) side: Side,
-    pub(crate) text: &'a str,
-    pub(crate) execution_id: Option<&'a str>,
-    pub(crate) timestamp: Option<Timestamp>,
+pub struct Turn<'a> {
+    /// Who speaks.
+    pub side: Side,
+    /// The words, unredacted.
+    pub text: &'a str,
+    /// The agent's id for the prompt and its reply together.
+    pub execution_id: Option<&'a str>,
+    /// The time that the agent gave.
+    pub timestamp: Option<Timestamp>,
 }
 
 /// The fingerprint and time of a conversation's latest turns, oldest first.

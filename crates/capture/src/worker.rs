@@ -9,19 +9,20 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
+use eddy_files::private;
 use eddy_redact::Redactor;
 use jiff::Timestamp;
 use trajectory_format::Agent;
 
-use crate::capture::{Lock, acquired};
+use crate::capture::{Capture, Lock, acquired};
 use crate::error::{At, Error, Result};
 use crate::log::one_line;
 use crate::marker::Marker;
-use crate::record::{Record, Shelf};
-use crate::{Capture, files, spool};
+use crate::record::{Record, Stage};
+use crate::{files, spool};
 
-/// Short naps notice new work, and the time that passed while the machine slept.
-const NAP: Duration = Duration::from_millis(200);
+/// Short sleeps notice new work, and the time that passed while the machine slept.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long a process that was started is given to take its lock, before another is started.
 const START_GRACE: Duration = Duration::from_secs(3);
 
@@ -44,27 +45,33 @@ pub struct Job {
 }
 
 /// The slow work, which the caller supplies. An error is a message for the user.
-pub trait Action {
+pub trait Archiver {
     /// Archives one conversation for good. Success may carry a remark for the user.
-    fn serialize(&mut self, job: &Job) -> Result<Option<String>, String>;
+    fn archive(&mut self, job: &Job) -> Result<Option<String>, String>;
 
     /// Archives whatever changed, as [`Capture::request_catch_up`] asked.
     fn catch_up(&mut self) -> Result<(), String>;
+
+    /// Removes the agents' copies that are no longer needed, as [`Capture::plan_cleanup`] asked.
+    /// Returns when to do so again, if some are still in use.
+    fn clean_up(&mut self) -> Result<Option<Timestamp>, String>;
 }
 
 enum Next {
-    Serialize(Job, Option<u64>),
+    Archive(Job, Option<u64>),
     CatchUp,
+    CleanUp,
     Sleep(Duration),
     Exit,
 }
 
 impl Capture {
     /// Starts the background process if work is pending and none is running.
-    /// With nothing pending this only lists an empty folder.
+    /// With nothing pending this writes nothing.
     pub fn resume(&self) -> Result<()> {
-        if files::list(&self.shelf(Shelf::Pending), "json")?.is_empty()
+        if files::list(&self.stage_folder(Stage::Pending), "json")?.is_empty()
             && self.touched(Marker::CatchUp).is_none()
+            && self.cleanup_due(self.now())?.is_none()
         {
             return Ok(());
         }
@@ -77,7 +84,7 @@ impl Capture {
         (self.launch)().or_else(|cause| self.clear(Marker::Starting).and(Err(Error::Launch(cause))))
     }
 
-    /// Has the background process call [`Action::catch_up`] soon, and does not wait for it.
+    /// Has the background process call [`Archiver::catch_up`] soon, and does not wait for it.
     pub fn request_catch_up(&self) -> Result<()> {
         self.touch(Marker::CatchUp)?;
         self.resume()
@@ -85,7 +92,7 @@ impl Capture {
 
     /// Runs each capture when it is due, and returns when none is planned. Returns at once if
     /// another process is doing so. A capture that fails stays pending for the next call.
-    pub fn serve(&self, redactor: &Redactor, action: &mut impl Action) -> Result<()> {
+    pub fn serve(&self, redactor: &Redactor, archiver: &mut impl Archiver) -> Result<()> {
         let Some(worker) = self.take_over(redactor)? else { return Ok(()) };
         while let Some(lock) = self.wait_for_lock()? {
             let next = self.next(redactor)?;
@@ -95,13 +102,18 @@ impl Capture {
             }
             drop(lock);
             match next {
-                Next::Serialize(job, spooled) => {
-                    let outcome = without_panic(|| action.serialize(&job));
+                Next::Archive(job, spooled) => {
+                    let outcome = without_panic(|| archiver.archive(&job));
                     self.finish(&job.id, spooled, outcome, redactor)?;
                 }
-                Next::CatchUp => without_panic(|| action.catch_up()).unwrap_or_else(|message| {
+                Next::CatchUp => without_panic(|| archiver.catch_up()).unwrap_or_else(|message| {
                     self.log(redactor, &format!("a background catch-up failed: {message}"));
                 }),
+                Next::CleanUp => match without_panic(|| archiver.clean_up()) {
+                    Ok(Some(again)) => self.plan_cleanup_at(again)?,
+                    Ok(None) => {}
+                    Err(message) => self.log(redactor, &format!("a cleanup failed: {message}")),
+                },
                 Next::Sleep(length) => thread::sleep(length),
                 Next::Exit => {}
             }
@@ -126,12 +138,12 @@ impl Capture {
         let Some(_lock) = self.wait_for_lock()? else { return Ok(None) };
         self.clear(Marker::Starting)?;
         let path = self.state(WORKER_LOCK);
-        let file = files::open(&path, &files::private())?;
+        let file = files::open(&path, &private::options())?;
         if !acquired(file.try_lock(), &path)? {
             return Ok(None);
         }
         let worker = Lock(file);
-        for mut record in self.records(Shelf::Pending)? {
+        for mut record in self.records(Stage::Pending)? {
             record.schedule.recover();
             self.store(&redactor.scrub(record), self.now())?;
         }
@@ -141,8 +153,7 @@ impl Capture {
 
     /// A hook that was killed, or ran out of room, can leave a row that no record knows of.
     fn adopt_stray_spools(&self, redactor: &Redactor) -> Result<()> {
-        let spools = files::list(&self.spool_folder(), "jsonl")?;
-        for id in spools.iter().filter_map(|path| path.file_stem()?.to_str()) {
+        for id in &self.spooled_ids()? {
             let record = self.record(id)?.unwrap_or_else(|| Record::new(id));
             if !record.schedule.is_pending() {
                 let now = self.now();
@@ -154,18 +165,23 @@ impl Capture {
 
     /// Picks the next thing to do, and notes that it has begun.
     fn next(&self, redactor: &Redactor) -> Result<Next> {
-        let records = self.records(Shelf::Pending)?;
+        let records = self.records(Stage::Pending)?;
         let now = self.now();
         // The one tried longest ago goes first, so a job that kills the process starves no other.
         let earliest = records
             .into_iter()
             .filter_map(|record| Some((record.schedule.due(now)?, record)))
             .min_by_key(|(due, record)| (*due, record.schedule.began()));
-        Ok(match earliest {
-            Some((due, record)) if due <= now => self.begin(record, now, redactor)?,
+        let cleanup = self.cleanup_due(now)?;
+        let soonest = earliest.iter().map(|(due, _)| *due).chain(cleanup).min();
+        Ok(match (earliest, soonest) {
+            (Some((due, record)), _) if due <= now => self.begin(record, now, redactor)?,
             _ if self.clear(Marker::CatchUp)? => Next::CatchUp,
-            Some((due, _)) => Next::Sleep(due.duration_since(now).unsigned_abs().min(NAP)),
-            None => Next::Exit,
+            _ if cleanup == Some(now) => self.begin_cleanup().map(|()| Next::CleanUp)?,
+            (_, Some(due)) => {
+                Next::Sleep(due.duration_since(now).unsigned_abs().min(POLL_INTERVAL))
+            }
+            (_, None) => Next::Exit,
         })
     }
 
@@ -181,7 +197,7 @@ impl Capture {
         };
         record.schedule.begin(now);
         self.store(&redactor.scrub(record), now)?;
-        Ok(Next::Serialize(job, spooled))
+        Ok(Next::Archive(job, spooled))
     }
 
     fn finish(

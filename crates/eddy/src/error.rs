@@ -1,6 +1,9 @@
 //! What can go wrong, and what to do about it.
 
 use std::borrow::Cow;
+use std::io;
+
+use camino::Utf8PathBuf;
 
 use crate::config::ConfigError;
 
@@ -35,6 +38,39 @@ pub enum Error {
     /// The files that hooks keep could not be used.
     #[error(transparent)]
     Capture(#[from] eddy_capture::Error),
+    /// A conversation that a hook reported could not be archived from this file.
+    #[error("cannot read {path}{}", reason.as_ref().map(|why| format!(": {why}")).unwrap_or_default())]
+    Unread {
+        /// The spool, transcript or store.
+        path: Utf8PathBuf,
+        /// Why, if that is known.
+        reason: Option<String>,
+    },
+    /// A file or folder cannot be changed.
+    #[error("cannot write to {path}")]
+    Unwritable {
+        /// Which one.
+        path: Utf8PathBuf,
+        /// Why.
+        source: io::Error,
+    },
+    /// None of these folders exists, so there is nothing to install into.
+    #[error("found no agent to set up; looked for {}", .0.join(", "))]
+    NoAgent(Vec<String>),
+    /// The environment names no program for the agents to start.
+    #[error("eddy's own path is unknown, or is not UTF-8")]
+    NoProgram,
+    /// A workspace was named that is not there.
+    #[error("{0} is not a folder")]
+    NotAFolder(Utf8PathBuf),
+    /// The record of what is installed is damaged.
+    #[error("cannot read {path}: {cause}")]
+    InstallRecord {
+        /// Its file.
+        path: Utf8PathBuf,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
 }
 
 impl Error {
@@ -48,7 +84,15 @@ impl Error {
             Self::Memory(error) => error.hint(),
             Self::Briefing(error) => error.hint(),
             Self::Export(_) => "Check the folder's permissions and the free space on its disk.",
-            Self::Capture(_) => {
+            Self::Unread { .. } => "`eddy doctor` says more about the sources.",
+            Self::NoAgent(_) => "Start your agent once, then run `eddy install` again.",
+            Self::NoProgram => "Move the program to a folder with a plain name.",
+            Self::NotAFolder(_) => "Name the workspace's folder.",
+            Self::InstallRecord { .. } => {
+                "Delete it. eddy then knows its entries by their look, but leaves the files and \
+                 folders that it created."
+            }
+            Self::Capture(_) | Self::Unwritable { .. } => {
                 "Check the data folder's permissions and the free space on its disk."
             }
         };

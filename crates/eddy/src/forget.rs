@@ -59,6 +59,7 @@ impl Eddy {
         ids.sort();
         ids.dedup();
         memory.unforget(&ids)?;
+        self.capture().set_forgotten(memory.forgotten()?)?;
 
         let mut unforgotten = Unforgotten::default();
         for id in ids {
@@ -78,7 +79,7 @@ impl Eddy {
     /// If one of those files cannot be changed.
     pub fn finish_forgetting(&self, memory: &Memory) -> Result<()> {
         memory.purge_forgotten(|ids| {
-            self.capture().purge(ids)?;
+            self.capture().forget(ids)?;
             Ok(Team::purge(&self.config().data_dir, ids)?)
         })
     }

@@ -36,6 +36,7 @@ mod error;
 mod forget;
 mod handle;
 mod hook;
+mod install;
 mod memory;
 mod project;
 mod team;
@@ -49,7 +50,10 @@ pub use crate::environment::Environment;
 pub use crate::error::{Error, Result};
 pub use crate::forget::Unforgotten;
 pub use crate::handle::Eddy;
-pub use crate::hook::BACKGROUND_COMMAND;
+pub use crate::hook::{BACKGROUND_COMMAND, CaptureStatus, hook, log_hook_problem};
+pub use crate::install::{
+    AgentConfig, Checkup, InstallOptions, InstallReport, Notice, Trial, advice,
+};
 
 /// Compiles the examples in the manual. Only the repository has that page, and only tests read it.
 #[cfg(doctest)]

@@ -34,19 +34,24 @@ impl Eddy {
 
     /// The user's sources, patterns and exclusions, as a [`Memory`] takes them.
     pub fn memory_settings(&self) -> Settings {
+        let config = self.config();
+        Settings {
+            data_dir: config.data_dir.clone(),
+            locations: self.with_host(|host| host.locations(&config.data_dir)),
+            redactor: config.redactor.clone(),
+            exclusions: config.exclusions.clone(),
+        }
+    }
+
+    /// Runs `work` with this machine as the agents' modules take it.
+    pub(crate) fn with_host<T>(&self, work: impl FnOnce(&Host) -> T) -> T {
         let (config, environment) = (self.config(), self.environment());
-        let host = Host {
+        work(&Host {
             home: &environment.home,
             var: &|name| environment.var(name),
             windsurf_roots: &config.windsurf_roots,
             devin_stores: &config.devin_stores,
             agents: &config.agents,
-        };
-        Settings {
-            data_dir: config.data_dir.clone(),
-            locations: host.locations(&config.data_dir),
-            redactor: config.redactor.clone(),
-            exclusions: config.exclusions.clone(),
-        }
+        })
     }
 }

@@ -16,10 +16,16 @@ pub fn create_dir(path: impl AsRef<Path>) -> io::Result<()> {
 
 /// Opens a file for writing without truncating it; a new one gets mode 0600.
 pub fn open(path: impl AsRef<Path>) -> io::Result<File> {
+    options().open(path)
+}
+
+/// Options that open a file for reading and writing, and give a new one mode 0600.
+pub fn options() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     options.mode(0o600);
-    options.write(true).create(true).open(path)
+    options.read(true).write(true).create(true);
+    options
 }
 
 /// Replaces a file in one step, with mode 0600. It is not flushed to the disk.

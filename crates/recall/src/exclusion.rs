@@ -27,7 +27,13 @@ impl Exclusions {
         }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
+    /// The path that a conversation was [marked](Self::mark) with, if that is still excluded.
+    pub fn marked_path(&self, id: &str) -> Option<String> {
+        fs::read_to_string(self.mark_path(id)).ok().filter(|path| self.covers(path))
+    }
+
+    /// Whether nothing is excluded.
+    pub fn is_empty(&self) -> bool {
         self.projects.is_empty()
     }
 

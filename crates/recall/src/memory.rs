@@ -173,6 +173,16 @@ impl Memory {
         self.archive.has_read(path)
     }
 
+    /// Whether the file may be deleted. This format of the archive needs every source kept.
+    pub fn release_source(&mut self, _path: &Utf8Path) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Whether a conversation with this id is forgotten.
+    pub fn is_forgotten(&self, id: &str) -> Result<bool> {
+        Ok(self.forgotten()?.iter().any(|forgotten| forgotten == id))
+    }
+
     /// Reads the whole archive, and fails if any of it is damaged.
     pub fn verify(&self) -> Result<()> {
         self.archive.verify()

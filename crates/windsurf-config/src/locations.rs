@@ -113,19 +113,26 @@ impl Locations {
         Self { home, devin: settings.join("devin"), system: system.map(Into::into), policies }
     }
 
+    /// The editions of Cascade that have left their folders here.
+    pub fn editions(&self) -> Vec<Edition> {
+        let folder = |edition| self.folder(Product::Cascade(edition));
+        let mut present = Edition::CHANNELS.to_vec();
+        present.retain(|&channel| folder(channel).is_dir());
+        // The plugin's folder is the parent of the channels' folders, so it proves nothing by itself.
+        let signs = ["cascade", "hooks.json", "mcp_config.json"];
+        if signs.iter().any(|name| folder(Edition::JetBrains).join(name).exists()) {
+            present.push(Edition::JetBrains);
+        }
+        present
+    }
+
     /// The agents that have left their folders here.
     pub fn products(&self) -> Vec<Product> {
-        let channels = Edition::CHANNELS.map(Product::Cascade);
-        let jetbrains = Product::Cascade(Edition::JetBrains);
-        let present = |product: &Product| {
-            let folder = self.folder(*product);
-            if *product != jetbrains {
-                return folder.is_dir();
-            }
-            // Its folder is the parent of the channels' folders, so it proves nothing by itself.
-            ["cascade", "hooks.json", "mcp_config.json"].iter().any(|n| folder.join(n).exists())
-        };
-        channels.into_iter().chain([jetbrains, Product::Devin]).filter(present).collect()
+        let mut present: Vec<_> = self.editions().into_iter().map(Product::Cascade).collect();
+        if self.devin.is_dir() {
+            present.push(Product::Devin);
+        }
+        present
     }
 
     /// The agent's user folder.
@@ -172,10 +179,15 @@ impl Locations {
         self.folder(Product::Cascade(edition)).join("global_workflows")
     }
 
+    /// A workspace's settings folder under its new name, then under its old one.
+    pub fn workspace_folders(workspace: &Utf8Path) -> [Utf8PathBuf; 2] {
+        [".devin", ".windsurf"].map(|name| workspace.join(name))
+    }
+
     /// The folder in which a new rule reaches both agents and hides nobody's rules: Cascade
     /// prefers `.devin/rules`, but builds from before the rename know only `.windsurf/rules`.
     pub fn workspace_rules(&self, workspace: &Utf8Path) -> Utf8PathBuf {
-        let [new, old] = [".devin", ".windsurf"].map(|name| workspace.join(name).join("rules"));
+        let [new, old] = Self::workspace_folders(workspace).map(|folder| folder.join("rules"));
         let old_is_useless = !old.is_dir() && !self.devin_imports("windsurf", Some(workspace));
         if new.is_dir() || old_is_useless { new } else { old }
     }

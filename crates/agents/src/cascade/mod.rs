@@ -1,21 +1,28 @@
 //! Windsurf's Cascade: sealed conversations and memories, plans, transcripts, and eddy's spool.
 
+pub(crate) mod folders;
+pub(crate) mod hooks;
+pub(crate) mod install;
+
 use std::fs::File;
 use std::io::BufReader;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use trajectory_format::{
     Agent, Conversation, Error, Link, Options, Reading, cascade, memory, transcript,
 };
 
+use crate::host::Host;
 use crate::plans::{self, PLANS};
-use crate::profile::{Host, Place, Profile};
+use crate::profile::{Place, Profile};
 use crate::sources::{Annotation, Fidelity, Format, Layout, Sealed, Shape, has_extension, stem};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::CASCADE,
     display_name: "Cascade",
     formats: &[&CONVERSATIONS, &MEMORIES, &BRAIN, &PLANS, &TRANSCRIPTS, &SPOOL],
+    hooks: Some(hooks::HOOKS),
+    installer: Some(install::INSTALLER),
     locate,
     resume: Err("Look for it with `devin-desktop --sessions`."),
 };
@@ -92,33 +99,15 @@ static SPOOL: Format = Format {
 
 fn locate(host: &Host, data_dir: &Utf8Path) -> Vec<Place> {
     let mut places = Vec::new();
-    for root in roots(host) {
+    for root in folders::roots(host) {
         places.push((&CONVERSATIONS, root.join("cascade")));
         places.push((&MEMORIES, root.join("memories")));
         places.push((&BRAIN, root.join("brain")));
     }
-    places.push((&TRANSCRIPTS, host.in_home(".windsurf/transcripts")));
+    places.extend(folders::transcript_folders(host).into_iter().map(|path| (&TRANSCRIPTS, path)));
     places.push((&PLANS, host.in_home(".windsurf/plans")));
-    places.push((&TRANSCRIPTS, host.in_home(".devin/transcripts")));
     places.push((&SPOOL, data_dir.join("spool")));
     places
-}
-
-/// The folder of each channel of the editor. The stable one comes first.
-fn roots(host: &Host) -> Vec<Utf8PathBuf> {
-    if !host.windsurf_roots.is_empty() {
-        return host.windsurf_roots.to_vec();
-    }
-    let codeium = host.in_home(".codeium");
-    let entries = codeium.read_dir_utf8().into_iter().flatten().flatten();
-    let mut roots: Vec<_> =
-        entries.map(|entry| entry.into_path()).chain([codeium.clone()]).collect();
-    roots.retain(|root| {
-        ["cascade", "memories", "brain"].iter().any(|folder| root.join(folder).is_dir())
-    });
-    roots.sort();
-    roots.insert(0, codeium.join("windsurf"));
-    roots
 }
 
 fn read_transcript(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {

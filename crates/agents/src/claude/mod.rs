@@ -16,14 +16,17 @@ use trajectory_format::{Agent, Error, Options, Reading};
 
 use self::log::Log;
 use self::side_files::SUB_AGENT;
+use crate::host::Host;
 use crate::logs;
-use crate::profile::{Host, Place, Profile};
+use crate::profile::{Place, Profile};
 use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("claude"),
     display_name: "Claude Code",
     formats: &[&LOGS, &DESKTOP_LOGS],
+    hooks: None,
+    installer: None,
     locate,
     resume: Ok(&["claude", "--resume"]),
 };

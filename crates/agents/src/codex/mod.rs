@@ -18,14 +18,17 @@ use camino::Utf8Path;
 use trajectory_format::{Agent, Error, Options, Reading};
 
 use self::log::Log;
+use crate::host::Host;
 use crate::logs;
-use crate::profile::{Host, Place, Profile};
+use crate::profile::{Place, Profile};
 use crate::sources::{Annotation, Format, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("codex"),
     display_name: "Codex",
     formats: &[&ROLLOUTS],
+    hooks: None,
+    installer: None,
     locate,
     resume: Ok(&["codex", "resume"]),
 };

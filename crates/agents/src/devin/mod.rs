@@ -1,17 +1,24 @@
 //! Devin Local and the Devin CLI: a SQLite store of sessions, and plans.
 
-use camino::{Utf8Path, Utf8PathBuf};
+mod folders;
+mod hooks;
+mod install;
+
+use camino::Utf8Path;
 use trajectory_format::sqlite::Session;
 use trajectory_format::{Agent, Error, Options, Reading, devin};
 
+use crate::host::Host;
 use crate::plans::PLANS;
-use crate::profile::{Host, Place, Profile};
+use crate::profile::{Place, Profile};
 use crate::sources::{Format, Shape, Store};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::DEVIN,
     display_name: "Devin",
     formats: &[&SESSIONS, &PLANS],
+    hooks: Some(hooks::HOOKS),
+    installer: Some(install::INSTALLER),
     locate,
     resume: Ok(&["devin", "--resume"]),
 };
@@ -22,21 +29,8 @@ static SESSIONS: Format = Format {
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
-    let stores = stores(host).into_iter().map(|store| (&SESSIONS, store));
+    let stores = folders::stores(host).into_iter().map(|store| (&SESSIONS, store));
     stores.chain([(&PLANS, host.in_home(".devin/plans"))]).collect()
-}
-
-/// The usual one comes first, and the others only if they exist.
-fn stores(host: &Host) -> Vec<Utf8PathBuf> {
-    if !host.devin_stores.is_empty() {
-        return host.devin_stores.to_vec();
-    }
-    let folders = host.app_folders("XDG_DATA_HOME", ".local/share").into_iter();
-    let mut stores = folders.flat_map(|folder| {
-        ["sessions.db", "cli_sessions.db"].map(|name| folder.join("devin").join("cli").join(name))
-    });
-    let usual = stores.next();
-    usual.into_iter().chain(stores.filter(|store| store.exists())).collect()
 }
 
 impl Store for devin::Store {

@@ -13,14 +13,17 @@ use trajectory_format::{Agent, Error, Options, Reading};
 use self::log::Log;
 use self::project::CHATS;
 pub use self::project::project_hash;
+use crate::host::Host;
 use crate::logs;
-use crate::profile::{Host, Place, Profile};
+use crate::profile::{Place, Profile};
 use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("gemini"),
     display_name: "Gemini",
     formats: &[&SESSIONS],
+    hooks: None,
+    installer: None,
     locate,
     resume: Ok(&["gemini", "--resume"]),
 };

@@ -3,7 +3,6 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod events;
-mod hook;
 mod probes;
 mod rig;
 mod schedule;

@@ -1,17 +1,16 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::SeqCst};
 
-use eddy_capture::{Action, Capture, Heard, HookContext, Job, Progress, Timing};
+use eddy_capture::{Archiver, Capture, Event, Job, News, Progress, Side, Timing, Turn};
 use eddy_redact::Redactor;
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::TempDir;
 use trajectory_format::Agent;
 
 pub const PROJECT: &str = "/work/shop";
-pub const EXCLUDED: &str = "/work/private";
 
 pub struct Rig {
     pub home: TempDir,
@@ -50,32 +49,24 @@ impl Rig {
         self.launches.load(SeqCst)
     }
 
-    pub fn context(&self) -> HookContext<'_> {
-        HookContext {
-            folder: Some(Path::new(PROJECT)),
-            devin_project: None,
-            agents: &AGENTS,
-            timing: self.timing,
-            redactor: &self.redactor,
-            is_excluded: &|folder| folder.starts_with(EXCLUDED),
+    /// Takes an event, and logs a failure as a hook would.
+    pub fn send(&self, event: &Event) {
+        if let Err(error) = self.capture.take(event.clone(), self.timing, &self.redactor) {
+            self.capture.log(&self.redactor, &error.to_string());
         }
     }
 
-    pub fn send(&self, payload: &Value) -> Heard {
-        self.send_in(payload, &self.context())
+    pub fn probe(&self, event: &str, id: &str, payload: Value) {
+        self.capture.probe(Some(event), Some(id), "it is odd", payload, &self.redactor).unwrap();
     }
 
-    pub fn send_in(&self, payload: &Value, context: &HookContext) -> Heard {
-        self.capture.hook(payload.to_string().as_bytes(), context)
-    }
-
-    /// Runs the background process to its end with an action that succeeds.
+    /// Runs the background process to its end with an archiver that succeeds.
     pub fn serve(&self) -> Vec<Job> {
         self.serve_with(|_| Ok(None)).jobs
     }
 
-    pub fn serve_with<F: FnMut(&Job) -> Outcome>(&self, serialize: F) -> Recorder<F> {
-        let mut recorder = Recorder { serialize, jobs: Vec::new(), catch_ups: 0 };
+    pub fn serve_with<F: FnMut(&Job) -> Outcome>(&self, archive: F) -> Recorder<F> {
+        let mut recorder = Recorder { archive, jobs: Vec::new(), catch_ups: 0, cleanups: 0 };
         self.capture.serve(&self.redactor, &mut recorder).unwrap();
         recorder
     }
@@ -119,41 +110,46 @@ impl Rig {
 pub type Outcome = Result<Option<String>, String>;
 
 pub struct Recorder<F> {
-    serialize: F,
+    archive: F,
     pub jobs: Vec<Job>,
     pub catch_ups: usize,
+    pub cleanups: usize,
 }
 
-impl<F: FnMut(&Job) -> Outcome> Action for Recorder<F> {
-    fn serialize(&mut self, job: &Job) -> Outcome {
+impl<F: FnMut(&Job) -> Outcome> Archiver for Recorder<F> {
+    fn archive(&mut self, job: &Job) -> Outcome {
         self.jobs.push(job.clone());
-        (self.serialize)(job)
+        (self.archive)(job)
     }
 
     fn catch_up(&mut self) -> Result<(), String> {
         self.catch_ups += 1;
         Ok(())
     }
+
+    fn clean_up(&mut self) -> Result<Option<Timestamp>, String> {
+        self.cleanups += 1;
+        // The first call asks for a second, at a time that has passed.
+        Ok((self.cleanups == 1).then_some(Timestamp::UNIX_EPOCH))
+    }
 }
 
-pub fn cascade(name: &str, id: &str, tool_info: Value) -> Value {
-    json!({"agent_action_name": name, "trajectory_id": id, "tool_info": tool_info})
+pub fn event<'a>(id: &'a str, news: News<'a>) -> Event<'a> {
+    Event { conversation: id, agent: Agent::CASCADE, project: Some(PROJECT), news }
 }
 
-pub fn prompt(id: &str, text: &str) -> Value {
-    cascade("pre_user_prompt", id, json!({"user_prompt": text}))
+pub fn turn(side: Side, text: &str) -> Turn<'_> {
+    Turn { side, text, execution_id: None, timestamp: None }
 }
 
-pub fn reply(id: &str, text: &str) -> Value {
-    cascade("post_cascade_response", id, json!({"response": text}))
+pub fn prompt<'a>(id: &'a str, text: &'a str) -> Event<'a> {
+    event(id, News::Turn(turn(Side::Prompt, text)))
 }
 
-pub fn devin(name: &str, id: &str) -> Value {
-    json!({"hook_event_name": name, "session_id": id})
+pub fn reply<'a>(id: &'a str, text: &'a str) -> Event<'a> {
+    event(id, News::Turn(turn(Side::Reply, text)))
 }
 
 pub fn secret() -> String {
     format!("{}_{}", "ghp", "aB3xK9mQ7zR2wT5yU8pL4nV6cD1eF0gH2jS7")
 }
-
-static AGENTS: [Agent; 2] = [Agent::CASCADE, Agent::DEVIN];

@@ -2,15 +2,13 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use eddy_capture::{Event, News, Side, Turn};
 
-use crate::rig::{Rig, prompt, reply};
+use crate::rig::{Rig, event, reply, turn};
 
-fn go_on(execution_id: Option<&str>, time: Option<&str>) -> Value {
-    let mut payload = prompt("c1", "continue");
-    payload["execution_id"] = json!(execution_id);
-    payload["timestamp"] = json!(time.map(|time| format!("2026-06-29T10:{time}+02:00")));
-    payload
+fn go_on<'a>(execution_id: Option<&'a str>, time: Option<&str>) -> Event<'a> {
+    let timestamp = time.map(|time| format!("2026-06-29T10:{time}+02:00").parse().unwrap());
+    event("c1", News::Turn(Turn { execution_id, timestamp, ..turn(Side::Prompt, "continue") }))
 }
 
 /// The number of rows and of distinct ids, among the prompts to go on.
@@ -22,7 +20,7 @@ fn turns(rig: &Rig) -> (usize, usize) {
 
 #[test]
 fn a_second_delivery_is_dropped_whatever_is_missing() {
-    for execution_id in [Some("e1"), Some(""), None] {
+    for execution_id in [Some("e1"), None] {
         for times in [[Some("00:00"); 2], [Some("00:00"), Some("00:00.06")], [None; 2]] {
             let rig = Rig::new();
             for time in times {

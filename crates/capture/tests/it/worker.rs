@@ -142,13 +142,13 @@ fn a_process_that_never_took_over_is_replaced() {
 }
 
 #[test]
-fn a_failed_launch_is_logged_and_tried_again() {
+fn a_failed_launch_is_reported_and_tried_again() {
     let rig = Rig::new();
     let broken = Capture::new(&rig.data, Timestamp::now, || Err(io::Error::other("no program")));
     for text in ["Hi", "Hello?"] {
-        broken.hook(prompt("c1", text).to_string().as_bytes(), &rig.context());
+        let error = broken.take(prompt("c1", text), rig.timing, &rig.redactor).unwrap_err();
+        assert_eq!(error.to_string(), "cannot start the background process: no program");
     }
-    assert_eq!(rig.log(), ["cannot start the background process: no program"; 2]);
 }
 
 #[test]
@@ -162,14 +162,25 @@ fn requests_to_catch_up_are_served_once() {
 }
 
 #[test]
+fn a_cleanup_is_repeated_for_as_long_as_it_asks() {
+    let rig = Rig::new();
+    for _ in 0..3 {
+        rig.capture.plan_cleanup().unwrap();
+        rig.capture.resume().unwrap();
+    }
+    assert_eq!((rig.launches(), rig.serve_with(|_| Ok(None)).cleanups), (1, 2));
+    assert_eq!(rig.serve_with(|_| Ok(None)).cleanups, 0);
+}
+
+#[test]
 fn a_purge_during_a_capture_is_not_undone() {
     let rig = Rig::new();
-    rig.send(&reply("forgotten", "Done."));
+    rig.send(&reply("unwanted", "Done."));
     rig.serve_with(|job| {
-        rig.capture.purge([&job.id]).unwrap();
+        rig.capture.forget([&job.id]).unwrap();
         Err("pelican".to_owned())
     });
-    assert!(!rig.holds("forgotten") && !rig.holds("pelican"));
+    assert!(!rig.holds("unwanted") && !rig.holds("pelican"));
 }
 
 #[cfg(unix)]

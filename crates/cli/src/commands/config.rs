@@ -4,11 +4,9 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_recall::quote;
 use serde_json::json;
-use windsurf_config::{
-    Config, Edition, Environment, Hook, Loaded, Product, Rule, Server, Transport, Trigger,
-};
+use windsurf_config::{Config, Hook, Loaded, Rule, Server, Transport, Trigger};
 
-use super::install::host::{self, Host};
+use super::install::report::short;
 use crate::context::Context;
 use crate::output::{self, BOLD, DIM, GOOD, Page, WARN, say};
 
@@ -25,55 +23,33 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
-    let host = Host::new(&context.eddy);
-    let workspace =
-        args.project.as_deref().map_or_else(|| context.current_dir(), host::workspace)?;
-    let environment = Environment {
-        home: context.eddy.environment().home.clone(),
-        variables: context.eddy.environment().variables.clone().into_iter().collect(),
+    let eddy = &context.eddy;
+    let workspace = match &args.project {
+        Some(folder) => eddy.workspace(folder)?,
+        None => eddy.current_dir()?.to_owned(),
     };
-
-    let usual = [Product::Cascade(Edition::Stable), Product::Devin];
-    let agents = if host.agents.is_empty() { &usual[..] } else { &host.agents };
-    let load = |&agent: &Product| {
-        let mut config = Config::load(&host.locations, agent, &workspace, &environment);
-        if let Some(file) = &args.file {
-            config.rules =
-                config.rules_for(&eddy_recall::absolute(file, &workspace)).cloned().collect();
-        }
-        config.servers.iter_mut().for_each(|server| server.item = server.item.masked());
-        config.hooks.iter_mut().for_each(|hook| hook.item = hook.item.masked());
-        (agent, config)
-    };
-
+    let agents = eddy.agent_configs(&workspace, args.file.as_deref());
     if context.json {
-        let mut list = Vec::new();
-        for (agent, config) in agents.iter().map(load) {
-            let mut entry = serde_json::to_value(config)?;
-            entry["agent"] = if agent == Product::Devin { "devin" } else { "cascade" }.into();
-            entry["name"] = agent.to_string().into();
-            context.config().redactor.redact_json(&mut entry);
-            list.push(entry);
-        }
-        return output::json(&json!({"workspace": workspace, "agents": list}));
+        let mut agents = serde_json::to_value(agents)?;
+        context.config().redactor.redact_json(&mut agents);
+        return output::json(&json!({"workspace": workspace, "agents": agents}));
     }
-    let mut view = View { page: Page::default(), host: &host, workspace: &workspace, context };
+    let mut view = View { page: Page::default(), workspace: &workspace, context };
     say!(view.page, "{BOLD}Workspace{BOLD:#}  {}", view.safe(workspace.as_str()));
-    for (agent, config) in agents.iter().map(load) {
-        view.agent(agent, &config);
+    for agent in &agents {
+        view.agent(&agent.name, &agent.config);
     }
     view.page.print()
 }
 
 struct View<'a> {
     page: Page,
-    host: &'a Host,
     workspace: &'a Utf8Path,
     context: &'a Context,
 }
 
 impl View<'_> {
-    fn agent(&mut self, agent: Product, config: &Config) {
+    fn agent(&mut self, agent: &str, config: &Config) {
         say!(self.page, "\n{BOLD}{agent}{BOLD:#}");
         self.section("Hooks", &config.hooks, hook);
         self.section("MCP servers", &config.servers, server);
@@ -111,9 +87,9 @@ impl View<'_> {
     }
 
     fn path(&self, path: &Utf8Path) -> String {
-        let is_own = !self.host.locations.home.starts_with(self.workspace);
+        let is_own = !self.context.eddy.environment().home.starts_with(self.workspace);
         let inside = path.strip_prefix(self.workspace).ok().filter(|_| is_own);
-        self.safe(&inside.map_or_else(|| self.host.short(path), Utf8Path::to_string))
+        self.safe(&inside.map_or_else(|| short(path, self.context), Utf8Path::to_string))
     }
 
     fn safe(&self, text: &str) -> String {

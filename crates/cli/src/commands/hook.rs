@@ -1,77 +1,58 @@
-//! `eddy hook`. It runs while the user waits, and nothing that goes wrong may reach the editor.
+//! `eddy hook`. It runs while the user waits, and nothing that goes wrong may reach the agent.
 
-pub(super) mod push;
-
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::{env, panic};
-
-use anyhow::{Context as _, Result};
-use eddy::{Config, Eddy};
-use eddy_capture::{Capture, Heard, HookContext, MAX_PAYLOAD_BYTES, Timing};
-use eddy_redact::Redactor;
+use std::{env, io, panic};
 
 use crate::context::environment;
+use crate::output;
 
 /// Handles one event from standard input, and never fails.
 pub fn run() {
-    shield(
-        || match environment().and_then(|environment| Ok(Eddy::load(environment)?)) {
-            Ok(eddy) if !eddy.config().disabled => handle(&eddy),
-            other => {
-                // The editor would see a broken pipe otherwise.
-                let _ = io::copy(&mut io::stdin().take(MAX_PAYLOAD_BYTES), &mut io::sink());
-                other.map(drop).context("nothing is captured until the settings are mended")
-            }
-        },
-        log,
-    );
+    shield(handle, log);
 }
 
-/// Runs `work`, and gives its error or the place of its panic to `report`.
-fn shield(work: fn() -> Result<()>, report: fn(&str)) {
+fn handle() {
+    let args: Vec<_> =
+        env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    let (agent, has_others) = parse(&args);
+    if has_others {
+        log("`eddy hook` takes no arguments but `--agent NAME`, and ignored the others");
+    }
+    let Ok(environment) = environment() else { return };
+    if let Some(answer) = eddy::hook(&environment, agent, io::stdin())
+        && let Err(error) = output::raw(format!("{answer}\n").as_bytes())
+    {
+        log(&format!("cannot print the hook's answer: {error}"));
+    }
+}
+
+/// The agent's name, and whether there are other arguments. clap would exit with 2 for those,
+/// which blocks the user's prompt.
+fn parse(args: &[String]) -> (Option<&str>, bool) {
+    let (mut agent, mut has_others) = (None, false);
+    let mut args = args.iter().map(String::as_str);
+    while let Some(arg) = args.next() {
+        match arg.split_once('=') {
+            Some(("--agent", name)) => agent = Some(name),
+            _ if arg == "--agent" => agent = args.next(),
+            _ => has_others |= arg != "hook",
+        }
+    }
+    (agent, has_others)
+}
+
+/// Runs `work`, and gives the place of any panic to `report`.
+fn shield(work: fn(), report: fn(&str)) {
     panic::set_hook(Box::new(move |panic| {
         // Its message may quote the conversation.
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         report(&format!("eddy hit a bug at {place}"));
     }));
-    let _ = panic::catch_unwind(|| work().unwrap_or_else(|error| report(&format!("{error:#}"))));
+    let _ = panic::catch_unwind(work);
 }
 
-/// Logs with as much of the settings as can be read.
 fn log(message: &str) {
-    let Ok(environment) = environment() else { return };
-    if let (data_dir, false) = Config::salvage(&environment) {
-        Capture::new(&data_dir, environment.clock, || Ok(())).log(&Redactor::new(), message);
-    }
-}
-
-fn handle(eddy: &Eddy) -> Result<()> {
-    let (config, capture) = (eddy.config(), eddy.capture());
-    if env::args_os().len() > 2 {
-        capture.log(&config.redactor, "`eddy hook` takes no arguments, and ignored them");
-    }
-    let is_excluded = |folder: &Path| config.exclusions.covers(&folder.to_string_lossy());
-    // An editor with no folder open runs its hooks in one of these two.
-    let is_project = |folder: &Path| folder != eddy.environment().home && folder.parent().is_some();
-    let folder = env::current_dir().ok().filter(|folder| is_project(folder) || is_excluded(folder));
-    let devin_project = env::var_os("DEVIN_PROJECT_DIR").filter(|folder| !folder.is_empty());
-    let devin_project = devin_project.map(PathBuf::from);
-    let context = HookContext {
-        folder: folder.as_deref(),
-        devin_project: devin_project.as_deref(),
-        agents: &config.agents,
-        timing: Timing { interval: config.min_serialize_interval, quiet: config.finalizer_quiet },
-        redactor: &config.redactor,
-        is_excluded: &is_excluded,
-    };
-    match (capture.hook(io::stdin(), &context), context.project()) {
-        (Heard::Excluded(id), Some(folder)) => config
-            .exclusions
-            .mark(&id, &folder.to_string_lossy())
-            .context("cannot note that a conversation is excluded"),
-        (Heard::Event(event), folder) => push::push(eddy, &event, folder),
-        _ => Ok(()),
+    if let Ok(environment) = environment() {
+        eddy::log_hook_problem(&environment, message);
     }
 }
 

@@ -86,8 +86,11 @@ pub enum Command {
     Doctor,
     /// Show whether live capture works, and what is pending
     Status,
-    /// Take one editor event on standard input; always exits 0
+    /// Take one agent's event on standard input; always exits 0
     Hook {
+        /// The agent that runs this hook [default: Cascade or Devin, as the event shows]
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
         /// Bad usage would exit with 2, which blocks the user's prompt.
         #[arg(hide = true, allow_hyphen_values = true)]
         ignored: Vec<OsString>,

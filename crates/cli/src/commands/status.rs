@@ -1,10 +1,10 @@
 //! `eddy status`.
 
 use anyhow::Result;
-use eddy_capture::{Progress, Status};
+use eddy::CaptureStatus;
+use eddy_capture::Progress;
 use eddy_recall::quote;
 use jiff::Timestamp;
-use serde::Serialize;
 
 use crate::context::Context;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, folder_name, say};
@@ -12,17 +12,8 @@ use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, WARN, count, folder_na
 const CONVERSATIONS_SHOWN: usize = 10;
 const LOG_LINES_SHOWN: usize = 5;
 
-#[derive(Serialize)]
-struct Report {
-    disabled: bool,
-    #[serde(flatten)]
-    status: Status,
-}
-
 pub fn run(context: &Context) -> Result<()> {
-    let capture = context.eddy.capture();
-    let report = Report { disabled: context.config().disabled, status: capture.status()? };
-    context.eddy.resume_captures();
+    let report = context.eddy.capture_status()?;
     if context.json {
         return output::json(&report);
     }
@@ -47,7 +38,7 @@ pub fn run(context: &Context) -> Result<()> {
         say!(page, "    {DIM}{}{DIM:#}", quote::one_line(&probe.path.to_string_lossy()));
     }
     if !status.log.is_empty() {
-        let path = capture.log_path();
+        let path = context.eddy.capture().log_path();
         say!(
             page,
             "\n{BOLD}Latest problems{BOLD:#}, from {}:",
@@ -65,7 +56,11 @@ pub fn run(context: &Context) -> Result<()> {
     page.print()
 }
 
-fn say_verdict(page: &mut Page, Report { disabled, status }: &Report, now: Timestamp) {
+fn say_verdict(
+    page: &mut Page,
+    CaptureStatus { disabled, status }: &CaptureStatus,
+    now: Timestamp,
+) {
     let failed = status.captures.iter().filter(|one| one.failure.is_some()).count();
     let last_event = status.captures.first().map(|one| one.last_event);
     let last_problem = status.log.last().map(|entry| entry.at);

@@ -98,6 +98,33 @@ fn install_sets_up_both_agents_and_uninstall_restores_every_byte() {
     assert!(home.text(&["uninstall"]).starts_with("There is nothing to uninstall."));
 }
 
+/// The files are as version 0.1 left them. Its program had another name, so only the record
+/// shows which entries are eddy's.
+#[cfg(unix)]
+#[test]
+fn an_install_of_version_0_1_is_undone_exactly_even_after_an_update() {
+    let files: BTreeMap<String, String> =
+        serde_json::from_str(include_str!("install/version-0.1.json")).unwrap();
+    for updates in [false, true] {
+        let home = Home::new();
+        home.put(MCP, "// mine\n{\"mcpServers\": { }}");
+        home.put(RULES, "Be brief.");
+        home.put(".config/devin/config.json", "{\r\n\t\"theme\": \"dark\"\r\n}");
+        fs::create_dir_all(home.data_dir()).unwrap();
+        fs::create_dir(home.path.join("shop")).unwrap();
+        let before = tree(&home);
+        for (name, text) in &files {
+            home.put(name, text.replace("{HOME}", home.path.as_str()));
+        }
+        if updates {
+            home.text(&["install"]);
+            assert!(drift(&home).is_empty() && !read(&home, HOOKS).contains("renamed"));
+        }
+        home.text(&["uninstall"]);
+        assert_eq!(tree(&home), before);
+    }
+}
+
 #[test]
 fn a_dry_run_shows_masked_diffs_and_writes_nothing() {
     let home = lived_in();

@@ -54,6 +54,43 @@ fn a_transcript_and_its_spool_are_one_conversation_with_the_hooks_project_and_ti
 }
 
 #[test]
+#[ignore = "needs archive format 2"]
+fn a_transcript_is_removed_only_once_its_conversation_is_quiet() {
+    let home = Home::new();
+    home.put(".codeium/windsurf/hooks.json", "{}");
+    home.text(&["install"]);
+    transcript(&home, ["pelican"]);
+    let text = fs::read(home.path.join(format!("elsewhere/{ID}.jsonl"))).unwrap();
+    let [fresh, old] =
+        [ID, "old"].map(|id| home.put(format!(".windsurf/transcripts/{id}.jsonl"), &text));
+    let an_hour_ago = std::time::SystemTime::now() - Duration::from_secs(3600);
+    fs::File::options().write(true).open(&old).unwrap().set_modified(an_hour_ago).unwrap();
+
+    send(
+        &home,
+        &event("post_cascade_response_with_transcript", 0, json!({"transcript_path": fresh})),
+    );
+    eventually(|| !old.exists() && home.data_dir().join("capture/cleanup").exists());
+    assert!(fresh.exists() && home.json(&["status"])["waiting"] == true);
+    assert!(home.found("pelican").contains(&"old".to_owned()));
+}
+
+#[test]
+fn the_command_line_can_name_the_agent() {
+    let home = Home::new();
+    home.configure("finalizer_quiet_seconds = 0");
+    let event =
+        json!({"hook_event_name": "UserPromptSubmit", "session_id": "s1", "transcript_path": null});
+    for args in [&["hook"][..], &["hook", "--agent", "nobody"]] {
+        send_to(home.command(args), &event);
+    }
+    let status = home.json(&["status"]);
+    assert_eq!((&status["captures"], column(&status["log"], "message").len()), (&json!([]), 2));
+    send_to(home.command(&["hook", "--agent=devin"]), &event);
+    assert_eq!(progress(&home)["agent"], "devin");
+}
+
+#[test]
 fn a_sealed_file_is_rescued_before_the_editor_drops_it() {
     let home = Home::new();
     let steps = [

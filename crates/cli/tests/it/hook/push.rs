@@ -109,3 +109,45 @@ fn the_summarizer_runs_only_in_the_background_and_its_failure_is_told() {
     assert!(after.contains("findings\n- “Sessions live in signed cookies.” [second#1]"), "{after}");
     assert!(after.contains("- Rotate the key. (inferred) [second#1]"), "{after}");
 }
+
+#[cfg(unix)]
+#[test]
+fn where_nothing_can_be_written_a_push_still_answers_and_status_still_reports() {
+    use std::os::unix::fs::MetadataExt;
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+
+    let home = indexed();
+    let brief = pushed(&home, "SessionStart", "earlier", "").unwrap();
+    // Root may write anywhere, so it acts as nobody, who may not reach the build folder.
+    let is_root = home.path.metadata().unwrap().uid() == 0;
+    let program = home.path.join("eddy");
+    let chmod = |mode| Command::new("chmod").args(["-R", mode, home.path.as_str()]).status();
+    assert!(
+        Command::new("cp")
+            .args([env!("CARGO_BIN_EXE_eddy"), program.as_str()])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let project = shop(&home);
+    assert!(chmod("a+rX,a-w").unwrap().success());
+    let run = |args: &[&str], input: Value| {
+        let mut command = Command::new(&program);
+        command.args(args).current_dir(&project).env_clear().env("HOME", &home.path);
+        if is_root {
+            command.uid(65_534).gid(65_534);
+        }
+        let output = feed(command, input.to_string());
+        assert_eq!(output.stderr, b"");
+        success(output)
+    };
+
+    assert_eq!(run(&["hook"], super::answers(0, "Done.")), "");
+    let answer = run(&["hook"], json!({"hook_event_name": "SessionStart", "session_id": "new"}));
+    let status = run(&["status"], Value::Null);
+    assert!(chmod("u+w").unwrap().success());
+    let answer: Value = serde_json::from_str(&answer).unwrap();
+    assert_eq!(answer["hookSpecificOutput"]["additionalContext"], brief);
+    assert!(status.starts_with("Live capture cannot store anything"), "{status}");
+}

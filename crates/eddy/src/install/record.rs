@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 
-use anyhow::{Context as _, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use config_edit::write_atomically;
-use eddy_recall::private;
+use config_edit::{Receipt, write_atomically};
+use eddy_agent_logs::OWNER;
+use eddy_files::private;
 use serde::{Deserialize, Serialize};
-use windsurf_config::Receipt;
+use serde_json::Value;
 
-use super::OWNER;
-use crate::failure::failure;
+use crate::error::{Error, Result};
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Ledger {
+pub struct InstallRecord {
     pub user: Option<UserInstall>,
     pub projects: BTreeMap<Utf8PathBuf, Receipt>,
 }
@@ -27,13 +26,7 @@ pub struct UserInstall {
     pub receipt: Receipt,
 }
 
-impl UserInstall {
-    pub fn new(program: Utf8PathBuf) -> Self {
-        Self { program, transcripts: true, receipt: Receipt::default() }
-    }
-}
-
-impl Ledger {
+impl InstallRecord {
     pub fn path(data_dir: &Utf8Path) -> Utf8PathBuf {
         data_dir.join("install.json")
     }
@@ -45,28 +38,26 @@ impl Ledger {
             let file = private::open(data_dir.join("install.lock"))?;
             file.lock().map(|()| file)
         };
-        lock().with_context(|| format!("cannot write to {data_dir}"))
+        lock().map_err(|source| Error::Unwritable { path: data_dir.to_owned(), source })
     }
 
     pub fn read(data_dir: &Utf8Path) -> Result<Self> {
         let path = Self::path(data_dir);
         match fs::read(&path).and_then(|bytes| Ok(Self::parse(&bytes)?)) {
-            Ok(ledger) => Ok(ledger),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(failure(
-                format!("cannot read {path}: {error}"),
-                "Delete it. eddy then knows its entries by their look, but leaves the files and \
-                 folders that it created.",
-            )),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Self::default()),
+            read => read.map_err(|cause| Error::InstallRecord { path, cause }),
         }
     }
 
     fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
-        let mut json: serde_json::Value = serde_json::from_slice(bytes)?;
-        json.pointer_mut("/user/receipt").into_iter().for_each(windsurf_config::upgrade_receipt);
+        let mut json: Value = serde_json::from_slice(bytes)?;
+        if let Some(receipt) = json.pointer_mut("/user/receipt") {
+            windsurf_config::upgrade_receipt(receipt);
+        }
         serde_json::from_value(json)
     }
 
+    /// The record must be on the disk before the edits that it undoes, so it is written like them.
     pub fn write(&self, data_dir: &Utf8Path) -> io::Result<()> {
         write_atomically(OWNER, &Self::path(data_dir), &serde_json::to_string_pretty(self)?)
     }

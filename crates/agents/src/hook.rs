@@ -1,0 +1,136 @@
+//! What an agent's hooks report, in terms that are the same for every agent.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::Launch;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::host::Host;
+
+/// How one agent talks to hooks.
+#[derive(Debug)]
+pub struct Hooks {
+    /// Whether a hook that names no agent may be this one's.
+    pub is_default: bool,
+    /// Reads a payload. `None` if it is not from this agent: agents run each other's hooks.
+    pub read: for<'a> fn(&HookCall<'a>) -> Option<HookEvent<'a>>,
+    /// What a hook prints to add a text to the model's context, if the agent takes any.
+    pub answer: Option<fn(&HookEvent<'_>, &str) -> String>,
+    /// The transcripts that a hook makes the agent write, if it writes any.
+    pub transcripts: Option<Transcripts>,
+}
+
+/// Unredacted copies of conversations, which an agent writes only because a hook asks for them.
+#[derive(Debug)]
+pub struct Transcripts {
+    /// The event whose hooks ask for them.
+    pub event: &'static str,
+    /// The folders that they go to, the usual one first. Each file is named after its conversation.
+    pub folders: fn(&Host<'_>) -> Vec<Utf8PathBuf>,
+    /// Whether the hook that starts this program asks for them and no other does, be it the
+    /// system's, the user's, or that of a workspace around one of these paths.
+    pub only_ours_asks: fn(&Host<'_>, &Launch, &[&Utf8Path]) -> bool,
+}
+
+/// What a hook was given.
+#[derive(Clone, Copy)]
+pub struct HookCall<'a> {
+    /// Its standard input.
+    pub payload: &'a Value,
+    /// Looks up an environment variable. Unset and empty are both `None`.
+    pub var: &'a dyn Fn(&str) -> Option<String>,
+    /// Whether its command line names the agent.
+    pub names_agent: bool,
+}
+
+/// One call of a hook. A field that is missing, null or of another type is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HookEvent<'a> {
+    /// The agent's name for the event.
+    pub name: &'a str,
+    /// The conversation's id.
+    pub conversation: Option<&'a str>,
+    /// The project, where the agent names it. Otherwise it is the folder that the hook runs in.
+    pub project: Option<String>,
+    /// What happened.
+    pub kind: EventKind<'a>,
+    /// The files and folders that the agent worked with, which may be relative to the project.
+    pub paths: Vec<&'a str>,
+    /// The command lines that it ran.
+    pub commands: Vec<&'a str>,
+}
+
+/// What a [`HookEvent`] reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EventKind<'a> {
+    /// A session began or was resumed.
+    Start,
+    /// The user sent a prompt.
+    Prompt(Message<'a>),
+    /// The agent ended its turn.
+    Reply(Message<'a>),
+    /// The agent wrote the conversation to this file.
+    Transcript(&'a str),
+    /// The session closed, or earlier turns were replaced by a summary.
+    End,
+    /// The conversation goes on.
+    #[default]
+    Activity,
+    /// The event cannot be used, for this reason.
+    Unusable(&'static str),
+}
+
+/// A prompt or a reply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Message<'a> {
+    /// The words, unredacted. Empty if the event has none.
+    pub text: &'a str,
+    /// Whether eddy should spool them, because the agent may not have stored them yet.
+    pub needs_spool: bool,
+    /// The agent's id for the prompt and its reply together.
+    pub turn: Option<&'a str>,
+    /// The time that the agent gave.
+    pub at: Option<Timestamp>,
+}
+
+/// Why a payload gave no [`HookEvent`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unread {
+    /// It is in no known format.
+    #[error("it names no event")]
+    NoEvent,
+    /// The command line names one agent and another ran it, whose own hook has the event too.
+    #[error("another agent ran this hook")]
+    AnotherAgent,
+    /// It is from none of the default agents.
+    #[error("it is from another agent, which the hook must name with `--agent`")]
+    AgentNotNamed,
+    /// The command line names an agent that is unknown or has no hooks.
+    #[error("eddy has no hooks for the agent `{0}`")]
+    NoHooks(String),
+}
+
+pub(crate) const UNKNOWN_EVENT: EventKind<'_> =
+    EventKind::Unusable("eddy does not know this event");
+
+impl<'a> HookEvent<'a> {
+    /// Notes the paths and command lines among a tool's arguments, which go by the same few names
+    /// in every agent.
+    pub(crate) fn note_arguments(&mut self, arguments: &'a Value) {
+        for (name, value) in arguments.as_object().into_iter().flatten() {
+            match (name.as_str(), value.as_str()) {
+                ("transcript_path", _) => {}
+                ("command" | "command_line", Some(line)) => self.commands.push(line),
+                ("cwd" | "workdir", Some(path)) => self.paths.push(path),
+                (name, Some(path)) if name.ends_with("path") => self.paths.push(path),
+                _ => self.note_arguments(value),
+            }
+        }
+    }
+}
+
+/// A name or an id: text that is not blank, without the space around it.
+pub(crate) fn word(value: &Value) -> Option<&str> {
+    value.as_str().map(str::trim).filter(|word| !word.is_empty())
+}

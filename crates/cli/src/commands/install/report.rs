@@ -1,0 +1,80 @@
+//! How `install`, `uninstall` and `doctor` list pieces.
+
+use camino::Utf8Path;
+use config_edit::{Change, ChangeKind, Subject};
+use eddy::{InstallReport, advice};
+use eddy_recall::quote;
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::output::{DIM, GOOD, Page, WARN, say};
+
+pub fn json(report: &InstallReport) -> Value {
+    let step = |change: &Change| {
+        let (what, detail) = (change.subject.to_string(), advice(change));
+        json!({"path": change.path, "what": what, "action": action(change), "detail": detail})
+    };
+    let steps: Vec<_> = report.changes.iter().map(step).collect();
+    let notes: Vec<_> = report.notices.iter().map(ToString::to_string).collect();
+    json!({"dry_run": report.diff.is_some(), "steps": steps, "diff": report.diff, "notes": notes})
+}
+
+pub fn page(report: &InstallReport, context: &Context) -> Page {
+    let mut page = Page::default();
+    if let Some(diff) = report.diff.as_ref().filter(|diff| !diff.is_empty()) {
+        // A page drops the file names at the very start of a diff.
+        page.diff(&format!("\n{diff}"), 0);
+        say!(page);
+    }
+    say_changes(&mut page, context, &report.changes, action);
+    for notice in &report.notices {
+        say!(page, "\n{}", quote::plain(&notice.to_string()));
+    }
+    if report.diff.is_some() {
+        say!(page, "\nThis was a dry run: nothing was written.");
+    }
+    page
+}
+
+/// One line for each run of changes in one file that went the same way.
+pub fn say_changes(
+    page: &mut Page,
+    context: &Context,
+    changes: &[Change],
+    word: fn(&Change) -> &'static str,
+) {
+    let key = |change: &Change| (change.path.clone(), word(change), advice(change));
+    for run in changes.chunk_by(|a, b| key(a) == key(b)) {
+        let mut what = run[0].subject.to_string();
+        for change in &run[1..] {
+            what += &match &change.subject {
+                Subject::Hook { event } => format!(", {event}"),
+                other => format!(", {other}"),
+            };
+        }
+        let (path, word, detail) = key(&run[0]);
+        say_row(page, word, &short(&path, context), &what, detail.as_deref());
+    }
+}
+
+pub fn say_row(page: &mut Page, word: &str, path: &str, what: &str, detail: Option<&str>) {
+    let style = if detail.is_some() || matches!(word, "stale" | "missing") { WARN } else { GOOD };
+    say!(page, "  {style}{word:<8}{style:#} {}  {DIM}{what}{DIM:#}", quote::plain(path));
+    page.block(detail.unwrap_or_default(), 11, WARN);
+}
+
+/// A path for people, with `~` for the home folder.
+pub fn short(path: &Utf8Path, context: &Context) -> String {
+    let in_home = path.strip_prefix(&context.eddy.environment().home);
+    in_home.map_or_else(|_| path.to_owned(), |rest| Utf8Path::new("~").join(rest)).into_string()
+}
+
+fn action(change: &Change) -> &'static str {
+    match change.kind {
+        ChangeKind::Keep => "keep",
+        ChangeKind::Add => "add",
+        ChangeKind::Update => "update",
+        ChangeKind::Remove => "remove",
+        ChangeKind::Skip(_) => "skip",
+    }
+}

@@ -1,0 +1,183 @@
+//! Install and uninstall.
+
+use std::fs::File;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use config_edit::{Change, ChangeKind, Plan, Receipt, Subject};
+use eddy_agent_logs::{AGENTS, OWNER};
+use eddy_recall::ARCHIVE_FILE;
+
+use super::record::{InstallRecord, UserInstall};
+use super::report::{InstallReport, Notice};
+use crate::error::{Error, Result};
+use crate::handle::Eddy;
+
+/// What to install or uninstall. The default is everything for the user.
+#[derive(Clone, Debug, Default)]
+pub struct InstallOptions {
+    /// Only the rule and the skill of this workspace.
+    pub project: Option<Utf8PathBuf>,
+    /// Report the changes with their diff, and write nothing.
+    pub dry_run: bool,
+    /// Whether to install hooks that make an agent write transcripts. `None` keeps the last
+    /// choice, which at first is yes.
+    pub transcripts: Option<bool>,
+}
+
+impl Eddy {
+    /// Gives each agent that is present eddy's MCP server, hooks, rule and skill, which start
+    /// [`Environment::program`](crate::Environment::program). A piece that cannot be placed is
+    /// reported as skipped, and the others go on.
+    ///
+    /// # Errors
+    ///
+    /// If there is no agent, program or such workspace, or the record of installs cannot be used.
+    pub fn install(&self, options: &InstallOptions) -> Result<InstallReport> {
+        match &options.project {
+            Some(folder) => self.install_project(&self.workspace(folder)?, options.dry_run),
+            None => self.install_user(options),
+        }
+    }
+
+    /// Takes out what was installed, in workspaces too. The archive stays.
+    ///
+    /// # Errors
+    ///
+    /// If there is no program or such workspace, or the record of installs cannot be used.
+    pub fn uninstall(&self, options: &InstallOptions) -> Result<InstallReport> {
+        let data_dir = &self.config().data_dir;
+        let only = options.project.as_deref().map(|folder| self.workspace(folder)).transpose()?;
+        // Uninstalling what was never recorded is no reason to make a data folder.
+        let mut session = Session::begin(self, options.dry_run, data_dir.exists())?;
+        if let Some(workspace) = &only {
+            // Files that a teammate committed go only when the workspace is named.
+            let strays = self.project_pieces(workspace);
+            session.for_project(workspace, |receipt| Plan::uninstall(OWNER, receipt, &strays))?;
+        } else {
+            let install = self.current_install(session.record.user.as_ref())?;
+            let plan = Plan::uninstall(OWNER, &install.receipt, &self.possible_pieces(&install));
+            session.apply(plan, |record, receipt| {
+                record.user =
+                    (!receipt.is_empty()).then(|| UserInstall { receipt, ..install.clone() });
+            })?;
+            for workspace in Vec::from_iter(session.record.projects.keys().cloned()) {
+                session.for_project(&workspace, |receipt| Plan::uninstall(OWNER, receipt, &[]))?;
+            }
+        }
+
+        let mut report = session.report;
+        report.notices = self.transcript_notices(&report.changes);
+        if report.changes.is_empty() {
+            report.notices.push(Notice::NothingToUninstall);
+        }
+        let archive = data_dir.join(ARCHIVE_FILE);
+        if archive.exists() {
+            report.notices.push(Notice::ArchiveStays(archive));
+        }
+        Ok(report)
+    }
+
+    fn install_user(&self, options: &InstallOptions) -> Result<InstallReport> {
+        let agents: Vec<_> = self.installations().into_iter().map(|found| found.name).collect();
+        if agents.is_empty() {
+            let sought =
+                self.ask_installers(|installer, host| vec![(installer.usual)(host).folder.into()]);
+            return Err(Error::NoAgent(sought));
+        }
+        let mut session = Session::begin(self, options.dry_run, true)?;
+        let mut install = self.current_install(session.record.user.as_ref())?;
+        install.transcripts = options.transcripts.unwrap_or(install.transcripts);
+        let (wanted, strays) = (self.wanted_pieces(&install), self.possible_pieces(&install));
+        session.apply(
+            Plan::new(OWNER, &install.receipt, &wanted, &strays),
+            |record, receipt| {
+                record.user = Some(UserInstall { receipt, ..install.clone() });
+            },
+        )?;
+
+        let mut report = InstallReport { agents, ..session.report };
+        report.notices = self.transcript_notices(&report.changes);
+        let name = format!("{OWNER}{}", std::env::consts::EXE_SUFFIX);
+        if !self.search_path().iter().any(|folder| folder.join(&name).exists()) {
+            report.notices.push(Notice::NotOnPath);
+        }
+        if !options.dry_run && report.changes.iter().any(Change::writes) {
+            report.notices.push(Notice::Restart);
+        }
+        Ok(report)
+    }
+
+    fn install_project(&self, workspace: &Utf8Path, dry_run: bool) -> Result<InstallReport> {
+        let mut session = Session::begin(self, dry_run, true)?;
+        let wanted = self.project_pieces(workspace);
+        session.for_project(workspace, |receipt| Plan::install(OWNER, receipt, &wanted))?;
+        if session.record.user.is_none() {
+            session.report.notices.push(Notice::NoUserInstall);
+        }
+        Ok(session.report)
+    }
+
+    /// A notice for each agent whose hook for transcripts is now in place or was removed.
+    fn transcript_notices(&self, changes: &[Change]) -> Vec<Notice> {
+        let notice = |profile: &&'static eddy_agent_logs::Profile| {
+            let transcripts = profile.hooks.as_ref()?.transcripts.as_ref()?;
+            let hook = Subject::Hook { event: transcripts.event.into() };
+            let mut done = changes.iter().filter(|one| !matches!(one.kind, ChangeKind::Skip(_)));
+            let change = done.find(|change| change.subject == hook)?;
+            let folder = self.with_host(transcripts.folders).into_iter().next()?;
+            let agent = profile.display_name;
+            Some(match change.kind {
+                ChangeKind::Remove => Notice::TranscriptsStay { agent, folder },
+                _ => Notice::TranscriptsWritten { agent, folder },
+            })
+        };
+        AGENTS.iter().filter_map(notice).collect()
+    }
+}
+
+/// Plans that are applied one after another under the record's lock.
+struct Session<'a> {
+    eddy: &'a Eddy,
+    record: InstallRecord,
+    /// Its diff is there exactly in a dry run.
+    report: InstallReport,
+    /// Without it, the record is not written.
+    lock: Option<File>,
+}
+
+impl<'a> Session<'a> {
+    fn begin(eddy: &'a Eddy, dry_run: bool, is_recorded: bool) -> Result<Self> {
+        let data_dir = &eddy.config().data_dir;
+        let lock = (is_recorded && !dry_run).then(|| InstallRecord::lock(data_dir)).transpose()?;
+        let report = InstallReport { diff: dry_run.then(String::new), ..InstallReport::default() };
+        Ok(Self { eddy, record: InstallRecord::read(data_dir)?, report, lock })
+    }
+
+    fn for_project(&mut self, workspace: &Utf8Path, plan: impl Fn(&Receipt) -> Plan) -> Result<()> {
+        let receipt = self.record.projects.get(workspace).cloned().unwrap_or_default();
+        self.apply(plan(&receipt), |record, receipt| {
+            if receipt.is_empty() {
+                record.projects.remove(workspace);
+            } else {
+                record.projects.insert(workspace.to_owned(), receipt);
+            }
+        })
+    }
+
+    /// Applies `plan`, with `keep` putting each new receipt in its place in the record.
+    fn apply(&mut self, plan: Plan, keep: impl Fn(&mut InstallRecord, Receipt)) -> Result<()> {
+        let config = self.eddy.config();
+        if let Some(diff) = &mut self.report.diff {
+            *diff += &config.redactor.redact(&plan.diff());
+            self.report.changes.extend(plan.changes().cloned());
+            return Ok(());
+        }
+        let changes = plan.apply(|receipt| {
+            keep(&mut self.record, receipt.clone());
+            if self.lock.is_some() { self.record.write(&config.data_dir) } else { Ok(()) }
+        });
+        let path = InstallRecord::path(&config.data_dir);
+        self.report.changes.extend(changes.map_err(|source| Error::Unwritable { path, source })?);
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! Setting eddy up in the agents, checking that, and taking it out again.
+
+mod apply;
+mod checkup;
+mod loaded;
+mod machine;
+mod probe;
+mod record;
+mod report;
+
+pub use self::apply::InstallOptions;
+pub use self::checkup::{Checkup, Trial};
+pub use self::loaded::AgentConfig;
+pub use self::report::{InstallReport, Notice, advice};

@@ -1,0 +1,92 @@
+//! What an install or uninstall tells the user.
+
+use std::fmt;
+
+use camino::Utf8PathBuf;
+use config_edit::{Change, ChangeKind, Error};
+
+/// What was done, or in a dry run would be.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct InstallReport {
+    /// The names of the agents that an install for the user found.
+    pub agents: Vec<String>,
+    /// What was done about each piece.
+    pub changes: Vec<Change>,
+    /// In a dry run, the edits as a unified diff without secrets.
+    pub diff: Option<String>,
+    /// What else the user should know.
+    pub notices: Vec<Notice>,
+}
+
+/// Something that the user should know after an install or uninstall. It displays as sentences.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A hook now makes an agent write unredacted transcripts.
+    TranscriptsWritten {
+        /// The agent's name for people.
+        agent: &'static str,
+        /// Where they go.
+        folder: Utf8PathBuf,
+    },
+    /// That hook was removed.
+    TranscriptsStay {
+        /// The agent's name for people.
+        agent: &'static str,
+        /// Where some may be left.
+        folder: Utf8PathBuf,
+    },
+    /// An agent cannot run `eddy` by its name.
+    NotOnPath,
+    /// Files changed that an agent reads when it starts.
+    Restart,
+    /// A workspace was set up, but the user's own agents are not.
+    NoUserInstall,
+    /// No piece was found.
+    NothingToUninstall,
+    /// The archive is left in this file.
+    ArchiveStays(Utf8PathBuf),
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TranscriptsWritten { agent, folder } => write!(
+                f,
+                "The transcript hook makes {agent} itself write unredacted transcripts to\n\
+                 {folder}. Unless another hook asks for them too, eddy deletes\n\
+                 each once it is archived. `eddy install --no-transcripts` leaves that hook out."
+            ),
+            Self::TranscriptsStay { agent, folder } => write!(
+                f,
+                "Any unredacted transcripts that {agent} wrote for the transcript hook, and that \
+                 are still in\n{folder}, stay there."
+            ),
+            Self::NotOnPath => f.write_str(
+                "eddy is not on your PATH. Add it, so that the agent can run `eddy brief`.",
+            ),
+            Self::Restart => {
+                f.write_str("Restart the editor to load this. `eddy doctor` checks it.")
+            }
+            Self::NoUserInstall => f.write_str(
+                "Hooks and the MCP server belong to each user: `eddy install` sets up yours.",
+            ),
+            Self::NothingToUninstall => f.write_str("There is nothing to uninstall."),
+            Self::ArchiveStays(archive) => write!(f, "The archive stays, in {archive}."),
+        }
+    }
+}
+
+/// Why a change is skipped and what to do about it, or why its piece may not work.
+pub fn advice(change: &Change) -> Option<String> {
+    let ChangeKind::Skip(error) = &change.kind else { return change.warning.clone() };
+    let advice = match error {
+        Error::OverLimit { .. } => ". Shorten the file, or use `eddy install --project DIR`",
+        Error::Foreign => ". Rename or remove it to let eddy have the name",
+        Error::Edited => ", so it is left alone. Delete it if you do not need your changes",
+        Error::ChangedMeanwhile => ". Run the command again",
+        _ => "",
+    };
+    Some(format!("{error}{advice}"))
+}
