@@ -36,7 +36,7 @@ pub(crate) fn find(
     if let Some(folder) = started_in.filter(|folder| !is_editors_own(folder, home)) {
         return Ok(Some(folder.to_owned()));
     }
-    Ok(None)
+    Ok(eddy.latest_hook_folder())
 }
 
 /// Whether `folder` is the home folder or lies above it, as `/` does.

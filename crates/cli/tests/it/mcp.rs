@@ -180,6 +180,42 @@ fn a_server_that_cannot_tell_its_project_asks_for_one() {
 }
 
 #[test]
+fn the_latest_hook_names_the_project_of_a_server_that_was_started_in_none() {
+    let home = Home::new();
+    home.configure("exclude = ['diary']\nfinalizer_quiet_seconds = 0");
+    for name in ["shop", "site", "diary", "fresh"] {
+        home.put(format!("{name}/README"), "");
+    }
+    for name in ["shop", "site"] {
+        save(&home, name, home.path.join(name).as_str(), 1, "");
+    }
+    let started = |command: &str, folder: &str| {
+        let mut command = home.command(&[command]);
+        command.current_dir(home.path.join(folder));
+        command
+    };
+    let hook_in = |folder: &str| {
+        let event = json!({
+            "agent_action_name": "pre_user_prompt",
+            "trajectory_id": format!("live-{folder}"),
+            "tool_info": {"user_prompt": "Hello"},
+        });
+        success(feed(started("hook", folder), event.to_string()));
+    };
+    let query = json!({"query": "widget"});
+    let mut in_home = Client::connect(started("mcp", ""));
+    for name in ["shop", "site"] {
+        hook_in(name);
+        assert_eq!(ids(&in_home.call("recall", query.clone())), [name]);
+    }
+    assert!(
+        ids(&Client::connect(started("mcp", "fresh")).call("recall", query.clone())).is_empty()
+    );
+    hook_in("diary");
+    assert!(in_home.refusal("recall", query).contains("as `project`"));
+}
+
+#[test]
 fn a_folder_does_not_stand_for_the_projects_below_it() {
     let home = Home::new();
     for name in ["shop", "diary"] {
