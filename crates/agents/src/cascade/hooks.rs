@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use serde_json::Value;
+use trajectory_format::ForeignPath;
 use windsurf_config::HookFormat;
 
 use super::folders::transcript_folders;
@@ -71,7 +72,7 @@ fn note_actions<'a>(event: &mut HookEvent<'a>, response: &'a str) {
     for action in actions.filter(|action| action.starts_with(char::is_alphabetic)) {
         for quoted in action.split('`').skip(1).step_by(2) {
             event.commands.push(quoted);
-            if quoted.contains(['/', '\\']) {
+            if ForeignPath::new(quoted).is_absolute() {
                 event.paths.push(quoted);
             }
         }

@@ -31,11 +31,16 @@ impl Eddy {
             for command in CommandLine::parse(&format!("{line}\npwd")).commands() {
                 let folder = join(&folder, &command.dir);
                 let named = command.words.iter().filter(|word| word.contains(['/', '\\']));
-                paths.extend(named.map(|word| join(&folder, word)));
+                paths.extend(named.map(|word| join(&folder, word)).filter(is_on_disk));
                 paths.push(folder);
             }
         }
         let mut paths = [folder].into_iter().chain(paths).filter(ForeignPath::is_absolute);
         paths.find(|path| exclusions.covers(path.as_str())).map(|path| path.as_str().to_owned())
     }
+}
+
+/// Whether a word names a file that is there or could be written, unlike `origin/main` or a URL.
+fn is_on_disk(path: &ForeignPath) -> bool {
+    Utf8Path::new(path.as_str()).parent().is_some_and(Utf8Path::is_dir)
 }

@@ -101,7 +101,8 @@ fn speaking_of_an_excluded_project_is_not_working_in_it() {
     let eddy = load(&home, "exclude = ['~/private', 'vault']");
     send(&eddy, &prompt("c1", "Leave ~/private alone."));
     send(&eddy, &reply("c1", "I skip `~/private/a`.\n* See *`~/private`*\n*Searched for `vault`*"));
-    assert_eq!(spooled(&eddy, "c1").len(), 2);
+    send(&eddy, &reply("c1", "*Ran `git diff origin/vault && curl https://example.com/vault`*"));
+    assert_eq!(spooled(&eddy, "c1").len(), 3);
 }
 
 #[test]
