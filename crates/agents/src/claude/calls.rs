@@ -93,7 +93,9 @@ pub fn describe(call: Call, result: CallResult, detail: &Detail, options: &Optio
         "ExitPlanMode" | "exit_plan_mode" => {
             result.plan(detail.plan.string().as_deref().unwrap_or(text("plan")), Vec::new())
         }
-        "AskUserQuestion" => return steps::interview(&input["questions"], &detail.answers.parse()),
+        "AskUserQuestion" if input["questions"].is_array() => {
+            return steps::interview(&input["questions"], &detail.answers.parse());
+        }
         _ => result.tool(&name, input),
     }]
 }

@@ -84,9 +84,8 @@ pub fn printed<'a>(pieces: impl Iterator<Item = &'a str>) -> Vec<Printed> {
     let mut found = Vec::<Printed>::new();
     // Tools that have no result print `{}`.
     for piece in pieces.map(without_warning).filter(|piece| *piece != "{}") {
-        let envelopes: Option<Vec<_>> =
-            Json::new(piece).items().into_iter().map(envelope).collect();
-        if let Some(envelopes) = envelopes.filter(|all| !all.is_empty()) {
+        let envelopes = envelopes(piece);
+        if !envelopes.is_empty() {
             found.extend(envelopes);
             continue;
         }
@@ -117,6 +116,23 @@ fn without_warning(mut piece: &str) -> &str {
         piece = rest;
     }
     piece
+}
+
+/// The results in a piece that is one, a list of them, or one on each line with labels between.
+fn envelopes(piece: &str) -> Vec<Printed> {
+    let whole = Json::new(piece);
+    let is_label = |line: &&str| line.len() <= MAX_MARKER_BYTES && !line.starts_with('{');
+    let with_output =
+        |line| Some(Json::new(line)).filter(|it| it.parse::<Envelope>().output.is_text());
+    let all: Option<_> = match whole.is_set() {
+        true => whole.items().into_iter().map(envelope).collect(),
+        false => piece
+            .lines()
+            .filter(|line| !is_label(line))
+            .map(|line| envelope(with_output(line)?))
+            .collect(),
+    };
+    all.unwrap_or_default()
 }
 
 fn envelope(value: Json) -> Option<Printed> {

@@ -1,11 +1,16 @@
 //! Tests of the readers through their public interface.
 #![expect(clippy::unwrap_used, reason = "helpers of tests")]
 
+mod claude;
+mod codex;
 mod copies;
 mod damage;
+mod gemini;
 mod layouts;
 mod locations;
 mod secrets;
+mod skipped;
+mod sources;
 
 use std::fs;
 
@@ -79,4 +84,10 @@ fn prompts(conversation: &Conversation) -> Vec<&str> {
         _ => None,
     });
     texts.collect()
+}
+
+/// An object with these fields added.
+fn with(mut object: Value, fields: Value) -> Value {
+    object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
 }

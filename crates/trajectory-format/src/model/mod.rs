@@ -1,5 +1,6 @@
 //! The one shape that every source is read into.
 
+mod heading;
 mod step;
 mod texts;
 
@@ -16,9 +17,6 @@ pub use self::step::{
     Tool, Unknown, Verdict,
 };
 pub use self::texts::Text;
-
-/// The longest title that is made from a prompt, in characters.
-const TITLE_CHARS: usize = 80;
 
 /// One conversation with an agent, from any source.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,23 +74,10 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// The recorded title, else the start of the first prompt. Empty when there is neither.
+    /// The recorded title, else the start of the first prompt that says what this is about: not a
+    /// greeting, a bare command, a tag or JSON. Empty when there is neither a title nor a prompt.
     pub fn heading(&self) -> String {
-        if let Some(title) = &self.title {
-            return title.clone();
-        }
-        let first_line = self
-            .steps
-            .iter()
-            .find_map(|step| match &step.body {
-                Body::Prompt { text } => text.lines().map(str::trim).find(|line| !line.is_empty()),
-                _ => None,
-            })
-            .unwrap_or_default();
-        match first_line.char_indices().nth(TITLE_CHARS) {
-            Some((cut, _)) => format!("{}…", first_line[..cut].trim_end()),
-            None => first_line.to_owned(),
-        }
+        self.title.clone().unwrap_or_else(|| heading::of(&self.steps))
     }
 
     /// Tokens and cost of all [`calls`](Self::calls).

@@ -62,6 +62,7 @@ fn a_sealed_file() {
         { "kind": "error", "text": "Busy", "status": "failed" },
         { "kind": "other", "name": "run_command", "status": "cleared" },
     ]));
+    written.agent = trajectory_format::Agent::CASCADE;
     written.branch = Some("main".into());
     written.aliases = vec!["run".into()];
     written.calls[0].usage.cost_usd = 0.1;
@@ -82,6 +83,7 @@ fn a_store_whose_sessions_are_replaced() {
         { "kind": "command", "command": "serve", "status": "running" },
     ]));
     written.agent = Agent::DEVIN;
+    written.incarnation = written.started;
     written.calls[0].id = Some("m".into());
     let other = Conversation { id: "c2".into(), ..written.clone() };
     let folder = tempfile::tempdir().unwrap();
