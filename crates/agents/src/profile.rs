@@ -9,7 +9,7 @@ use crate::install::Installer;
 use crate::sources::Format;
 
 /// Where history of one format may lie.
-pub(crate) type Place = (&'static Format, Utf8PathBuf);
+pub(crate) type Root = (&'static Format, Utf8PathBuf);
 
 /// The facts of one agent.
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub struct Profile {
     /// What `eddy install` gives it, if anything.
     pub installer: Option<Installer>,
     /// Lists the places to look, the usual one first. It is also given eddy's data folder.
-    pub(crate) locate: fn(&Host, &Utf8Path) -> Vec<Place>,
+    pub(crate) locate: fn(&Host, &Utf8Path) -> Vec<Root>,
     /// The words before a conversation's id in the command that resumes it, or a hint for the user.
     pub(crate) resume: Result<&'static [&'static str], &'static str>,
 }

@@ -14,7 +14,7 @@ use trajectory_format::{
 
 use crate::host::Host;
 use crate::plans::{self, PLANS};
-use crate::profile::{Place, Profile};
+use crate::profile::{Profile, Root};
 use crate::sources::{Annotation, Fidelity, Format, Layout, Sealed, Shape, has_extension, stem};
 
 pub static PROFILE: Profile = Profile {
@@ -97,7 +97,7 @@ static SPOOL: Format = Format {
     ..Format::native(VERSION, TRANSCRIPT)
 };
 
-fn locate(host: &Host, data_dir: &Utf8Path) -> Vec<Place> {
+fn locate(host: &Host, data_dir: &Utf8Path) -> Vec<Root> {
     let mut places = Vec::new();
     for root in folders::roots(host) {
         places.push((&CONVERSATIONS, root.join("cascade")));

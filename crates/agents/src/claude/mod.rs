@@ -18,7 +18,7 @@ use self::log::Log;
 use self::side_files::SUB_AGENT;
 use crate::host::Host;
 use crate::logs;
-use crate::profile::{Place, Profile};
+use crate::profile::{Profile, Root};
 use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
@@ -55,7 +55,7 @@ static DESKTOP_LOGS: Format = Format::native(
     ),
 );
 
-fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let usual = || vec![host.in_home(".claude"), host.in_home(".config/claude")];
     let profiles = host.folder_in("CLAUDE_CONFIG_DIR").map_or_else(usual, |moved| vec![moved]);
     let desktop = (host.app_folders("XDG_CONFIG_HOME", ".config").into_iter())

@@ -14,6 +14,7 @@ const LOOK_AHEAD: usize = 1000;
 pub struct Copied {
     /// When the thread was made, from its id.
     born: Option<u64>,
+    started: Option<Timestamp>,
     /// The number of the first row that is its own, where the header says so.
     first_own: Option<u64>,
     is_fork: bool,
@@ -27,6 +28,7 @@ impl Copied {
     pub fn new(header: &Payload) -> Self {
         Self {
             born: milliseconds(&header.id.text()),
+            started: header.timestamp.time(),
             first_own: header.subagent_history_start_ordinal.number(),
             is_fork: header.forked_from_id.is_set(),
             ..Self::default()
@@ -52,6 +54,8 @@ impl Copied {
         self.previous = at;
         match milliseconds(&payload.turn_id.text()).zip(self.born) {
             Some((turn, born)) => self.is_copying = turn < born,
+            // Some versions leave a copy its old time.
+            None if at.is_some() && at < self.started => self.is_copying = true,
             None => self.is_copying &= pause.is_none_or(|pause| pause.abs() <= PAUSE),
         }
         if self.is_copying {

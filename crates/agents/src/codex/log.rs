@@ -14,7 +14,7 @@ use crate::logs::json::{Json, record};
 use crate::logs::{self, steps, tags};
 
 record! { struct Git { branch, repository_url } }
-record! { struct Source { subagent, internal } }
+record! { struct Launcher { subagent, internal } }
 record! { struct SubAgent { thread_spawn } }
 record! { struct Base { end_ordinal_exclusive } }
 record! { struct Goal { objective } }
@@ -169,7 +169,7 @@ impl<'a> Log<'a> {
             return;
         }
         // Codex also runs threads for itself, to vet commands and to write its memories.
-        let Source { subagent, internal } = header.source.parse();
+        let Launcher { subagent, internal } = header.source.parse();
         let spawn = subagent.parse::<SubAgent>().thread_spawn;
         let is_shown = subagent.text() == "review" || spawn.is_set();
         self.is_hidden = internal.is_set() || (subagent.is_set() && !is_shown);

@@ -20,7 +20,7 @@ use trajectory_format::{Agent, Error, Options, Reading};
 use self::log::Log;
 use crate::host::Host;
 use crate::logs;
-use crate::profile::{Place, Profile};
+use crate::profile::{Profile, Root};
 use crate::sources::{Annotation, Format, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
@@ -42,7 +42,7 @@ static ROLLOUTS: Format = Format {
     ..Format::native(2, Shape::Log(index::LAYOUT, read))
 };
 
-fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let home = host.folder_in("CODEX_HOME").unwrap_or_else(|| host.in_home(".codex"));
     index::FOLDERS.map(|name| (&ROLLOUTS, home.join(name))).into()
 }

@@ -10,7 +10,7 @@ use trajectory_format::{Agent, Error, Options, Reading, devin};
 
 use crate::host::Host;
 use crate::plans::PLANS;
-use crate::profile::{Place, Profile};
+use crate::profile::{Profile, Root};
 use crate::sources::{Format, Shape, Store};
 
 pub static PROFILE: Profile = Profile {
@@ -28,7 +28,7 @@ static SESSIONS: Format = Format {
     ..Format::native(2, Shape::Store(|path| Ok(Box::new(devin::Store::open(path)?))))
 };
 
-fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let stores = folders::stores(host).into_iter().map(|store| (&SESSIONS, store));
     stores.chain([(&PLANS, host.in_home(".devin/plans"))]).collect()
 }

@@ -15,7 +15,7 @@ use self::project::CHATS;
 pub use self::project::project_hash;
 use crate::host::Host;
 use crate::logs;
-use crate::profile::{Place, Profile};
+use crate::profile::{Profile, Root};
 use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
@@ -43,7 +43,7 @@ static SESSIONS: Format = Format {
     ..Format::native(2, Shape::Log(LAYOUT, read))
 };
 
-fn locate(host: &Host, _: &Utf8Path) -> Vec<Place> {
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let home = host.folder_in("GEMINI_CLI_HOME").unwrap_or_else(|| host.home.to_owned());
     vec![(&SESSIONS, home.join(".gemini").join("tmp"))]
 }

@@ -257,12 +257,16 @@ fn a_fork_has_the_ids_of_the_original_on_what_it_copied() {
         with(row.clone(), json!({"timestamp": format!("2026-09-01T10:00:{second:02}Z")}))
     };
     let rows = [header(json!({})), typed("Copied"), reply("Done."), tokens(10, 10)];
-    let original = Vec::from_iter(rows.iter().enumerate().map(|(second, row)| at(second, row)));
-    let mut fork = vec![at(30, &header(json!({"id": FORK, "forked_from_id": THREAD})))];
-    fork.extend(rows.iter().map(|row| at(30, row)).chain([at(40, &typed("Own"))]));
+    let original = Vec::from_iter(rows.iter().enumerate().map(|(place, row)| at(place * 2, row)));
+    let start = json!({"id": FORK, "forked_from_id": THREAD, "timestamp": "2026-09-01T10:00:30Z"});
     let archived = rollout(THREAD).replace("sessions/2026/09/01", "archived_sessions");
-    let home = Home::with(&[(&archived, &lines(&original)), (&rollout(FORK), &lines(&fork))]);
-    let [original, fork] = &home.conversations()[..] else { panic!("two threads") };
-    assert_eq!((&fork.steps[..2], &fork.calls), (&original.steps[..], &original.calls));
-    assert_eq!(prompts(fork), ["Copied", "Own"]);
+    // A copy has the time of copying, or keeps its old one.
+    for copies in [Vec::from_iter(rows.iter().map(|row| at(30, row))), original.clone()] {
+        let fork =
+            [vec![at(30, &header(start.clone()))], copies, vec![at(40, &typed("Own"))]].concat();
+        let home = Home::with(&[(&archived, &lines(&original)), (&rollout(FORK), &lines(&fork))]);
+        let [original, fork] = &home.conversations()[..] else { panic!("two threads") };
+        assert_eq!((&fork.steps[..2], &fork.calls), (&original.steps[..], &original.calls));
+        assert_eq!(prompts(fork), ["Copied", "Own"]);
+    }
 }

@@ -11,13 +11,13 @@ use crate::text::filled;
 use crate::{ModelCall, Usage};
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Requests {
     pub(super) calls: Vec<ModelCall>,
     /// The messages counted so far. A run and the one that it is nested in may both list one.
     messages: HashSet<Bytes>,
 }
 
-impl Ledger {
+impl Requests {
     /// Counts a run by its list of requests, or by its steps if that list has no tokens.
     pub(super) fn add(&mut self, generations: Vec<Generation>, steps: &[proto::Step]) {
         let counted = |it: &Generation| it.request.as_ref().is_some_and(|it| it.tokens.is_some());

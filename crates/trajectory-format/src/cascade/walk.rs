@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use prost::bytes::Bytes;
 
-use super::usage::Ledger;
+use super::usage::Requests;
 use super::{command, edit, lookup, step_types, talk, tools};
 use crate::builder::{self, Builder, Meta, Slot, UniqueIds};
 use crate::proto::{self, Trajectory, step::Payload, text};
@@ -16,19 +16,19 @@ pub(super) fn fill(builder: &mut Builder, trajectory: Trajectory, options: &Opti
     let mut walk = Walk {
         builder,
         options,
-        ledger: Ledger::default(),
+        requests: Requests::default(),
         call_ids: UniqueIds::default(),
         commands: HashMap::new(),
         runs: HashSet::new(),
     };
-    walk.run(trajectory, Place::default());
-    builder.head.calls = walk.ledger.calls;
+    walk.run(trajectory, Position::default());
+    builder.head.calls = walk.requests.calls;
 }
 
 struct Walk<'a> {
     builder: &'a mut Builder,
     options: &'a Options<'a>,
-    ledger: Ledger,
+    requests: Requests,
     call_ids: UniqueIds,
     /// The step of each command, by the id under which it is polled.
     commands: HashMap<Bytes, Slot>,
@@ -37,7 +37,7 @@ struct Walk<'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Position {
     depth: u8,
     side_branch: bool,
     /// In the editor's own housekeeping, which uses tokens but is never shown.
@@ -45,16 +45,16 @@ struct Place {
 }
 
 impl Walk<'_> {
-    fn run(&mut self, run: Trajectory, place: Place) {
+    fn run(&mut self, run: Trajectory, place: Position) {
         let id = &run.trajectory_id;
         if place.depth > 0 && !id.is_empty() && !self.runs.insert(id.clone()) {
             return;
         }
-        self.ledger.add(run.generations, &run.steps);
+        self.requests.add(run.generations, &run.steps);
         self.steps(run.steps, place);
     }
 
-    fn steps(&mut self, mut steps: Vec<proto::Step>, place: Place) {
+    fn steps(&mut self, mut steps: Vec<proto::Step>, place: Position) {
         edit::apply_feedback(&mut steps);
         for mut step in steps {
             let internal = place.internal
@@ -65,12 +65,12 @@ impl Walk<'_> {
                 self.step(step, place);
             }
             for run in runs {
-                self.run(run, Place { depth: place.depth.saturating_add(1), internal, ..place });
+                self.run(run, Position { depth: place.depth.saturating_add(1), internal, ..place });
             }
         }
     }
 
-    fn step(&mut self, step: proto::Step, place: Place) {
+    fn step(&mut self, step: proto::Step, place: Position) {
         let type_name = step_types::name(step.kind);
         let stamp = step.stamp.map(|stamp| *stamp).unwrap_or_default();
         let call = stamp.call.unwrap_or_default();
@@ -113,7 +113,7 @@ impl Walk<'_> {
             status,
             ..Step::new(body)
         });
-        let Place { depth, side_branch, .. } = place;
+        let Position { depth, side_branch, .. } = place;
         self.builder.add(Meta { id, at, folder: None, depth, side_branch }, steps);
     }
 
@@ -129,7 +129,7 @@ impl Walk<'_> {
     }
 
     /// What a payload says. `None` when it is no step of its own, even if it has been cleared.
-    fn bodies(&mut self, payload: Payload, place: Place) -> Option<Vec<Body>> {
+    fn bodies(&mut self, payload: Payload, place: Position) -> Option<Vec<Body>> {
         let options = self.options;
         let body = match payload {
             Payload::Prompt(prompt) => return Some(talk::prompt(*prompt).into_iter().collect()),
@@ -206,7 +206,7 @@ impl Walk<'_> {
             Payload::PlanUpdate(update) => tools::plan(*update),
             Payload::MemoryChange(change) => tools::memory(*change)?,
             Payload::ArenaSwitch(switch) => {
-                self.steps(switch.dropped_steps, Place { side_branch: true, ..place });
+                self.steps(switch.dropped_steps, Position { side_branch: true, ..place });
                 return None;
             }
         };

@@ -17,19 +17,19 @@ use crate::{Error, json};
 /// One message and where it lies.
 pub(super) struct Message {
     pub(super) json: Value,
-    pub(super) place: Place,
+    pub(super) place: Position,
     /// The last node of the history that this message sums up.
     pub(super) summary_of: Option<i64>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub(super) depth: u8,
     pub(super) side_branch: bool,
 }
 
 /// The run of a sub-agent that the conversation itself started.
-const RUN: Place = Place { depth: 1, side_branch: false };
+const RUN: Position = Position { depth: 1, side_branch: false };
 
 /// The messages of a session in the order of their making, without the system prompts.
 pub(super) fn messages(
@@ -41,7 +41,7 @@ pub(super) fn messages(
     let mut forest = Forest::load(db, session, tally)?;
     let newest = forest.nodes.keys().next_back().copied();
     if let Some(head) = head.filter(|head| forest.nodes.contains_key(head)).or(newest) {
-        forest.mark_line(head, Place::default())?;
+        forest.mark_line(head, Position::default())?;
     }
     forest.mark_subagents(subagent_heads(db, session)?)?;
     forest.mark_rest()?;
@@ -76,7 +76,7 @@ struct Entry {
     /// The row and size of the longest copy; earlier ones lack the details of their tool calls.
     fullest: (i64, i64),
     json: Value,
-    place: Option<Place>,
+    place: Option<Position>,
     summary_of: Option<i64>,
 }
 
@@ -142,7 +142,7 @@ impl<'db> Forest<'db> {
 
     /// Places the messages from `head` back to the start, through every compaction, and returns
     /// those that had no place before.
-    fn mark_line(&mut self, head: i64, place: Place) -> Result<Vec<usize>, Error> {
+    fn mark_line(&mut self, head: i64, place: Position) -> Result<Vec<usize>, Error> {
         let mut marked = Vec::new();
         let mut pending = vec![head];
         while let Some(id) = pending.pop() {
@@ -195,8 +195,8 @@ impl<'db> Forest<'db> {
             let above = node.parent.and_then(|parent| branches.get(&parent).copied());
             let speaks = matches!(entry.json["role"].as_str(), Some("user" | "assistant" | "tool"));
             let branch = match entry.place {
-                Some(place) if speaks => Some(Place { side_branch: true, ..place }),
-                _ if from_user => above.or(Some(Place { depth: 0, side_branch: true })),
+                Some(place) if speaks => Some(Position { side_branch: true, ..place }),
+                _ if from_user => above.or(Some(Position { depth: 0, side_branch: true })),
                 _ => above,
             };
             branches.extend(branch.map(|branch| (*id, branch)));
@@ -216,7 +216,7 @@ impl<'db> Forest<'db> {
     }
 }
 
-impl Place {
+impl Position {
     fn deeper(self) -> Self {
         Self { depth: self.depth.saturating_add(1), ..self }
     }
@@ -233,7 +233,7 @@ impl Entry {
         self.json["metadata"]["extensions"]["subagent/chain_node_id"].as_i64()
     }
 
-    fn run(&self) -> Option<(i64, Place)> {
+    fn run(&self) -> Option<(i64, Position)> {
         Some((self.run_head()?, self.place?.deeper()))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::forest::{Message, Place, is_typed};
+use super::forest::{Message, Position, is_typed};
 use super::tools::{self, Call, Outcome};
 use crate::builder::{self, Builder, Meta, Tally};
 use crate::text::{filled, join, take, take_items, take_value};
@@ -76,7 +76,7 @@ pub(super) fn fill(builder: &mut Builder, mut messages: Vec<Message>, options: &
             let tool = crate::Tool { name: "tool_result".into(), output, ..Default::default() };
             steps.push(Step { status, ..said(Body::Other(tool)) });
         }
-        let Place { depth, side_branch } = place;
+        let Position { depth, side_branch } = place;
         for mut step in steps {
             builder.add(Meta { id: step.id.take(), at, folder: None, depth, side_branch }, [step]);
         }

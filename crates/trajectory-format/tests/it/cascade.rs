@@ -1,6 +1,6 @@
 use insta::assert_snapshot;
 use proptest::prelude::*;
-use trajectory_format::{Error, Options};
+use trajectory_format::{Error, Options, cascade, seal};
 
 use crate::support::{assert_sound, damaged, hide_block, outline, seeded};
 use crate::wire::{Message, m, read, step, trajectory, try_read};
@@ -324,4 +324,29 @@ proptest! {
             Err(error) => prop_assert!(matches!(error, Error::Decode(_))),
         }
     }
+}
+
+#[test]
+fn every_workspace_and_the_remote_are_named() {
+    let first = m! {1: "file:///srv/shop", 3: m! {2: "https://me:word@host.test/shop.git"}};
+    let conversation =
+        read(trajectory([prompt("Hi")]).with(7, m! {1: first, 1: m! {1: "file:///srv/api"}}));
+    assert_eq!(conversation.remote.unwrap(), "https://host.test/shop.git");
+    assert_eq!(conversation.folders, ["/srv/api"]);
+}
+
+#[test]
+fn steps_that_are_passed_over_are_counted() {
+    let reading = |steps: &[Message]| {
+        let options = Options::default();
+        cascade::reading(&mut seal(&trajectory(steps.to_vec()).0, &options), "c", &options).unwrap()
+    };
+    let left_out = m! {1: 34, 4: 3, 5: m! {1: m! {1: 1_780_000_000}}};
+    let few = reading(&[prompt("Hi"), left_out, step(999, 998, m! {}), Message(vec![0xFF])]);
+    assert_eq!(
+        (few.skipped.torn, few.skipped.unknown["step_999"], few.skipped.drift),
+        (1, 1, None)
+    );
+    assert_eq!(few.row_times[0].as_second(), 1_780_000_000);
+    assert!(reading(&[prompt("Hi"), step(14, 998, m! {2: "Moved"})]).skipped.drift.is_some());
 }

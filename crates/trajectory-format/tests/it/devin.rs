@@ -319,3 +319,18 @@ proptest! {
         assert_sound(&store.read());
     }
 }
+
+#[test]
+fn messages_that_are_passed_over_are_counted() {
+    let fixture = Fixture::new();
+    let skipped = || fixture.store().reading("s", &Options::default()).unwrap().skipped;
+    let head = fixture.chain(None, &[system("Rules"), user("Hi"), said("critic", "Hm", json!({}))]);
+    fixture
+        .db
+        .execute("INSERT INTO message_nodes VALUES (NULL, 's', -1, NULL, '{', NULL)", [])
+        .unwrap();
+    assert_eq!((skipped().torn, skipped().unknown["critic"], skipped().drift), (1, 1, None));
+    let renamed = |id| json!({ "message_id": id, "role": "user", "body": "More" });
+    fixture.chain(head, &["a", "b"].map(renamed));
+    assert!(skipped().drift.is_some());
+}

@@ -118,3 +118,13 @@ proptest! {
         prop_assert!(conversation.steps.len() + 10 >= read(sample()).unwrap().steps.len());
     }
 }
+
+#[test]
+fn a_renamed_field_is_drift() {
+    let skipped = |text: String| {
+        transcript::reading(text.as_bytes(), "t", &Options::default()).unwrap().skipped
+    };
+    assert_eq!(skipped(sample()).drift, None);
+    let renamed = r#"{"type":"user_input","status":"done","user_input":{"text":"Hi"}}"#;
+    assert!(skipped(format!("{}\n{}", sample(), format!("{renamed}\n").repeat(3))).drift.is_some());
+}
