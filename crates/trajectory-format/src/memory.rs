@@ -3,9 +3,8 @@
 use prost::Message;
 
 use crate::builder::{Builder, Meta};
-use crate::cascade::first_line;
 use crate::proto::{self, text, time};
-use crate::text::{filled, first_filled};
+use crate::text::{filled, first_filled, first_line};
 use crate::{Agent, Body, Conversation, Error, Form, Options, Step, unseal};
 
 /// The id under which the editor passes the user's global rules off as a memory.

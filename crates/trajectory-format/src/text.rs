@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::Options;
+
 /// Text with U+FFFD in place of invalid UTF-8.
 pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     // The strict check is several times faster on valid text.
@@ -57,4 +59,9 @@ pub(crate) fn take_items(object: &mut Value, key: &str) -> Vec<Value> {
         Value::Array(items) => items,
         _ => Vec::new(),
     }
+}
+
+/// The first line that says something, after filtering.
+pub(crate) fn first_line(text: &str, options: &Options) -> Option<String> {
+    options.apply(text).lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
 }

@@ -130,6 +130,7 @@ pub fn summary(text: &str) -> &str {
         true => text.split_once('\n').map_or(text, |(_, rest)| rest),
         false => text,
     };
+    let text = tags::strip(text.trim_start(), INJECTED);
     let closings = [
         "\nIf you need specific details from before compaction",
         "\nPlease continue the conversation from where",

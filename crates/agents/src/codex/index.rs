@@ -78,12 +78,14 @@ fn load(root: &Utf8Path) -> HashMap<Utf8PathBuf, Annotation> {
 
     let mut annotations = HashMap::new();
     for (thread, files) in threads(root) {
-        let mut annotation = notes.remove(&thread).unwrap_or_default();
+        let noted = notes.remove(&thread).unwrap_or_default();
         let parts = distinct_parts(files.clone());
-        if parts.len() > 1 {
-            annotation.parts = parts;
+        for file in files {
+            let name = |path: &Utf8PathBuf| path.file_name().and_then(stem).map(str::to_owned);
+            let is_part = parts.len() > 1 && parts.iter().any(|part| name(part) == name(&file));
+            let parts = if is_part { parts.clone() } else { Vec::new() };
+            annotations.insert(file, Annotation { parts, ..noted.clone() });
         }
-        annotations.extend(files.into_iter().map(|file| (file, annotation.clone())));
     }
     annotations
 }

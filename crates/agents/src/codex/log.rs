@@ -266,7 +266,7 @@ impl<'a> Log<'a> {
     /// A goal that the user sets starts turns that have no prompt. Its progress repeats the event.
     fn goal(&mut self, objective: &str, meta: Meta) {
         if objective != self.goal.0 {
-            let step = steps::prompt_from(self.sender, objective).filter(|_| !self.tools.is_busy());
+            let step = steps::prompt_from(self.sender, objective).filter(|_| !self.tools.is_busy);
             self.goal = (objective.to_owned(), self.add(meta, step));
         }
     }

@@ -36,6 +36,8 @@ struct Script {
 
 pub struct Tools<'a> {
     pub cwd: Option<String>,
+    /// Whether the last call of this turn waits for its output.
+    pub is_busy: bool,
     options: &'a Options<'a>,
     /// Every call, by id.
     slots: HashMap<String, Slot>,
@@ -62,6 +64,7 @@ impl<'a> Tools<'a> {
     pub fn new(options: &'a Options) -> Self {
         Self {
             cwd: None,
+            is_busy: false,
             options,
             slots: HashMap::new(),
             pending: HashMap::new(),
@@ -73,11 +76,6 @@ impl<'a> Tools<'a> {
             scripted: HashMap::new(),
             search: None,
         }
-    }
-
-    /// Whether a call waits for its output.
-    pub fn is_busy(&self) -> bool {
-        !self.pending.is_empty() || !self.scripts.is_empty()
     }
 
     /// Takes in a call or an output, and returns whether the item is one.
@@ -110,6 +108,7 @@ impl<'a> Tools<'a> {
         meta: Meta,
         builder: &mut Builder,
     ) {
+        self.is_busy = true;
         let id = meta.id.clone().unwrap_or_else(|| format!("call-{}", builder.next_slot()));
         // An event may have told of the call already. An id that has had its output is free again.
         if self
@@ -171,6 +170,7 @@ impl<'a> Tools<'a> {
     }
 
     fn output(&mut self, id: &str, output: Json, builder: &mut Builder) {
+        self.is_busy = false;
         if let Some(script) = self.scripts.remove(id) {
             return self.script_output(script, output, builder);
         }
@@ -264,6 +264,7 @@ impl<'a> Tools<'a> {
         let steps = match &*event.r#type.text() {
             "task_started" | "turn_started" => {
                 self.scripted.clear();
+                self.is_busy = false;
                 Vec::new()
             }
             "web_search_end" | "WebSearch" | "Extension" if event.query.is_set() => {

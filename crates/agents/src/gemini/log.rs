@@ -256,6 +256,8 @@ impl<'a> Log<'a> {
             head.parent = Some(Link { agent: head.agent.clone(), id: session.to_owned() });
         }
         let depth = (self.is_sub_agent || session.is_some()).into();
+        // The summary of a sub-agent is its result. Its task makes a better title.
+        head.title.take_if(|_| depth > 0);
         for slot in 0..self.builder.next_slot() {
             self.builder.meta(slot).depth = depth;
             self.builder

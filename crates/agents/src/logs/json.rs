@@ -110,7 +110,8 @@ impl<'a> Json<'a> {
     pub fn items(self) -> Vec<Self> {
         match self.0.bytes().next() {
             Some(b'[') => self.parse(),
-            _ => Vec::from_iter(self.is_set().then_some(self)),
+            _ if self.is_set() => vec![self],
+            _ => Vec::new(),
         }
     }
 

@@ -211,3 +211,10 @@ fn a_branch_that_was_left_stands_if_it_went_on_or_its_edits_cannot_have_been_und
         assert_eq!((prompt("Left").stands(), prompt("Right").stands()), (stands, true));
     }
 }
+
+#[test]
+fn a_summary_is_kept_without_the_reminder_in_it() {
+    let text = "This session is being continued.\n\n<system-reminder>Tools</system-reminder>\nTotals are rounded.";
+    let steps = conversation(&[with(user(text), json!({"isCompactSummary": true}))]).steps;
+    assert_eq!(steps[0].body, Body::Summary { text: "Totals are rounded.".into() });
+}

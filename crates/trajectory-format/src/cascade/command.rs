@@ -2,7 +2,7 @@
 
 use prost::bytes::Bytes;
 
-use super::{talk, walk};
+use super::{step_types, talk};
 use crate::proto::{self, first_text, text};
 use crate::text::{filled, first_filled, join, push_line};
 use crate::{Body, Command, Status, Step, Tool};
@@ -57,7 +57,7 @@ pub(super) fn poll(poll: proto::CommandPoll, started: Option<&mut Step>) -> Opti
         push_line(output, &failure);
     }
     if poll.status != 0 && command.exit_code.is_none() && *status != Status::Cleared {
-        *status = walk::status(poll.status);
+        *status = step_types::status(poll.status);
     }
     command.exit_code = poll.exit_code.or(command.exit_code);
     None

@@ -21,7 +21,7 @@ use std::path::Path;
 pub use self::write::write;
 use crate::builder::Builder;
 use crate::proto::{self, Trajectory, step::Payload};
-use crate::text::{filled, lossy};
+use crate::text::{filled, first_line, lossy};
 use crate::{Agent, Conversation, Error, Options, Reading, unseal};
 
 /// The largest sealed file that is read, in bytes.
@@ -88,9 +88,4 @@ fn title(trajectory: &Trajectory, options: &Options) -> Option<String> {
     let intents = checkpoints.map(|checkpoint| &checkpoint.intent);
     let mut candidates = [&trajectory.renamed_title].into_iter().chain(titles).chain(intents);
     candidates.find_map(|text| first_line(&lossy(text), options))
-}
-
-/// The first line that says something, after filtering.
-pub(crate) fn first_line(text: &str, options: &Options) -> Option<String> {
-    options.apply(text).lines().map(str::trim).find(|line| !line.is_empty()).map(str::to_owned)
 }

@@ -1,4 +1,6 @@
-//! The editor's names for its types of step.
+//! The editor's names for its types of step, and its numbers for their status.
+
+use crate::Status;
 
 /// The name of a type, as transcripts spell it.
 pub(super) fn name(number: i32) -> String {
@@ -16,6 +18,16 @@ pub(crate) fn number(name: &str) -> Option<i32> {
 /// Whether steps of this type only feed the model or the editor, and are no part of the history.
 pub(crate) fn is_context(name: &str) -> bool {
     matches!(name, "dummy" | "retrieve_memory" | "suggested_responses")
+}
+
+pub(super) fn status(number: i32) -> Status {
+    match number {
+        1 | 2 | 8 | 9 => Status::Running,
+        4 | 7 => Status::Failed,
+        5 => Status::Cleared,
+        6 | 10 | 11 => Status::Canceled,
+        _ => Status::Done,
+    }
 }
 
 #[rustfmt::skip]

@@ -77,7 +77,7 @@ impl Walk<'_> {
         self.builder.head.updated = self.builder.head.updated.max(proto::time(stamp.completed));
         // Claimed before the payload is looked at, so that emptying a step renames no other.
         let mut id = filled(text(call.id.clone())).map(|id| self.call_ids.claim(id));
-        let mut status = status(step.status);
+        let mut status = step_types::status(step.status);
         let cleared = status == Status::Cleared;
         let at = proto::time(stamp.created);
         self.builder.tally.row(at);
@@ -211,16 +211,6 @@ impl Walk<'_> {
             }
         };
         Some(vec![body])
-    }
-}
-
-pub(super) fn status(number: i32) -> Status {
-    match number {
-        1 | 2 | 8 | 9 => Status::Running,
-        4 | 7 => Status::Failed,
-        5 => Status::Cleared,
-        6 | 10 | 11 => Status::Canceled,
-        _ => Status::Done,
     }
 }
 
