@@ -19,7 +19,7 @@ const MAX_NESTING: u8 = 3;
 pub struct SimpleCommand {
     /// The words without quotes and redirections. There is at least one.
     pub words: Vec<String>,
-    /// The same words as they were typed, a space apart.
+    /// The same words as they were typed, a space apart, without a leading `do` or `then`.
     pub text: String,
     /// Where earlier `cd`s of the line led; empty if there was none.
     pub dir: String,
@@ -145,10 +145,13 @@ fn split(line: &str) -> Vec<Part> {
                 break "";
             } else {
                 let (text, after) = word(rest);
-                if !part.command.words.is_empty() {
-                    part.command.text.push(' ');
+                let typed = &mut part.command.text;
+                if matches!(typed.as_str(), "do" | "then" | "else" | "{") {
+                    typed.clear();
+                } else if !typed.is_empty() {
+                    typed.push(' ');
                 }
-                part.command.text.push_str(&rest[..rest.len() - after.len()]);
+                typed.push_str(&rest[..rest.len() - after.len()]);
                 part.command.words.push(text);
                 rest = after;
             }

@@ -108,7 +108,7 @@ pub(crate) fn role_of_verb(program: &str, verb: &str, args: &[String]) -> Role {
         (_, "format") => Role::Work,
         ("ruff" | "biome", _) => Role::Check(Check::Lint),
         ("cypress", "run") => Role::Check(Check::Tests),
-        ("cargo", "check") | ("make", "" | "all") => Role::Check(Check::Build),
+        ("cargo", "check") | ("make", "" | "all") | ("hugo", "") => Role::Check(Check::Build),
         ("mvn", "install") => Role::Check(Check::Mixed),
         ("cargo", "package") => Role::Work,
         _ => check_named(if verb.is_empty() { program } else { verb }).map_or(Role::Work, Role::Check),
@@ -118,6 +118,10 @@ pub(crate) fn role_of_verb(program: &str, verb: &str, args: &[String]) -> Role {
 /// The check that a verb, a task or a script's file name stands for.
 fn check_named(name: &str) -> Option<Check> {
     let name = name.to_lowercase().replace("type-check", "typecheck");
+    let checks_format = name.contains("check") && (name.contains("format") || name.contains("fmt"));
+    if checks_format {
+        return Some(Check::Lint);
+    }
     let checks = name.split(|c: char| !c.is_alphanumeric()).filter_map(|word| {
         let starts = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
         Some(match word {
@@ -174,7 +178,7 @@ pub(crate) fn takes_verb(program: &str) -> bool {
         | "swift" | "flutter" | "dart" | "zig" | "bazel" | "stack" | "cabal" | "ruff" | "biome"
         | "playwright" | "cypress" | "next" | "vite" | "ng" | "nx" | "turbo" | "manage.py" | "artisan"
         | "rails" | "alembic" | "prisma" | "brew" | "apt" | "apt-get" | "gem" | "systemctl" | "pod"
-        | "mise" | "rustup")
+        | "mise" | "rustup" | "hugo" | "mkdocs" | "jekyll" | "mdbook")
 }
 
 /// Whether each argument of a program is a task.
@@ -232,7 +236,7 @@ pub(crate) fn flag(program: &str, flag: &str) -> Option<Flag> {
             | "--target" | "--profile" | "--config" | "--configuration" | "--reporter" | "--format"
             | "--color" | "--cov" | "--cov-report" | "--log-level" | "--verbosity" | "--logger" | "--ext"
             | "--message-format" | "--output-format" | "--env" | "--seed" | "--settings" | "--timeout"
-            | "--console") => Flag::Value,
+            | "--console" | "--environment") => Flag::Value,
         ("gradle", "-x") | (_, "-skip" | "--skip" | "--exclude" | "--ignore" | "--deselect") => Flag::Exclude,
         ("npm", "-w" | "--workspace")
         | (_, "-k" | "-m" | "-t" | "-p" | "-g" | "-e" | "-R" | "-F" | "-run" | "-pl" | "-Dtest" | "--package"

@@ -1,4 +1,4 @@
-use eddy_shell::{CommandLine, Verdict};
+use eddy_shell::{Check, CommandLine, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -15,6 +15,7 @@ fn splits_a_line_into_its_commands() {
         ("cat <<E | psql\nselect 1;\nEND\nE\nmake", &["cat", "psql", "make"]),
         ("git commit -m @'\nit's; done\n'@; git push", &["git commit", "git push"]),
         (r"dir 'C:\app\'; make # it's late", &["dir", "make"]),
+        ("if a; then shellcheck x; fi", &["if a", "shellcheck x", "fi"]),
         ("bash -lc 'make && make test'", &["make", "make test"]),
     ] {
         let parsed = CommandLine::parse(line);
@@ -36,6 +37,23 @@ fn tells_looking_from_changing() {
     for line in ["sed -i s/a/b/ a", "echo a >> .env", "git stash", "curl -X POST x", "rm a", "psql"]
     {
         assert!(!only_looks(line), "{line}");
+    }
+}
+
+#[test]
+fn knows_the_kind_of_a_check() {
+    for (line, check) in [
+        ("pnpm run test:e2e", Some(Check::Tests)),
+        ("bun run tsc:check", Some(Check::Types)),
+        ("node --run format:check", Some(Check::Lint)),
+        ("make check", Some(Check::Mixed)),
+        ("hugo --environment production", Some(Check::Build)),
+        ("mkdocs build", Some(Check::Build)),
+        ("sphinx-build docs out", Some(Check::Build)),
+        ("hugo server", None),
+        ("cargo fmt", None),
+    ] {
+        assert_eq!(CommandLine::parse(line).jobs(str::to_owned)[0].check(), check, "{line}");
     }
 }
 
