@@ -14,6 +14,9 @@ pub enum Error {
     /// The archive or its index failed.
     #[error(transparent)]
     Memory(#[from] eddy_recall::Error),
+    /// The archive could not be used.
+    #[error(transparent)]
+    Archive(#[from] eddy_archive::Error),
     /// A file could not be read or written.
     #[error("cannot use {path}")]
     Io {
@@ -49,6 +52,7 @@ impl Error {
     pub fn hint(&self) -> &'static str {
         match self {
             Self::Memory(error) => error.hint(),
+            Self::Archive(error) => error.hint(),
             Self::Io { .. } => "Check the file, its permissions and the free space.",
             Self::NoGit(_) => "Install git, or put it on the PATH.",
             Self::Git { .. } => "Check that `git clone` and `git push` work with that address.",

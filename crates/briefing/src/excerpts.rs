@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::{Filter, Hit, Kind, Match, Memory, Project, Query, private, quote};
+use eddy_files::private;
+use eddy_recall::{Filter, Hit, Kind, Match, Memory, Project, Query};
 
 use crate::text::{Words, clip, is_one_of};
 use crate::{Error, Result};
@@ -84,11 +85,12 @@ impl Excerpts {
             others.filter_map(|hit| Some((hit, self.strong_match(hit)?))).take(MAX_EXCERPTS)
         {
             let summary = &hit.summary;
-            if is_first_push(&memory.settings().data_dir, session, &summary.id)? {
+            if is_first_push(&memory.archive().settings().data_dir, session, &summary.id)? {
                 let date =
                     summary.updated.map(|at| at.strftime(", %F").to_string()).unwrap_or_default();
                 let (title, snippet) = (clip(&summary.title, 100), clip(&found.snippet, 400));
-                let source = format!("{}#{}", clip(&memory.short_id(summary)?, 80), found.step);
+                let source =
+                    format!("{}#{}", clip(&memory.archive().short_id(summary)?, 80), found.step);
                 lines.push(format!(
                     "- “{title}” ({}{date}), {}: {snippet} [{source}]",
                     summary.agent,
@@ -97,7 +99,7 @@ impl Excerpts {
             }
         }
         let lead = "This came up before. [ID#N] is step N of `eddy show ID`.";
-        Ok((!lines.is_empty()).then(|| quote::frame(&format!("{lead}\n{}", lines.join("\n")))))
+        Ok((!lines.is_empty()).then(|| eddy_quote::frame(&format!("{lead}\n{}", lines.join("\n")))))
     }
 
     /// The step to quote, if most of the prompt is there by more than chance: its words stand in

@@ -1,6 +1,5 @@
 //! One conversation as a packet to paste into any agent.
 
-use eddy_recall::quote;
 use trajectory_format::{Body, Conversation};
 
 use crate::checkpoint::Quote;
@@ -24,7 +23,7 @@ impl Source {
             packet.extend(turn.prompt().map(|prompt| self.message("User", prompt)));
             packet.extend(turn.last_reply().map(|reply| self.message("Agent", reply)));
         }
-        quote::frame(&packet)
+        eddy_quote::frame(&packet)
     }
 
     /// Every text of the checkpoint.

@@ -20,7 +20,7 @@ const WINDOW: usize = 50;
 /// The checkpoints of a [`Memory`].
 #[derive(Clone, Copy, Debug)]
 pub struct Shelf<'a> {
-    memory: &'a Memory,
+    memory: &'a eddy_archive::Archive,
     min_messages: u32,
     patience: Duration,
 }
@@ -28,7 +28,7 @@ pub struct Shelf<'a> {
 impl<'a> Shelf<'a> {
     /// Conversations with fewer than `min_messages` prompts and replies are not briefed.
     pub fn new(memory: &'a Memory, min_messages: u32) -> Self {
-        Self { memory, min_messages, patience: Duration::MAX }
+        Self { memory: memory.archive(), min_messages, patience: Duration::MAX }
     }
 
     /// Stops making checkpoints after this long, and leaves out the older conversations.
@@ -39,7 +39,6 @@ impl<'a> Shelf<'a> {
 
     /// A project's notes and recent checkpoints.
     pub fn brief(&self, project: &Project, now: Timestamp) -> Result<Brief> {
-        let project = &self.located(project)?;
         let root = project.root();
         let name = root.file_name().unwrap_or(root.as_str()).to_owned();
         let is_excluded = self.memory.settings().exclusions.covers(root.as_str());
@@ -54,7 +53,11 @@ impl<'a> Shelf<'a> {
     /// The checkpoints of a project's latest conversations, newest first.
     pub fn recent(&self, project: &Project) -> Result<Vec<Source>> {
         let began = Instant::now();
-        let filter = Filter { dialogues_only: true, ..Filter::project(project.clone()) };
+        let filter = Filter {
+            dialogues_only: true,
+            top_level_only: true,
+            ..Filter::project(project.clone())
+        };
         let mut sources = Vec::new();
         let mut missing = Vec::new();
         // Reading inside the listing shares its transaction, which saves a lock for each read.
@@ -102,7 +105,7 @@ impl<'a> Shelf<'a> {
         summarizer: Summarizer<'_>,
     ) -> Result<Option<SummarizerError>> {
         if let Some(folder) = &summary.project {
-            self.recent(&Project::of(Utf8Path::new(folder)))?;
+            self.recent(&self.memory.project_of(folder)?)?;
         }
         if summarizer.command.is_empty()
             || summary.messages < self.min_messages
@@ -119,17 +122,7 @@ impl<'a> Shelf<'a> {
         Ok(None)
     }
 
-    /// A project that is known only by its name is the one that was last talked about.
-    pub fn located(&self, project: &Project) -> Result<Project> {
-        if project.root().as_str().contains(['/', '\\']) {
-            return Ok(project.clone());
-        }
-        let latest = self.memory.list(&Filter::project(project.clone()), 1)?.pop();
-        let folder = latest.and_then(|summary| summary.project);
-        Ok(folder.map_or_else(|| project.clone(), |folder| Project::of(Utf8Path::new(&folder))))
-    }
-
-    fn stored(&self, summary: &Summary) -> eddy_recall::Result<Option<Checkpoint>> {
+    fn stored(&self, summary: &Summary) -> eddy_archive::Result<Option<Checkpoint>> {
         let found = self.memory.attachment::<Checkpoint>(summary, CHECKPOINT)?;
         Ok(found.and_then(|(stored, is_fresh)| {
             (is_fresh && stored.rules == RULES_VERSION).then_some(stored)
@@ -145,7 +138,7 @@ impl<'a> Shelf<'a> {
         Ok(self.memory.attach(CHECKPOINT, values)?)
     }
 
-    fn labelled(&self, summary: &Summary, checkpoint: Checkpoint) -> eddy_recall::Result<Source> {
+    fn labelled(&self, summary: &Summary, checkpoint: Checkpoint) -> eddy_archive::Result<Source> {
         let folder = summary.project.as_ref().map(Into::into);
         Ok(Source { folder, ..Source::new(checkpoint, self.memory.short_id(summary)?) })
     }

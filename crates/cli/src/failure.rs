@@ -4,7 +4,6 @@ use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use eddy_recall::quote;
 use eddy_redact::Redactor;
 
 use crate::output::{BAD, DIM};
@@ -37,7 +36,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     let own = error.chain().find_map(|cause| cause.downcast_ref::<Failure>());
     let hint = error.chain().find_map(hint);
 
-    let safe = |text: &str| Redactor::new().redact(&quote::plain(text)).into_owned();
+    let safe = |text: &str| Redactor::new().redact(&eddy_quote::plain(text)).into_owned();
     let mut text = format!("{BAD}error:{BAD:#} {}\n", safe(&format!("{error:#}")));
     if let Some(hint) = hint {
         text += &format!("{DIM}{}{DIM:#}\n", safe(&hint));
@@ -51,7 +50,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 fn hint(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
     let own = cause.downcast_ref::<Failure>().map(|own| own.hint.as_str());
     own.or_else(|| cause.downcast_ref().map(eddy_recall::Error::hint))
-        .or_else(|| cause.downcast_ref().map(eddy_recall::keep::Error::hint))
+        .or_else(|| cause.downcast_ref().map(eddy_archive::Error::hint))
         .or_else(|| cause.downcast_ref().map(eddy_briefing::Error::hint))
         .map(str::to_owned)
         .or_else(|| Some(cause.downcast_ref::<eddy::Error>()?.hint().into_owned()))

@@ -32,7 +32,7 @@ impl Filters {
             agents: self.agent.clone(),
             since: self.since,
             until: self.until,
-            dialogues_only: false,
+            ..Filter::default()
         })
     }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use eddy_recall::{Memory, Summary, quote};
+use eddy_recall::{Memory, Summary};
 pub use eddy_view::words::count;
 use eddy_view::{Mark, Tone, words};
 use jiff::Timestamp;
@@ -44,28 +44,28 @@ impl Page {
 
     /// History of any number of lines, indented.
     pub fn block(&mut self, text: &str, indent: usize, style: Style) {
-        for line in quote::plain(text).trim_end().lines() {
+        for line in eddy_quote::plain(text).trim_end().lines() {
             self.indented(line, indent, style);
         }
     }
 
     /// A unified diff, indented and coloured.
     pub fn diff(&mut self, diff: &str, indent: usize) {
-        for (tone, line) in eddy_view::diff_lines(&quote::plain(diff)) {
+        for (tone, line) in eddy_view::diff_lines(&eddy_quote::plain(diff)) {
             self.indented(line, indent, style(tone));
         }
     }
 
     /// A conversation on one line: id, title, agent, project and date.
     pub fn conversation(&mut self, memory: &Memory, summary: &Summary) -> Result<()> {
-        let id = quote::one_line(&memory.short_id(summary)?);
+        let id = eddy_quote::one_line(&memory.archive().short_id(summary)?);
         let title = if summary.title.is_empty() {
             "(untitled)".to_owned()
         } else {
-            quote::line(&summary.title, 72)
+            eddy_quote::line(&summary.title, 72)
         };
         let project =
-            summary.project.as_deref().map(|project| quote::line(folder_name(project), 40));
+            summary.project.as_deref().map(|project| eddy_quote::line(folder_name(project), 40));
         let facts = [Some(summary.agent.to_string()), project, summary.updated.map(date)];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         say!(self, "{ID}{id}{ID:#}  {BOLD}{title}{BOLD:#}  {DIM}{facts}{DIM:#}");
@@ -180,7 +180,7 @@ pub fn folder_name(path: &str) -> &str {
 
 pub fn say_paths(page: &mut Page, paths: &[Utf8PathBuf], limit: usize) {
     for path in paths.iter().take(limit) {
-        say!(page, "  {}", quote::one_line(path.as_str()));
+        say!(page, "  {}", eddy_quote::one_line(path.as_str()));
     }
     if paths.len() > limit {
         say!(page, "  and {} more, which --json lists", paths.len() - limit);

@@ -4,7 +4,9 @@ use std::io::{self, IsTerminal};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use eddy_recall::{Memory, Progress, Stage};
+use eddy_archive::Progress;
+use eddy_archive::Stage;
+use eddy_recall::Memory;
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Work that takes less than this gets no bar.

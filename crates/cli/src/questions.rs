@@ -48,7 +48,7 @@ impl Reach {
 
     /// Tells an empty history from one that lacks the answer.
     pub fn say_none(&self, page: &mut Page, memory: &Memory, sentence: &str) -> Result<()> {
-        if memory.list(&Filter::default(), 1)?.is_empty() {
+        if memory.archive().list(&Filter::default(), 1)?.is_empty() {
             return say_nothing_found(page, memory);
         }
         let wider = if self.filters.is_empty() { "" } else { " Try without the filters." };

@@ -1,7 +1,8 @@
 //! What several commands say of the sources.
 
 use anyhow::Result;
-use eddy_recall::{Filter, Memory, SourceReport, quote};
+use eddy_archive::SourceReport;
+use eddy_recall::{Filter, Memory};
 
 use crate::output::{Page, WARN, count, say};
 
@@ -10,7 +11,7 @@ const NAMED_PROBLEMS: usize = 10;
 
 /// Tells an empty history from one in which nothing matches.
 pub fn say_no_match(page: &mut Page, memory: &Memory, filtered: bool) -> Result<()> {
-    if memory.list(&Filter::default(), 1)?.is_empty() {
+    if memory.archive().list(&Filter::default(), 1)?.is_empty() {
         return say_nothing_found(page, memory);
     }
     say!(
@@ -23,12 +24,12 @@ pub fn say_no_match(page: &mut Page, memory: &Memory, filtered: bool) -> Result<
 
 /// Says that there is no history, and where eddy looked.
 pub fn say_nothing_found(page: &mut Page, memory: &Memory) -> Result<()> {
-    let sources = memory.sources()?;
+    let sources = memory.archive().sources()?;
     say!(page, "No conversations found. eddy looked in:");
     for source in
         sources.iter().filter(|source| matches!(source.holds, "conversations" | "transcripts"))
     {
-        say!(page, "  {:<8} {}", source.agent, quote::plain(source.path.as_str()));
+        say!(page, "  {:<8} {}", source.agent, eddy_quote::plain(source.path.as_str()));
     }
     say_problems(page, &sources, false);
     say!(page, "\nIf your history is elsewhere, set EDDY_WINDSURF_ROOT or EDDY_DEVIN_DB.");
@@ -61,7 +62,7 @@ pub fn say_problems(page: &mut Page, sources: &[SourceReport], name_all: bool) {
             } else {
                 format!(": {}", problem.reason)
             };
-            say!(page, "  {}", quote::one_line(&format!("{}{reason}", problem.path)));
+            say!(page, "  {}", eddy_quote::one_line(&format!("{}{reason}", problem.path)));
         }
         if problems.len() > named {
             say!(page, "  and {} more, which `eddy doctor` names", problems.len() - named);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -82,4 +82,9 @@ impl fmt::Debug for Environment {
             .field("current_dir", &self.current_dir)
             .finish_non_exhaustive()
     }
+}
+
+/// Where `path` leads from `base`. Another system's absolute path stays as it is.
+pub fn absolute(path: &str, base: &Utf8Path) -> Utf8PathBuf {
+    String::from(trajectory_format::ForeignPath::new(base.as_str()).join(path)).into()
 }

@@ -28,7 +28,10 @@ pub enum Error {
     NoTeam(String),
     /// The archive or its index failed.
     #[error(transparent)]
-    Memory(#[from] eddy_recall::Error),
+    Memory(eddy_recall::Error),
+    /// The archive could not be used.
+    #[error(transparent)]
+    Archive(#[from] eddy_archive::Error),
     /// A brief could not be made, or a team's files could not be used.
     #[error(transparent)]
     Briefing(#[from] eddy_briefing::Error),
@@ -82,6 +85,7 @@ impl Error {
             Self::NotForgotten(_) => "`eddy forget --list` shows what is forgotten.",
             Self::NoTeam(_) => "Run `eddy team init GIT_URL` first.",
             Self::Memory(error) => error.hint(),
+            Self::Archive(error) => error.hint(),
             Self::Briefing(error) => error.hint(),
             Self::Export(_) => "Check the folder's permissions and the free space on its disk.",
             Self::Unread { .. } => "`eddy doctor` says more about the sources.",
@@ -97,5 +101,14 @@ impl Error {
             }
         };
         hint.into()
+    }
+}
+
+impl From<eddy_recall::Error> for Error {
+    fn from(error: eddy_recall::Error) -> Self {
+        match error {
+            eddy_recall::Error::Archive(error) => Self::Archive(error),
+            other => Self::Memory(other),
+        }
     }
 }

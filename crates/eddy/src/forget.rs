@@ -1,7 +1,7 @@
 //! Forgetting as a whole: the archive, the index, the hooks' spool and the team's files.
 
+use eddy_archive::{Forgetting, Selection};
 use eddy_briefing::Team;
-use eddy_recall::keep::{Forgetting, Selection};
 use eddy_recall::{Memory, Summary};
 use serde::Serialize;
 
@@ -29,7 +29,7 @@ impl Eddy {
         selection.project = selection.project.map(|text| environment.expand_home(&text));
         let base =
             if selection.project.is_some() { self.current_dir()? } else { &environment.home };
-        Ok(memory.plan_forgetting(&selection, base)?)
+        Ok(memory.archive().plan_forgetting(&selection, base)?)
     }
 
     /// Removes what `plan` names from every file of eddy's, for good.
@@ -39,9 +39,10 @@ impl Eddy {
     /// If a file cannot be changed. Once the archive has recorded the removal, the next
     /// [`open_memory`](Self::open_memory) finishes it.
     pub fn forget(&self, memory: &mut Memory, plan: &Forgetting) -> Result<()> {
-        memory.forget(plan)?;
+        memory.archive().forget(&memory.archive().lock()?, plan)?;
         let purged = self.finish_forgetting(memory);
-        memory.catch_up()?;
+        // The text is gone, whether or not there is room for a new index.
+        memory.refresh()?;
         purged
     }
 
@@ -53,19 +54,19 @@ impl Eddy {
     /// [`Error::NotForgotten`] if an id is not among the forgotten. Nothing is changed then.
     pub fn unforget(&self, memory: &mut Memory, ids: &[String]) -> Result<Unforgotten> {
         let resolve = |id: &String| {
-            memory.resolve_forgotten(id)?.ok_or_else(|| Error::NotForgotten(id.clone()))
+            memory.archive().resolve_forgotten(id)?.ok_or_else(|| Error::NotForgotten(id.clone()))
         };
         let mut ids = ids.iter().map(resolve).collect::<Result<Vec<_>>>()?;
         ids.sort();
         ids.dedup();
-        memory.unforget(&ids)?;
-        self.capture().set_forgotten(memory.forgotten()?)?;
+        memory.change(|archive, lock| archive.unforget(lock, &ids))?;
+        self.capture().set_forgotten(memory.archive().forgotten()?)?;
 
         let mut unforgotten = Unforgotten::default();
         for id in ids {
-            match memory.resolve(&id) {
+            match memory.archive().resolve(&id) {
                 Ok(summary) => unforgotten.conversations.push(summary),
-                Err(eddy_recall::Error::UnknownId(_)) => unforgotten.without_source.push(id),
+                Err(eddy_archive::Error::UnknownId(_)) => unforgotten.without_source.push(id),
                 Err(error) => return Err(error.into()),
             }
         }
@@ -78,7 +79,7 @@ impl Eddy {
     ///
     /// If one of those files cannot be changed.
     pub fn finish_forgetting(&self, memory: &Memory) -> Result<()> {
-        memory.purge_forgotten(|ids| {
+        memory.archive().purge_forgotten(|ids| {
             self.capture().forget(ids)?;
             Ok(Team::purge(&self.config().data_dir, ids)?)
         })

@@ -42,11 +42,11 @@ mod project;
 mod team;
 mod view;
 
-pub use eddy_recall::keep::{Forgetting, Selection};
+pub use eddy_archive::{Forgetting, Selection};
 pub use eddy_recall::{Filter, Memory, Project, Query, Summary};
 
 pub use crate::config::{Config, ConfigError, EntryFault, Setting};
-pub use crate::environment::Environment;
+pub use crate::environment::{Environment, absolute};
 pub use crate::error::{Error, Result};
 pub use crate::forget::Unforgotten;
 pub use crate::handle::Eddy;

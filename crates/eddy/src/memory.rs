@@ -13,7 +13,7 @@ impl Eddy {
     /// If the archive or the index cannot be used.
     pub fn memory(&self) -> Result<Memory> {
         let mut memory = self.open_memory()?;
-        memory.catch_up()?;
+        memory.refresh()?;
         Ok(memory)
     }
 
@@ -38,6 +38,8 @@ impl Eddy {
         Settings {
             data_dir: config.data_dir.clone(),
             locations: self.with_host(|host| host.locations(&config.data_dir)),
+            home: self.environment().home.clone(),
+            clock: self.environment().clock,
             redactor: config.redactor.clone(),
             exclusions: config.exclusions.clone(),
         }

@@ -1,7 +1,7 @@
 //! Finds the project that the user means. Every front end asks here.
 
 use camino::Utf8Path;
-use eddy_recall::{Memory, Project, absolute};
+use eddy_recall::{Memory, Project};
 
 use crate::error::Result;
 use crate::handle::Eddy;
@@ -16,12 +16,12 @@ impl Eddy {
     pub fn project(&self, memory: &Memory, name: Option<&str>) -> Result<Project> {
         let here = self.current_dir()?;
         let Some(name) = name else { return self.project_of(memory, here) };
-        let named = self.project_named(memory, name, here)?;
-        let folder = absolute(named.root().as_str(), here);
-        if named.is_repository() || (named.root().is_relative() && !folder.is_dir()) {
-            return Ok(self.shelf(memory).located(&named)?);
+        let name = self.environment().expand_home(name);
+        match memory.archive().one_project(&name, here)? {
+            Some(project) if !here.join(&name).is_dir() => Ok(project),
+            None if !here.join(&name).is_dir() => self.project_named(memory, &name, here),
+            _ => self.project_of(memory, &here.join(&name)),
         }
-        self.project_of(memory, &folder)
     }
 
     /// The project that a folder belongs to.
@@ -29,8 +29,8 @@ impl Eddy {
     /// # Errors
     ///
     /// If the archive cannot be read.
-    pub fn project_of(&self, _memory: &Memory, folder: &Utf8Path) -> Result<Project> {
-        Ok(Project::of(folder))
+    pub fn project_of(&self, memory: &Memory, folder: &Utf8Path) -> Result<Project> {
+        Ok(memory.archive().project_of(folder)?)
     }
 
     /// What a filter means by a folder's name, or by a path that starts at `base`.
@@ -38,7 +38,7 @@ impl Eddy {
     /// # Errors
     ///
     /// If the archive cannot be read.
-    pub fn project_named(&self, _memory: &Memory, text: &str, base: &Utf8Path) -> Result<Project> {
-        Ok(Project::named(&self.environment().expand_home(text), base))
+    pub fn project_named(&self, memory: &Memory, text: &str, base: &Utf8Path) -> Result<Project> {
+        Ok(memory.archive().project_named(&self.environment().expand_home(text), base)?)
     }
 }

@@ -1,7 +1,8 @@
 //! Shares checkpoints with a team, under the user's patterns.
 
+use crate::environment::absolute;
 use eddy_briefing::{Source, Team};
-use eddy_recall::{Memory, Project, absolute};
+use eddy_recall::{Memory, Project};
 
 use crate::error::{Error, Result};
 use crate::handle::Eddy;

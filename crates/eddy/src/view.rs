@@ -30,7 +30,7 @@ impl Eddy {
         let options = self.view_options();
         let mut export = Export::start(folder, format, &options)?;
         for summary in conversations {
-            export.add(&memory.load(summary)?)?;
+            export.add(&memory.archive().load(summary)?)?;
         }
         Ok(export.finish()?)
     }
@@ -38,9 +38,11 @@ impl Eddy {
     /// Adds up the dialogues that pass `filter`. Of one that reaches beyond the filter's times,
     /// only the prompts and calls within them count.
     pub fn stats(&self, memory: &Memory, filter: &Filter) -> Result<Stats> {
-        let dialogues =
-            memory.list(&Filter { dialogues_only: true, ..filter.clone() }, usize::MAX)?;
-        let originals = memory.originals()?;
+        let dialogues = memory
+            .archive()
+            .list(&Filter { dialogues_only: true, ..filter.clone() }, usize::MAX)?;
+        let originals = memory.archive().originals()?;
+        let projects = memory.archive().projects(&[])?;
         let mut counter = Counter::new(self.zone(), filter.since, filter.until);
         for summary in dialogues.iter().rev() {
             // Loading a conversation is slow, and its steps' times seldom matter.
@@ -50,10 +52,10 @@ impl Eddy {
             };
             counter.add(Activity {
                 agent: summary.agent.clone(),
-                project: summary.project.clone(),
+                project: projects.root_of(summary, None).map(str::to_owned),
                 updated: summary.updated,
                 prompts,
-                calls: memory.calls(summary)?,
+                calls: memory.archive().calls(summary)?,
                 is_only_in_eddy: !originals.contains_key(&summary.key),
             });
         }
@@ -62,7 +64,7 @@ impl Eddy {
 }
 
 fn prompt_times(memory: &Memory, summary: &Summary) -> Result<Vec<Option<Timestamp>>> {
-    let steps = memory.load(summary)?.steps;
+    let steps = memory.archive().load(summary)?.steps;
     let prompts = steps.iter().filter(|step| step.stands() && step.kind() == Kind::Prompt);
     Ok(prompts.map(|step| step.at.or(summary.started)).collect())
 }

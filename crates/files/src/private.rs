@@ -54,3 +54,12 @@ pub fn claim_dir(path: impl AsRef<Path>) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// Removes a file, or a folder with all that it holds. It need not exist.
+pub fn remove(path: impl AsRef<Path>) -> io::Result<()> {
+    let path = path.as_ref();
+    let removed =
+        if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+    removed
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

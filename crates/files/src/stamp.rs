@@ -41,3 +41,13 @@ pub fn nanos(time: Option<SystemTime>) -> i64 {
     let since = time.and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
     since.unwrap_or_default().as_nanos() as i64
 }
+
+/// Stays the same while a file or folder is renamed, and differs for any other. `None` where the
+/// file system records no time of creation.
+pub fn of_identity(metadata: &Metadata) -> Option<i64> {
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(metadata).cast_signed();
+    #[cfg(not(unix))]
+    let inode = 0;
+    Some(of_numbers([inode, nanos(Some(metadata.created().ok()?))]))
+}

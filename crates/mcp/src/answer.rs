@@ -1,6 +1,6 @@
 //! Builds an answer that fits, counting bytes as the client receives them.
 
-use eddy_recall::{Memory, Summary, quote};
+use eddy_recall::{Memory, Summary};
 use eddy_view::words;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use crate::error::Refusal;
 
 /// What is left of 4,000 bytes after the JSON-RPC envelope and the frame.
-pub(crate) const TEXT_BYTES: usize = 3700 - quote::FRAME_BYTES;
+pub(crate) const TEXT_BYTES: usize = 3700 - eddy_quote::FRAME_BYTES;
 
 /// Kept free for the line that says how to page on.
 const FOOTER_BYTES: usize = 100;
@@ -58,7 +58,7 @@ impl Answer {
     }
 
     pub fn finish(self, footer: &str) -> String {
-        quote::frame(&(self.text + footer))
+        eddy_quote::frame(&(self.text + footer))
     }
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn heading(
 }
 
 pub(crate) fn id(memory: &Memory, summary: &Summary) -> Result<String, Refusal> {
-    Ok(line(&memory.short_id(summary)?, 160))
+    Ok(line(&memory.archive().short_id(summary)?, 160))
 }
 
 /// A [`block`] of a diff's changes, without the unchanged lines around them.
@@ -94,12 +94,12 @@ pub(crate) fn date(time: Option<Timestamp>, zone: &TimeZone) -> String {
 
 /// History on one line of at most `bytes`.
 pub(crate) fn line(text: &str, bytes: usize) -> String {
-    shortened(&quote::line(text, bytes + 1), bytes)
+    shortened(&eddy_quote::line(text, bytes + 1), bytes)
 }
 
 /// History in at most `bytes`, indented so that it cannot pass for a line of eddy's.
 pub(crate) fn block(text: &str, bytes: usize) -> String {
-    let text = quote::plain(text);
+    let text = eddy_quote::plain(text);
     let text = text.trim_end();
     let (lines, taken) = indented_start(text, bytes.saturating_sub(size("…")));
     if taken < text.len() { lines + "…" } else { lines }

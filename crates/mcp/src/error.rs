@@ -23,12 +23,12 @@ pub(crate) struct Refusal(pub String);
 
 impl From<eddy::Error> for Refusal {
     fn from(error: eddy::Error) -> Self {
-        use eddy::Error::Memory;
-        use eddy_recall::Error::{AmbiguousId, UnknownId};
+        use eddy::Error::Archive;
+        use eddy_archive::Error::{AmbiguousId, UnknownId};
         Self(match &error {
-            Memory(UnknownId(_)) => format!("{error}. `recall` shows ids."),
+            Archive(UnknownId(_)) => format!("{error}. `recall` shows ids."),
             // The error lists the ids, which may be of other projects.
-            Memory(AmbiguousId { .. }) => "Several ids start so. Give more of the id.".to_owned(),
+            Archive(AmbiguousId { .. }) => "Several ids start so. Give more of the id.".to_owned(),
             _ => {
                 let cause = error.source().map(|cause| format!(": {cause}")).unwrap_or_default();
                 format!("{error}{cause}. {}", error.hint())
@@ -39,6 +39,12 @@ impl From<eddy::Error> for Refusal {
 
 impl From<eddy_briefing::Error> for Refusal {
     fn from(error: eddy_briefing::Error) -> Self {
+        eddy::Error::from(error).into()
+    }
+}
+
+impl From<eddy_archive::Error> for Refusal {
+    fn from(error: eddy_archive::Error) -> Self {
         eddy::Error::from(error).into()
     }
 }

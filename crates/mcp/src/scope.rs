@@ -2,7 +2,8 @@
 
 use camino::Utf8PathBuf;
 use eddy::Eddy;
-use eddy_recall::{Filter, Memory, Project, absolute};
+use eddy::absolute;
+use eddy_recall::{Filter, Memory, Project};
 use trajectory_format::path_from_uri;
 
 use crate::answer::line;
@@ -49,7 +50,12 @@ impl Scope {
         if named.contains(['/', '\\']) || named == ".." {
             return Self::of_folder(eddy, memory, absolute(&named, base));
         }
-        Ok(Self { project: Some(eddy.project_named(memory, &named, base)?), folder: None })
+        // A name stands for one project too, and not for all below a folder of that name.
+        let project = memory.archive().one_project(&named, base)?;
+        Ok(Self {
+            project: Some(project.unwrap_or_else(|| Project::unknown(&named))),
+            folder: None,
+        })
     }
 
     fn of_folder(eddy: &Eddy, memory: &Memory, folder: Utf8PathBuf) -> Result<Self, Refusal> {

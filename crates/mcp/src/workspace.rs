@@ -2,7 +2,8 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy::Eddy;
-use eddy_recall::{Filter, Memory, absolute};
+use eddy::absolute;
+use eddy_recall::{Filter, Memory};
 use trajectory_format::path_from_uri;
 
 use crate::error::Refusal;
@@ -25,7 +26,7 @@ pub(crate) fn find(
     if let Some(folder) = started_in {
         let project = eddy.project_of(memory, folder)?;
         let is_repository = project.is_repository() && !holds_home(project.root(), home);
-        if is_repository || !memory.list(&Filter::project(project), 1)?.is_empty() {
+        if is_repository || !memory.archive().list(&Filter::project(project), 1)?.is_empty() {
             return Ok(Some(folder.to_owned()));
         }
     }

@@ -1,12 +1,9 @@
-//! Keeps agent conversations for good, and finds them again.
+//! Finds archived conversations again: search, `blame`, `how` and `fix`.
 //!
-//! ```text
-//! sources -> Conversation -> redact -> archive -> index -> answers
-//! ```
-//!
-//! A [`Host`] says where history lies. A [`Memory`] opens the data folder;
-//! [`catch_up`](Memory::catch_up) archives and indexes what has changed, and a [`Query`] is then
-//! answered with [`Hit`]s. The archive never shrinks by itself, and the index is only a cache.
+//! A [`Host`] says where history lies. A [`Memory`] is an [archive](eddy_archive::Archive) with an
+//! index that follows it. [`catch_up`](Memory::catch_up) archives and indexes what has changed,
+//! and a [`Query`] is then answered with [`Hit`]s. To use the data folder of a user of eddy, under
+//! that user's exclusions and patterns, take the crate `eddy` instead.
 //!
 //! ```
 //! use camino::Utf8Path;
@@ -28,36 +25,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod admit;
-mod archive;
-mod browse;
 mod error;
-mod exclusion;
-mod filter;
 mod index;
-mod ingest;
-pub mod keep;
 mod memory;
-mod merge;
-mod project;
 mod search;
 pub mod work;
-mod workers;
 
-pub use eddy_files::private;
-use eddy_files::stamp;
-pub use eddy_quote as quote;
+pub use eddy_agent_logs::{Host, Location, all_agents};
+pub use eddy_archive::{Action, CatchUp, Exclusions, Filter, Key, Project, Settings, Summary};
 pub use trajectory_format::{Agent, Kind};
 
-pub use crate::archive::{
-    ARCHIVE_FILE, Action, Key, Note, Problem, Rescrub, SourceReport, Summary,
-};
-pub use crate::browse::read_file;
 pub use crate::error::{Error, Result};
-pub use crate::exclusion::Exclusions;
-pub use crate::filter::Filter;
-pub use crate::ingest::{CatchUp, Sighting};
-pub use crate::memory::{Memory, Progress, Settings, Stage};
-pub use crate::project::{Project, absolute, is_within};
+pub use crate::memory::Memory;
 pub use crate::search::{Correction, Hit, Match, Query, Results};
-pub use eddy_agent_logs::{Host, Location, all_agents};

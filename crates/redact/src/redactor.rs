@@ -55,6 +55,12 @@ impl Redactor {
         Ok(Self { allowed: Patterns::new(patterns)?, ..self })
     }
 
+    /// The same redactor with only the built-in rules and the allow-list.
+    #[must_use]
+    pub fn without_patterns(&self) -> Self {
+        Self { patterns: Patterns::default(), allowed: self.allowed.clone() }
+    }
+
     /// A hash of the user's patterns, in any order, or `None` if there are none.
     ///
     /// It is the same in every run and release, so it can be stored with what was redacted.

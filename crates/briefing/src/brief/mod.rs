@@ -5,7 +5,6 @@ mod standing;
 
 use std::collections::BTreeSet;
 
-use eddy_recall::quote;
 use jiff::Timestamp;
 
 use crate::cite::{self, MAX_NAME, Source};
@@ -57,7 +56,11 @@ impl Brief {
             return format!("Nothing is remembered about {name} yet.");
         }
         let title = format!("# Brief for {name}\n[ID#N] is step N of `eddy show ID`.");
-        quote::frame(&lay_out(&title, &self.sections(), room.saturating_sub(quote::FRAME_BYTES)))
+        eddy_quote::frame(&lay_out(
+            &title,
+            &self.sections(),
+            room.saturating_sub(eddy_quote::FRAME_BYTES),
+        ))
     }
 
     /// All that there is to say, however long.

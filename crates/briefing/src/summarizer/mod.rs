@@ -6,7 +6,6 @@ mod process;
 use std::io;
 use std::time::Duration;
 
-use eddy_recall::quote;
 use serde_json::json;
 use trajectory_format::{Body, Conversation, Step};
 
@@ -91,7 +90,7 @@ fn input(events: &[&Event<'_>]) -> String {
         .take_while(|line| left.checked_sub(line.len()).inspect(|&rest| left = rest).is_some());
     let mut lines: Vec<_> = fitting.collect();
     lines.reverse();
-    format!("{TASK}\n{}\n", quote::frame(&lines.join("\n")))
+    format!("{TASK}\n{}\n", eddy_quote::frame(&lines.join("\n")))
 }
 
 /// What the summariser is shown of a step, and may quote.

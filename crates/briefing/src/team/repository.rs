@@ -3,7 +3,7 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::private;
+use eddy_files::private;
 use tempfile::TempDir;
 
 use super::{Shared, git};

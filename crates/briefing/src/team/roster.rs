@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::private;
+use eddy_files::private;
 use serde::{Deserialize, Serialize};
 
 use super::Shared;

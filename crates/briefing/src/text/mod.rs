@@ -7,7 +7,7 @@ mod words;
 
 pub(crate) use self::prose::{MAX_SENTENCE, Sentence, sentences};
 pub(crate) use self::words::{Topics, Words};
-pub(crate) use eddy_recall::quote::one_line;
+pub(crate) use eddy_quote::one_line;
 
 /// Whether `word` is in the `|`-separated `phrases`. A phrase that ends in `*` is a prefix.
 pub(crate) fn is_one_of(word: &str, phrases: &str) -> bool {
@@ -19,7 +19,7 @@ pub(crate) fn is_one_of(word: &str, phrases: &str) -> bool {
 
 /// The line of a failed program's output that best says why, in at most 200 characters.
 pub(crate) fn error_line(output: &str) -> String {
-    eddy_recall::quote::line(&eddy_shell::error_line(&eddy_recall::quote::plain(output)), 200)
+    eddy_quote::line(&eddy_shell::error_line(&eddy_quote::plain(output)), 200)
 }
 
 /// The [`error_line`] of a program that eddy started. It is redacted before it is cut.

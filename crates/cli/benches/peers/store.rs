@@ -117,8 +117,11 @@ impl Store {
     pub fn sample(&self, most: usize) -> Result<Vec<Conversation>> {
         let mut memory = self.memory()?;
         memory.catch_up()?;
-        let summaries = memory.list(&Filter::default(), most)?;
-        Ok(summaries.iter().map(|summary| memory.load(summary)).collect::<Result<_, _>>()?)
+        let summaries = memory.archive().list(&Filter::default(), most)?;
+        Ok(summaries
+            .iter()
+            .map(|summary| memory.archive().load(summary))
+            .collect::<Result<_, _>>()?)
     }
 
     pub fn for_deja(&self, program: &Utf8Path) -> Result<Deja> {

@@ -1,7 +1,7 @@
 //! `eddy backup`.
 
 use anyhow::Result;
-use eddy_recall::{absolute, quote};
+use eddy::absolute;
 
 use crate::context::Context;
 use crate::output::{self, BOLD, LISTED, Page, WARN, count, say, say_paths};
@@ -16,7 +16,7 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("backup")?;
     let folder = absolute(&args.folder, &context.current_dir()?);
-    let backup = context.memory()?.backup(&folder)?;
+    let backup = context.memory()?.archive().backup(&folder)?;
     if context.json {
         return output::json(&backup);
     }
@@ -24,7 +24,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     say!(
         page,
         "{BOLD}{}{BOLD:#} now holds {} and {} ({} new or changed).",
-        quote::plain(folder.as_str()),
+        eddy_quote::plain(folder.as_str()),
         count(backup.conversations, "conversation"),
         count(sealed.total, "sealed file"),
         sealed.copied
@@ -43,7 +43,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             page,
             "{WARN}The earlier archive was damaged.{WARN:#} What could be read is in the new one. \
              The old file is in {}, where nothing is ever forgotten: delete it when you can.",
-            quote::plain(place.as_str())
+            eddy_quote::plain(place.as_str())
         );
     }
     if !sealed.damaged.is_empty() {

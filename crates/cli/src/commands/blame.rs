@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::quote;
 use eddy_recall::work::{Blamed, FileEdit};
 use eddy_view::words;
 
@@ -35,7 +34,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let question = args.reach.question(path, "eddy blame src/main.rs", context, &memory)?;
     let blame = memory.blame(&question, Some(&context.current_dir()?))?;
-    let path = quote::one_line(&blame.path);
+    let path = eddy_quote::one_line(&blame.path);
     if blame.conversations.is_empty() && Utf8Path::new(&blame.path).is_dir() {
         return Err(bad_usage(format!("{path} is a folder"), "Name a file in it."));
     }
@@ -66,12 +65,13 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 fn say_edits(page: &mut Page, blamed: &Blamed, full: bool) {
     for turn in blamed.edits.chunk_by(|a, b| a.prompt == b.prompt) {
         for prompt in [&turn[0].earlier_prompt, &turn[0].prompt].into_iter().flatten() {
-            let text = quote::line(&prompt.text, if full { usize::MAX } else { PROMPT_CHARS });
+            let text = eddy_quote::line(&prompt.text, if full { usize::MAX } else { PROMPT_CHARS });
             say!(page, "  {DIM}{:>4}{DIM:#} {BOLD}prompt{BOLD:#}  {text}", prompt.step);
         }
         for FileEdit { step, at, path, change, outcome, diff, .. } in turn.iter().rev() {
             let verb = words::verb(*change);
-            let (path, at) = (quote::one_line(path), at.map(date_and_time).unwrap_or_default());
+            let (path, at) =
+                (eddy_quote::one_line(path), at.map(date_and_time).unwrap_or_default());
             let outcome = styled(&(*outcome).into());
             say!(
                 page,

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::quote;
 use serde_json::json;
 use windsurf_config::{Config, Hook, Loaded, Rule, Server, Transport, Trigger};
 
@@ -78,7 +77,7 @@ impl View<'_> {
         for file in all.chunk_by(|a, b| a.path == b.path) {
             say!(self.page, "    {DIM}{}{DIM:#}", self.path(&file[0].path));
             for loaded in file {
-                let text = quote::line(&self.safe(&describe(&loaded.item)), LINE_WIDTH);
+                let text = eddy_quote::line(&self.safe(&describe(&loaded.item)), LINE_WIDTH);
                 let winner = loaded.shadowed_by.as_deref().map(|winner| self.path(winner));
                 let shadowed = winner.map(|by| format!(" {WARN}(shadowed by {by}){WARN:#}"));
                 say!(self.page, "      {text}{}", shadowed.unwrap_or_default());
@@ -93,7 +92,7 @@ impl View<'_> {
     }
 
     fn safe(&self, text: &str) -> String {
-        quote::one_line(&self.context.config().redactor.redact(&quote::plain(text)))
+        eddy_quote::one_line(&self.context.config().redactor.redact(&eddy_quote::plain(text)))
     }
 }
 

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::{ARCHIVE_FILE, SourceReport, quote};
+use eddy_archive::ARCHIVE_FILE;
+use eddy_archive::SourceReport;
 use serde_json::json;
 
 use super::install::checkup::checkup;
@@ -41,13 +42,13 @@ pub fn run(context: &Context) -> Result<ExitCode> {
         }))?;
     } else {
         let mut page = Page::default();
-        say!(page, "{BOLD}Archive{BOLD:#}   {}", quote::plain(archive.as_str()));
+        say!(page, "{BOLD}Archive{BOLD:#}   {}", eddy_quote::plain(archive.as_str()));
         let defaults =
             if context.config().file.exists() { "" } else { " (absent, so the defaults hold)" };
         say!(
             page,
             "{BOLD}Settings{BOLD:#}  {}{DIM}{defaults}{DIM:#}",
-            quote::plain(context.config().file.as_str())
+            eddy_quote::plain(context.config().file.as_str())
         );
         match &trouble {
             Some(trouble) => page.block(trouble, 2, BAD),
@@ -68,15 +69,15 @@ pub fn run(context: &Context) -> Result<ExitCode> {
 fn examine(context: &Context) -> eddy::Result<Findings> {
     let mut memory = context.open_memory()?;
     // First, so that nothing is written into a damaged archive.
-    memory.verify()?;
+    memory.archive().verify()?;
     context.eddy.finish_forgetting(&memory)?;
     memory.catch_up()?;
-    Ok(Findings { sources: memory.sources()?, hidden: memory.hidden()?.len() })
+    Ok(Findings { sources: memory.archive().sources()?, hidden: memory.archive().hidden()?.len() })
 }
 
 fn explain(error: eddy::Error, archive: &Utf8Path) -> String {
     let advice = match &error {
-        eddy::Error::Memory(eddy_recall::Error::DamagedArchive(_)) => format!(
+        eddy::Error::Archive(eddy_archive::Error::DamagedArchive(_)) => format!(
             "eddy will not overwrite it. To recover:\n\
              1. Move {archive} into a new folder.\n\
              2. Run `eddy restore DIR` on that folder, to save what is still readable.\n\
@@ -92,7 +93,7 @@ fn say_sources(page: &mut Page, findings: &Findings) {
     for source in
         findings.sources.iter().filter(|source| source.exists || source.holds == "conversations")
     {
-        let path = quote::plain(source.path.as_str());
+        let path = eddy_quote::plain(source.path.as_str());
         let left_out = if source.left_out > 0 {
             format!(", {} excluded or forgotten", source.left_out)
         } else {

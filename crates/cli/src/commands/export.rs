@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use eddy_recall::{Memory, Summary, quote};
+use eddy_recall::{Memory, Summary};
 
 use crate::context::Context;
 use crate::failure::bad_usage;
@@ -59,11 +59,15 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     match (&exported.index, &exported.files[..]) {
         (_, []) => say!(page, "No conversation matches, so nothing was written."),
         (Some(index), _) => {
-            say!(page, "Exported {number}. Open {BOLD}{}{BOLD:#}", quote::plain(index.as_str()));
+            say!(
+                page,
+                "Exported {number}. Open {BOLD}{}{BOLD:#}",
+                eddy_quote::plain(index.as_str())
+            );
         }
         (None, files) => {
             let place = if let [only] = files { only } else { folder };
-            say!(page, "Exported {number} to {BOLD}{}{BOLD:#}", quote::plain(place.as_str()));
+            say!(page, "Exported {number} to {BOLD}{}{BOLD:#}", eddy_quote::plain(place.as_str()));
         }
     }
     page.print()
@@ -77,7 +81,7 @@ fn print(args: &Args, context: &Context) -> Result<()> {
         ));
     };
     let memory = context.memory()?;
-    let conversation = memory.load(&memory.resolve(id)?)?;
+    let conversation = memory.archive().load(&memory.archive().resolve(id)?)?;
     if args.format == Format::Json || context.json {
         let document: serde_json::Value = serde_json::from_str(&eddy_view::json(&conversation))?;
         return output::json(&document);
@@ -87,11 +91,11 @@ fn print(args: &Args, context: &Context) -> Result<()> {
 
 fn selected(memory: &Memory, args: &Args, context: &Context) -> Result<Vec<Summary>> {
     if args.ids.is_empty() {
-        return Ok(memory.list(&args.filters.to_filter(context, memory)?, usize::MAX)?);
+        return Ok(memory.archive().list(&args.filters.to_filter(context, memory)?, usize::MAX)?);
     }
     let mut found = Vec::new();
     for id in &args.ids {
-        let summary = memory.resolve(id)?;
+        let summary = memory.archive().resolve(id)?;
         if !found.contains(&summary) {
             found.push(summary);
         }

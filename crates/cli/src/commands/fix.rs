@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::Result;
+use eddy_recall::Memory;
 use eddy_recall::work::{Case, CaseStep, Detail, Mention};
-use eddy_recall::{Memory, quote};
 use eddy_shell::StepOutcome;
 use eddy_view::words;
 
@@ -43,7 +43,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let mut page = Page::default();
     if question.text.trim().contains('\n') {
-        say!(page, "{DIM}Looked for: {}{DIM:#}\n", quote::line(&fixes.error, COMMAND_CHARS));
+        say!(page, "{DIM}Looked for: {}{DIM:#}\n", eddy_quote::line(&fixes.error, COMMAND_CHARS));
     }
     if fixes.cases.is_empty() && !fixes.more {
         args.reach.say_none(&mut page, &memory, "No recorded command failed with this error.")?;
@@ -71,7 +71,7 @@ fn say_mentions(page: &mut Page, memory: &Memory, title: &str, mentions: &[Menti
     }
     for Mention { summary, step, kind, line, .. } in mentions {
         page.conversation(memory, summary)?;
-        say!(page, "  {DIM}{step:>4} {kind:<8}{DIM:#} {}", quote::plain(line));
+        say!(page, "  {DIM}{step:>4} {kind:<8}{DIM:#} {}", eddy_quote::plain(line));
     }
     Ok(())
 }
@@ -89,7 +89,7 @@ impl CaseWriter<'_> {
         self.step(&case.failure, false)?;
         let times =
             if case.times > 1 { format!("  ({} times)", case.times) } else { String::new() };
-        say!(self.page, "{:INDENT$}{BAD}{}{BAD:#}{times}", "", quote::plain(&case.line));
+        say!(self.page, "{:INDENT$}{BAD}{}{BAD:#}{times}", "", eddy_quote::plain(&case.line));
         let tried = words::attempts(case.passed.is_some());
         for (title, steps, diffs) in
             [(tried, &case.attempts, self.full), (words::CURE, &case.cure, true)]
@@ -116,17 +116,17 @@ impl CaseWriter<'_> {
             Detail::Command { command, .. } => {
                 format!(
                     "$ {}",
-                    quote::line(command, if self.full { usize::MAX } else { COMMAND_CHARS })
+                    eddy_quote::line(command, if self.full { usize::MAX } else { COMMAND_CHARS })
                 )
             }
-            Detail::Edit { path, .. } => format!("edit {}", quote::one_line(path)),
+            Detail::Edit { path, .. } => format!("edit {}", eddy_quote::one_line(path)),
         };
         let mut line = format!("  {DIM}{:>4}{DIM:#} {what}", step.step);
         if step.outcome != StepOutcome::Succeeded {
             line += &format!("  {}", styled(&step.outcome.into()));
         }
         if step.conversation != self.case.summary {
-            let id = quote::one_line(&self.memory.short_id(&step.conversation)?);
+            let id = eddy_quote::one_line(&self.memory.archive().short_id(&step.conversation)?);
             line += &format!("  in {ID}{id}{ID:#}");
         }
         say!(self.page, "{line}");

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use eddy::{Forgetting, Selection, Unforgotten};
-use eddy_recall::{Memory, quote};
+use eddy_recall::Memory;
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -81,7 +81,7 @@ fn forget(args: &Args, context: &Context) -> Result<()> {
         return output::json(&report);
     }
     for id in &plan.already_forgotten {
-        say!(page, "{ID}{}{ID:#} is already forgotten.", quote::one_line(id));
+        say!(page, "{ID}{}{ID:#} is already forgotten.", eddy_quote::one_line(id));
     }
     match (plan.is_empty(), args.dry_run) {
         (true, _) if !plan.already_forgotten.is_empty() => {}
@@ -124,7 +124,7 @@ pub(super) fn extent(plan: &Forgetting) -> String {
 }
 
 fn list(context: &Context) -> Result<()> {
-    let forgotten = context.memory()?.forgotten()?;
+    let forgotten = context.memory()?.archive().forgotten()?;
     if context.json {
         return output::json(&json!({"forgotten": forgotten}));
     }
@@ -133,14 +133,14 @@ fn list(context: &Context) -> Result<()> {
         say!(page, "Nothing is forgotten.");
     }
     for id in &forgotten {
-        say!(page, "{}", quote::one_line(id));
+        say!(page, "{}", eddy_quote::one_line(id));
     }
     page.print()
 }
 
 fn undo(args: &Args, context: &Context) -> Result<()> {
     let mut memory = context.memory()?;
-    let ids = if args.all { memory.forgotten()? } else { args.ids.clone() };
+    let ids = if args.all { memory.archive().forgotten()? } else { args.ids.clone() };
     let unforgotten = context.eddy.unforget(&mut memory, &ids)?;
     if context.json {
         return output::json(&unforgotten);
@@ -154,7 +154,7 @@ fn undo(args: &Args, context: &Context) -> Result<()> {
             page,
             "No longer forgotten, but in no source that eddy reads: {}. `eddy restore DIR` can \
              bring that back from an earlier backup.",
-            quote::line(&missing.join(", "), 400)
+            eddy_quote::line(&missing.join(", "), 400)
         );
     }
     page.print()

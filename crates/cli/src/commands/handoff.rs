@@ -14,7 +14,7 @@ pub struct Args {
 
 pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let summary = memory.resolve(id)?;
+    let summary = memory.archive().resolve(id)?;
     let (text, checkpoint) = context.eddy.shelf(&memory).handoff(&summary)?;
     if context.json {
         return output::json(&json!({"id": summary.id, "text": text, "checkpoint": checkpoint}));

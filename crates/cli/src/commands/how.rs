@@ -1,7 +1,6 @@
 //! `eddy how`.
 
 use anyhow::Result;
-use eddy_recall::quote;
 
 use crate::context::Context;
 use crate::output::{self, BOLD, DIM, Page, WARN, count, date, say};
@@ -35,10 +34,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             Some(format!("passed {}", count(recipe.runs, "time"))),
             (recipe.failures > 0).then(|| format!("failed {}", count(recipe.failures, "time"))),
             recipe.last_run.map(|at| format!("last pass {}", date(at))),
-            Some(format!("{} step {}", memory.short_id(&recipe.conversation)?, recipe.step)),
+            Some(format!(
+                "{} step {}",
+                memory.archive().short_id(&recipe.conversation)?,
+                recipe.step
+            )),
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-        say!(page, "  {DIM}{}{DIM:#}", quote::one_line(&facts));
+        say!(page, "  {DIM}{}{DIM:#}", eddy_quote::one_line(&facts));
         if recipe.failed_since {
             say!(page, "  {WARN}Its latest run failed.{WARN:#}");
         }

@@ -29,9 +29,9 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if args.rescrub {
         return rescrub(&mut memory, args.yes, context);
     }
-    let sources = memory.sources()?;
-    let total = memory.dialogues()?;
-    let hidden = memory.hidden()?.len();
+    let sources = memory.archive().sources()?;
+    let total = memory.archive().dialogues()?;
+    let hidden = memory.archive().hidden()?.len();
     if context.json {
         return output::json(&json!({
             "conversations": total,
@@ -61,7 +61,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn rescrub(memory: &mut Memory, yes: bool, context: &Context) -> Result<()> {
-    let mut found = memory.preview_rescrub()?;
+    let mut found = memory.archive().preview_rescrub()?;
     let counts =
         format!("{} in {}", count(found.passages, "passage"), count(found.records, "conversation"));
     if found.passages > 0 {
@@ -72,7 +72,7 @@ fn rescrub(memory: &mut Memory, yes: bool, context: &Context) -> Result<()> {
             )?;
         }
         output::confirm("Replace them for good?", yes)?;
-        found = memory.rescrub()?;
+        found = memory.change(|archive, lock| archive.rescrub(lock))?;
     }
     match found.passages {
         _ if context.json => output::json(&found),

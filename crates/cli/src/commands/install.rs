@@ -61,12 +61,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn index(context: &Context) -> Result<usize> {
     let memory = context.memory()?;
-    let total =
-        memory.list(&Filter { dialogues_only: true, ..Filter::default() }, usize::MAX)?.len();
+    let total = memory
+        .archive()
+        .list(&Filter { dialogues_only: true, ..Filter::default() }, usize::MAX)?
+        .len();
     if !context.json {
         let mut page = Page::default();
         say!(page, "\n{} archived and indexed.", count(total, "conversation"));
-        say_problems(&mut page, &memory.sources()?, false);
+        say_problems(&mut page, &memory.archive().sources()?, false);
         page.print()?;
     }
     Ok(total)

@@ -30,9 +30,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let memory = &context.memory()?;
     let filter =
         Filter { dialogues_only: args.kind.is_empty(), ..args.filters.to_filter(context, memory)? };
-    let conversations = memory.list_where(&filter, args.limit, |summary| {
+    let conversations = memory.archive().list_where(&filter, args.limit, |summary| {
         Ok(args.kind.is_empty()
-            || memory.load(summary)?.steps.iter().any(|step| args.kind.contains(&step.kind())))
+            || memory
+                .archive()
+                .load(summary)?
+                .steps
+                .iter()
+                .any(|step| args.kind.contains(&step.kind())))
     })?;
     if context.json {
         return output::json(&Listing { conversations });

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use eddy_briefing::MAX_NOTE;
-use eddy_recall::quote;
 use serde_json::json;
 
 use crate::context::Context;
@@ -37,7 +36,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let memory = context.memory()?;
     let project = args.project.find(context, &memory)?;
-    let name = quote::one_line(project.root().as_str());
+    let name = eddy_quote::one_line(project.root().as_str());
     if adds && !name.contains(['/', '\\']) {
         return Err(failure(format!("no project is called {name}"), "Give its folder's path."));
     }
@@ -47,13 +46,17 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let mut page = Page::default();
     if args.clear {
-        say!(page, "Removed {} from {name}.", output::count(memory.clear_notes(&project)?, "note"));
+        let times: Vec<_> = memory.archive().notes(&project)?.iter().map(|note| note.at).collect();
+        memory.archive().remove_notes(&times)?;
+        say!(page, "Removed {} from {name}.", output::count(times.len(), "note"));
     }
     if adds {
-        memory.add_note(&project, text.trim(), context.eddy.now())?;
+        memory
+            .archive()
+            .add_note(&project, eddy_archive::Note::new(text.trim(), context.eddy.now()))?;
         say!(page, "Noted for {name}. It heads the brief until `eddy note --clear`.");
     }
-    let notes = memory.notes(&project)?;
+    let notes = memory.archive().notes(&project)?;
     if context.json {
         return output::json(&json!({"project": project.root(), "notes": notes}));
     }
@@ -62,7 +65,12 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             say!(page, "{name} has no notes.");
         }
         for note in notes {
-            say!(page, "{DIM}{}{DIM:#}  {}", output::date(note.at), quote::one_line(&note.text));
+            say!(
+                page,
+                "{DIM}{}{DIM:#}  {}",
+                output::date(note.at),
+                eddy_quote::one_line(&note.text)
+            );
         }
     }
     page.print()

@@ -15,7 +15,7 @@ const LATEST: usize = 5;
 
 pub fn run(context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let all = memory.list(&Filter::default(), usize::MAX)?;
+    let all = memory.archive().list(&Filter::default(), usize::MAX)?;
     let dialogues: Vec<_> = all.iter().filter(|summary| summary.form == Form::Dialogue).collect();
     let projects: BTreeSet<_> =
         dialogues.iter().filter_map(|summary| summary.project.as_ref()).collect();
@@ -54,7 +54,7 @@ pub fn run(context: &Context) -> Result<()> {
     for summary in latest {
         page.conversation(&memory, summary)?;
     }
-    say_problems(&mut page, &memory.sources()?, false);
+    say_problems(&mut page, &memory.archive().sources()?, false);
     say!(page, "\nTry next:");
     for (command, purpose) in [
         ("search WORDS", "find a conversation"),

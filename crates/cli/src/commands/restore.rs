@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::keep::{CASCADE_CAP, Forgetting};
-use eddy_recall::{Memory, absolute, quote};
+use eddy::absolute;
+use eddy_archive::Forgetting;
+use eddy_recall::Memory;
 
 use super::forget::{extent, say_conversations};
 use crate::context::Context;
@@ -35,7 +36,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 fn merge(folder: &Utf8Path, yes: bool, context: &Context) -> Result<()> {
     // No catch-up comes first: it would read what the backup knows to be forgotten.
     let mut memory = context.open_memory()?;
-    let (restored, disputed) = memory.restore(folder)?;
+    let (restored, disputed) = memory.change(|archive, lock| archive.restore(lock, folder))?;
     context.eddy.finish_forgetting(&memory)?;
     let is_removed = !disputed.is_empty() && (yes || agrees_to_forget(&disputed, &memory)?);
     if is_removed {
@@ -96,26 +97,27 @@ fn agrees_to_forget(plan: &Forgetting, memory: &Memory) -> Result<bool> {
 
 fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
     let mut memory = context.memory()?;
-    let plan = memory.plan_put_back(folder, &args.ids)?;
+    let plan = memory.archive().plan_put_back(folder, &args.ids)?;
+    let cap = plan.cap;
     if !plan.at_risk.is_empty() && !args.yes {
         let mut warning = Page::default();
         say!(
             warning,
-            "Cascade keeps about {CASCADE_CAP} conversations, and may evict one to make room. \
+            "Cascade keeps about {cap} conversations, and may evict one to make room. \
              eddy has no copy of these, which are unreadable or excluded:"
         );
         say_paths(&mut warning, &plan.at_risk, LISTED);
         to_stderr(&warning)?;
         output::confirm("Go on anyway?", false)?;
     }
-    memory.put_back(&plan)?;
+    memory.change(|archive, lock| archive.put_back(lock, &plan))?;
     if context.json {
         return output::json(&plan);
     }
     let mut page = Page::default();
     for file in &plan.files {
         let verb = if file.already_there { "is already at" } else { "is back at" };
-        let [id, path] = [&file.id, file.path.as_str()].map(quote::one_line);
+        let [id, path] = [&file.id, file.path.as_str()].map(eddy_quote::one_line);
         say!(page, "{ID}{id}{ID:#} {verb} {path}");
     }
     if plan.over_cap {
@@ -126,7 +128,7 @@ fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
         };
         say!(
             page,
-            "{WARN}Cascade now has more than the {CASCADE_CAP} or so conversations that it keeps, \
+            "{WARN}Cascade now has more than the {cap} or so conversations that it keeps, \
              and the editor may evict one.{WARN:#}{safety}"
         );
     }

@@ -1,7 +1,6 @@
 //! `eddy resume`.
 
 use anyhow::Result;
-use eddy_recall::quote;
 use serde_json::json;
 
 use crate::context::Context;
@@ -16,12 +15,13 @@ pub struct Args {
 
 pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let summary = memory.resolve(id)?;
-    let words = match eddy_agent_logs::resume(&memory.load(&summary)?) {
+    let summary = memory.archive().resolve(id)?;
+    let words = match eddy_agent_logs::resume(&memory.archive().load(&summary)?) {
         Ok(words) => words,
         Err(hint) => {
             let agent = eddy_agent_logs::display_name(&summary.agent);
-            let handoff = format!("{} handoff {}", context.program(), memory.short_id(&summary)?);
+            let handoff =
+                format!("{} handoff {}", context.program(), memory.archive().short_id(&summary)?);
             return Err(failure(
                 format!("{agent} has no command that resumes a conversation"),
                 format!("{hint} Or carry it to any agent with `{handoff}`."),
@@ -47,7 +47,7 @@ pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
 
 /// One word for a POSIX shell or, on Windows, for PowerShell.
 fn quoted(word: &str) -> String {
-    let word = quote::plain(word);
+    let word = eddy_quote::plain(word);
     if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c)) {
         return word.into_owned();
     }

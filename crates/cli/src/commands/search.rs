@@ -1,7 +1,7 @@
 //! `eddy search`.
 
 use anyhow::Result;
-use eddy_recall::{Kind, Match, Query, Results, quote};
+use eddy_recall::{Kind, Match, Query, Results};
 
 use crate::context::Context;
 use crate::filters::{self, Filters};
@@ -58,7 +58,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 
 fn say_fallbacks(page: &mut Page, results: &Results) {
     for correction in &results.corrections {
-        let [typed, used] = [&correction.typed, &correction.used].map(|word| quote::plain(word));
+        let [typed, used] =
+            [&correction.typed, &correction.used].map(|word| eddy_quote::plain(word));
         say!(page, "{WARN}No match for \"{typed}\"; showing the near spelling \"{used}\".{WARN:#}");
     }
     if results.loosened {

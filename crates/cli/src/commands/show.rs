@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::quote::one_line;
+use eddy_quote::one_line;
 use eddy_view::Entry;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -56,10 +56,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let is_file =
         args.conversation.contains(['/', '\\']) || (path.extension().is_some() && path.is_file());
     let conversation = if is_file {
-        eddy_recall::read_file(path, &context.config().redactor)?
+        eddy_archive::read_file(path, &context.config().redactor)?
     } else {
         let memory = context.memory()?;
-        memory.load(&memory.resolve(&args.conversation)?)?
+        memory.archive().load(&memory.archive().resolve(&args.conversation)?)?
     };
     let steps = conversation.steps.len();
     if let Some(step) = args.step.filter(|&step| step >= steps) {

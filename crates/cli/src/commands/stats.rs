@@ -1,7 +1,6 @@
 //! `eddy stats`.
 
 use anyhow::Result;
-use eddy_recall::quote;
 use eddy_view::{Group, Stats, Totals};
 use trajectory_format::Usage;
 use unicode_width::UnicodeWidthStr;
@@ -98,8 +97,8 @@ fn chart<'a>(
                 && other.name.as_deref().map(folder_name) == Some(folder_name(name))
         });
         let name = match is_name_shared {
-            true => tail(&quote::one_line(name)),
-            false => quote::line(folder_name(name), NAME_CHARS),
+            true => tail(&eddy_quote::one_line(name)),
+            false => eddy_quote::line(folder_name(name), NAME_CHARS),
         };
         (name, &group.totals)
     };

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use eddy::CaptureStatus;
 use eddy_capture::Progress;
-use eddy_recall::quote;
 use jiff::Timestamp;
 
 use crate::context::Context;
@@ -34,15 +33,20 @@ pub fn run(context: &Context) -> Result<()> {
         say!(page, "\n{BOLD}Events that eddy could not use{BOLD:#}, saved for a bug report:");
     }
     for probe in &status.probes {
-        say!(page, "  {}: {}", quote::one_line(&probe.event), quote::one_line(&probe.reason));
-        say!(page, "    {DIM}{}{DIM:#}", quote::one_line(&probe.path.to_string_lossy()));
+        say!(
+            page,
+            "  {}: {}",
+            eddy_quote::one_line(&probe.event),
+            eddy_quote::one_line(&probe.reason)
+        );
+        say!(page, "    {DIM}{}{DIM:#}", eddy_quote::one_line(&probe.path.to_string_lossy()));
     }
     if !status.log.is_empty() {
         let path = context.eddy.capture().log_path();
         say!(
             page,
             "\n{BOLD}Latest problems{BOLD:#}, from {}:",
-            quote::one_line(&path.to_string_lossy())
+            eddy_quote::one_line(&path.to_string_lossy())
         );
     }
     for entry in status.log.iter().rev().take(LOG_LINES_SHOWN) {
@@ -50,7 +54,7 @@ pub fn run(context: &Context) -> Result<()> {
             page,
             "  {DIM}{}:{DIM:#} {}",
             relative(entry.at, now),
-            quote::one_line(&entry.message)
+            eddy_quote::one_line(&entry.message)
         );
     }
     page.print()
@@ -67,7 +71,7 @@ fn say_verdict(
     let (style, verdict, detail) = if *disabled {
         (WARN, "Live capture is off", "EDDY_DISABLE or the `disable` setting is on".to_owned())
     } else if let Some(cause) = &status.unwritable {
-        (BAD, "Live capture cannot store anything", quote::one_line(cause))
+        (BAD, "Live capture cannot store anything", eddy_quote::one_line(cause))
     } else if failed > 0 {
         (
             BAD,
@@ -88,11 +92,12 @@ fn say_verdict(
 }
 
 fn say_progress(page: &mut Page, progress: &Progress, waiting: bool, now: Timestamp) {
-    let project = progress.project.as_deref().map(|project| quote::one_line(folder_name(project)));
+    let project =
+        progress.project.as_deref().map(|project| eddy_quote::one_line(folder_name(project)));
     let facts =
         [Some(progress.agent.to_string()), project, Some(relative(progress.last_event, now))];
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    say!(page, "\n{ID}{}{ID:#}  {DIM}{facts}{DIM:#}", quote::one_line(&progress.id));
+    say!(page, "\n{ID}{}{ID:#}  {DIM}{facts}{DIM:#}", eddy_quote::one_line(&progress.id));
 
     let past = match progress.last_serialized {
         Some(at) => {
@@ -112,10 +117,10 @@ fn say_progress(page: &mut Page, progress: &Progress, waiting: bool, now: Timest
     };
     say!(page, "  {past}; {next}.");
     if let Some(failure) = &progress.failure {
-        say!(page, "  {BAD}Failed:{BAD:#} {}", quote::one_line(failure));
+        say!(page, "  {BAD}Failed:{BAD:#} {}", eddy_quote::one_line(failure));
     }
     if let Some(remark) = &progress.remark {
-        say!(page, "  {WARN}Note:{WARN:#} {}", quote::one_line(remark));
+        say!(page, "  {WARN}Note:{WARN:#} {}", eddy_quote::one_line(remark));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use eddy_briefing::{Source, Team};
-use eddy_recall::{Project, quote};
+use eddy_recall::Project;
 use serde_json::json;
 
 use crate::context::Context;
@@ -135,6 +135,6 @@ fn report(context: &Context, value: &serde_json::Value, said: &str) -> Result<()
         return output::json(value);
     }
     let mut page = Page::default();
-    say!(page, "{}", quote::plain(said));
+    say!(page, "{}", eddy_quote::plain(said));
     page.print()
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Instant;
 
-use eddy_recall::keep::Selection;
+use eddy_archive::Selection;
 use serde_json::json;
 use trajectory_format::Agent;
 
@@ -121,9 +121,11 @@ fn the_next_command_finishes_after_the_tombstone() {
     let home = furnished();
     put_spool(&home, WALRUS, "One more walrus.");
     home.text(&["index"]);
-    let mut memory = memory(&home);
+    let memory = memory(&home);
     let selection = Selection { ids: vec![WALRUS.to_owned()], ..Selection::default() };
-    memory.forget(&memory.plan_forgetting(&selection, &home.path).unwrap()).unwrap();
+    let archive = memory.archive();
+    let plan = archive.plan_forgetting(&selection, &home.path).unwrap();
+    archive.forget(&archive.lock().unwrap(), &plan).unwrap();
     drop(memory);
     assert!(!home.files_holding("walrus").is_empty());
     assert_eq!(listed(&home), [HERON, OTTER]);

@@ -166,7 +166,7 @@ fn a_full_store_is_archived_before_a_file_is_put_back() {
     }
     let said = new.text(&["restore", backup.as_str(), WALRUS]);
     assert!(said.contains("may evict one. All of them are archived"), "{said}");
-    assert_eq!(memory(&new).list(&Default::default(), 100).unwrap().len(), 51);
+    assert_eq!(memory(&new).archive().list(&Default::default(), 100).unwrap().len(), 51);
 
     new.put(new.sealed_file("torn"), "cut short");
     assert!(new.error(&["restore", backup.as_str(), HERON], 1).contains("torn.pb"));

@@ -90,7 +90,7 @@ impl Config {
                 first.summarizer_timeout.or(second.summarizer_timeout),
                 120,
             ),
-            exclusions: Exclusions::new(&excluded, &data_dir),
+            exclusions: Exclusions::new(&excluded, &data_dir, &environment.home),
             redactor: redactor(&file, &variables)?,
             data_dir,
             file: path,

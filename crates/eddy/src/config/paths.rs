@@ -2,8 +2,8 @@
 
 use std::env;
 
+use crate::environment::absolute;
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::absolute;
 use trajectory_format::{ForeignPath, path_from_uri};
 
 use super::error::EntryFault;

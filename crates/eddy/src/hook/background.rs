@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use camino::Utf8Path;
+use eddy_archive::HookHint;
 use eddy_briefing::Summarizer;
 use eddy_capture::{Archiver, Job};
-use eddy_recall::{Memory, Sighting};
+use eddy_recall::Memory;
 use jiff::Timestamp;
 
 use super::state::in_words;
@@ -29,17 +30,19 @@ impl Eddy {
     fn archive(&self, job: &Job) -> Result<Option<String>> {
         let mut memory = self.open_memory()?;
         let transcript = existing(job.transcript.as_deref());
-        let sighting = Sighting { id: &job.id, folder: job.project.as_deref() };
+        let hint = HookHint { id: &job.id, folder: job.project.as_deref() };
         match transcript {
-            Some(path) => memory.catch_up_with_transcript(path, sighting)?,
+            Some(path) => {
+                memory.change(|archive, lock| archive.read_transcript(lock, path, Some(hint)))?
+            }
             None => memory.catch_up()?,
         };
         for path in transcript.into_iter().chain(existing(job.spool.as_deref())) {
-            if !memory.has_read(path)? {
+            if !memory.archive().has_read(path)? {
                 return Err(Error::Unread { path: path.to_owned(), reason: None });
             }
         }
-        let Ok(summary) = memory.resolve(&job.id) else {
+        let Ok(summary) = memory.archive().resolve(&job.id) else {
             return self.explain_missing(&memory, job).map(Some);
         };
 
@@ -60,11 +63,12 @@ impl Eddy {
     /// A conversation that no catch-up found is a failure only if its agent's store is unreadable.
     fn explain_missing(&self, memory: &Memory, job: &Job) -> Result<String> {
         if job.spool.is_some() || job.transcript.is_some() {
-            if memory.is_forgotten(&job.id)? {
+            if memory.archive().is_forgotten(&job.id)? {
                 self.capture().forget([&job.id])?;
             }
         } else {
-            let sources = memory.sources()?.into_iter().filter(|source| source.agent == job.agent);
+            let sources =
+                memory.archive().sources()?.into_iter().filter(|source| source.agent == job.agent);
             if let Some(problem) = sources.flat_map(|source| source.problems).next() {
                 return Err(Error::Unread { path: problem.path, reason: Some(problem.reason) });
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use camino::Utf8Path;
 use eddy_agent_logs::{EventKind, HookEvent};
 use eddy_briefing::{BRIEF_BYTES, Excerpts};
-use eddy_recall::{Memory, Project};
+use eddy_recall::Memory;
 
 use crate::error::Result;
 use crate::handle::Eddy;
@@ -23,13 +23,14 @@ impl Eddy {
         match (event.kind, event.conversation) {
             (EventKind::Start, _) => self.answer_as_archived(|memory| {
                 let shelf = self.shelf(memory).within(CHECKPOINT_TIMEOUT);
-                let brief = shelf.brief(&Project::of(folder), self.now())?;
+                let brief = shelf.brief(&memory.archive().project_of(folder)?, self.now())?;
                 Ok((!brief.is_empty()).then(|| brief.text(BRIEF_BYTES)))
             }),
             (EventKind::Prompt(prompt), Some(conversation)) => {
                 let Some(excerpts) = Excerpts::for_prompt(prompt.text) else { return Ok(None) };
                 self.answer_as_archived(|memory| {
-                    Ok(excerpts.push(memory, &Project::of(folder), conversation)?)
+                    let project = memory.archive().project_of(folder)?;
+                    Ok(excerpts.push(memory, &project, conversation)?)
                 })
             }
             _ => Ok(None),

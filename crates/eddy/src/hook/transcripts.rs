@@ -80,11 +80,13 @@ impl Eddy {
     ) -> Result<()> {
         let places = [
             progress.and_then(|progress| progress.project.clone()),
-            memory.resolve(&file.id).ok().and_then(|summary| summary.project),
+            memory.archive().resolve(&file.id).ok().and_then(|summary| summary.project),
             self.config().exclusions.marked_path(&file.id),
         ];
         let places: Vec<_> = places.iter().flatten().map(Utf8Path::new).collect();
-        if !self.only_eddy_asks(kind, &places) || !memory.release_source(&file.path)? {
+        if !self.only_eddy_asks(kind, &places)
+            || !memory.change(|archive, lock| archive.release_transcript(lock, &file.path))?
+        {
             return Ok(());
         }
         // The agent may have written a new turn while the archive was at work.

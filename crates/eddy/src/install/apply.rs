@@ -5,7 +5,7 @@ use std::fs::File;
 use camino::{Utf8Path, Utf8PathBuf};
 use config_edit::{Change, ChangeKind, Plan, Receipt, Subject};
 use eddy_agent_logs::{AGENTS, OWNER};
-use eddy_recall::ARCHIVE_FILE;
+use eddy_archive::ARCHIVE_FILE;
 
 use super::record::{InstallRecord, UserInstall};
 use super::report::{InstallReport, Notice};

@@ -1,7 +1,6 @@
 //! `brief`: where a project stands.
 
-use camino::Utf8Path;
-use eddy_recall::{Filter, Project, quote};
+use eddy_recall::{Filter, Project};
 
 use super::{Call, PROJECT, Tool};
 use crate::answer::{Answer, TEXT_BYTES, heading, size};
@@ -24,12 +23,15 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
         return brief(&call, project);
     }
     let mut projects: Vec<Project> = Vec::new();
+    let all = call.memory.archive().projects(&[])?;
     let dialogues = Filter { dialogues_only: true, ..Filter::default() };
-    let latest = call.memory.list_where(&dialogues, MAX_PROJECTS, |summary| {
-        let is_new = |folder: &&str| !projects.iter().any(|known| known.contains(folder));
-        let new = summary.project.as_deref().filter(is_new);
-        projects.extend(new.map(|folder| Project::named(folder, Utf8Path::new("/"))));
-        Ok(new.is_some())
+    let latest = call.memory.archive().list_where(&dialogues, MAX_PROJECTS, |summary| {
+        let root = all.root_of(summary, None);
+        let is_new = root.is_some_and(|root| projects.iter().all(|known| known.root() != root));
+        if is_new {
+            projects.extend(all.of(summary, None));
+        }
+        Ok(is_new)
     })?;
     let mut answer = Answer::default();
     match &projects[..] {
@@ -44,7 +46,7 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
 }
 
 fn brief(call: &Call<'_>, project: &Project) -> Result<String, Refusal> {
-    const BYTES: usize = TEXT_BYTES + quote::FRAME_BYTES;
+    const BYTES: usize = TEXT_BYTES + eddy_quote::FRAME_BYTES;
     let brief = call.eddy.shelf(call.memory).brief(project, call.eddy.now())?;
     if brief.is_empty() {
         return Ok(Answer::default().finish(&call.scope.nothing("Nothing is remembered yet")));

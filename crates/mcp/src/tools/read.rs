@@ -37,12 +37,12 @@ fn answer(Call { eddy, memory, arguments, .. }: Call<'_>) -> Result<String, Refu
     let mut answer = Answer::default();
     answer.push(&format!("{} | {} steps", heading(memory, &summary, &eddy.zone())?, summary.steps));
     let first = if offset.is_some() { asked } else { asked.saturating_sub(STEPS_BEFORE) };
-    for (number, step) in memory.steps(&summary, first..asked)? {
+    for (number, step) in memory.archive().steps(&summary, first..asked)? {
         answer.push(&abridged(&Entry::of(number as usize, &step), BYTES_BEFORE));
     }
     let page_on = |step, offset| format!("More: call again with step={step} offset={offset}.");
     for number in asked..summary.steps {
-        let Some((_, step)) = memory.steps(&summary, [number])?.pop() else { break };
+        let Some((_, step)) = memory.archive().steps(&summary, [number])?.pop() else { break };
         let entry = Entry::of(number as usize, &step);
         if number > asked && !entry.is_message() {
             if !answer.try_push(&abridged(&entry, BYTES_AFTER)) {
@@ -66,7 +66,7 @@ fn answer(Call { eddy, memory, arguments, .. }: Call<'_>) -> Result<String, Refu
 }
 
 fn resolve(memory: &Memory, id: &str) -> Result<Summary, Refusal> {
-    match memory.resolve(id) {
+    match memory.archive().resolve(id) {
         Ok(summary) if summary.id == id => Ok(summary),
         _ if id.chars().count() < MIN_ID_CHARS => {
             Err(Refusal("No conversation has this id. Give it as `recall` shows it.".to_owned()))

@@ -9,13 +9,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use eddy_files::private;
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
     AntiCallToken, Directory, DirectoryLock, FileHandle, Lock, MmapDirectory, TerminatingWrite,
     WatchCallback, WatchHandle, WritePtr,
 };
-
-use crate::private;
 
 #[derive(Clone, Debug)]
 pub(super) struct CacheDirectory {
@@ -53,13 +52,7 @@ impl Directory for CacheDirectory {
     }
 
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
-        let file = self.folder.as_std_path().join(path);
-        // The list of files is rewritten for each new one, and only its writer relies on it.
-        if path == Path::new(".managed.json") {
-            private::overwrite(file, data)
-        } else {
-            private::replace(file, data)
-        }
+        private::replace(self.folder.as_std_path().join(path), data)
     }
 
     fn sync_directory(&self) -> io::Result<()> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use eddy_archive::{Archive, Key};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -10,10 +11,9 @@ use tantivy::TantivyDocument;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
-use trajectory_format::{Body, Conversation, Kind, Step};
+use trajectory_format::{Body, Kind, Step};
 
-use super::Index;
-use crate::{Key, quote};
+use crate::error::Result;
 
 pub(super) const TOKENIZER: &str = "words";
 pub(super) const TEXT: Field = Field::from_field_id(0);
@@ -26,6 +26,11 @@ const DAY_SECONDS: i64 = 86_400;
 
 /// The `kind` of a title's document.
 const TITLE: u64 = Kind::ALL.len() as u64;
+
+/// How many bits of the column `shape` hold the kind.
+const KIND_BITS: u32 = 5;
+const KIND_MASK: u64 = (1 << KIND_BITS) - 1;
+const _: () = assert!(TITLE <= KIND_MASK);
 
 pub(super) fn schema() -> Schema {
     let indexing = TextFieldIndexing::default()
@@ -51,59 +56,53 @@ pub(crate) struct Facts {
     pub bytes: f32,
 }
 
-impl Index {
-    pub fn facts(&self, document: u32) -> Facts {
-        let [conversation, shape] = self.columns(document, [0, 1]);
-        Facts {
+impl Facts {
+    /// Takes the first two columns.
+    pub(super) fn unpack([conversation, shape]: [u64; 2]) -> Self {
+        Self {
             conversation: Key(conversation.cast_signed()),
             step: (shape >> 32) as u32,
-            kind: Kind::ALL.get(shape as usize & 0xf).copied(),
-            bytes: (shape as u32 >> 4) as f32,
+            kind: Kind::ALL.get((shape & KIND_MASK) as usize).copied(),
+            bytes: (shape as u32 >> KIND_BITS) as f32,
         }
-    }
-
-    /// In UTC.
-    pub fn date(&self, document: u32) -> Date {
-        let [day] = self.columns(document, [2]);
-        let midnight = Timestamp::from_second(day.cast_signed().saturating_mul(DAY_SECONDS));
-        Offset::UTC.to_datetime(midnight.unwrap_or_default()).date()
-    }
-
-    /// The length of all documents of its conversation.
-    pub fn total_bytes(&self, document: u32) -> f32 {
-        self.columns(document, [3])[0] as f32
     }
 }
 
 /// Step, length and kind in one number, since they are read together.
-fn shape(step: u64, kind: u64, bytes: usize) -> u64 {
-    step << 32 | (bytes as u64).min(0x0fff_ffff) << 4 | kind
+fn shape(step: u32, kind: u64, bytes: usize) -> u64 {
+    u64::from(step) << 32 | (bytes as u64).min(u64::from(u32::MAX >> KIND_BITS)) << KIND_BITS | kind
 }
 
-/// The title's document, then the steps' in order.
-pub(super) fn documents(
-    key: Key,
-    conversation: &Conversation,
-) -> impl Iterator<Item = TantivyDocument> + '_ {
-    let title = conversation
-        .title
-        .as_deref()
-        .map(|title| (0, TITLE, conversation.started, Cow::Borrowed(title)));
-    let steps = (0..).zip(&conversation.steps).map(|(number, step)| {
-        (number, step.kind() as u64, step.at.or(conversation.updated), searchable(step))
-    });
-    let texts: Vec<_> =
-        title.into_iter().chain(steps).filter(|(.., text)| !text.is_empty()).collect();
-    let total_bytes = texts.iter().map(|(.., text)| text.len() as u64).sum();
-    texts.into_iter().map(move |(step, kind, at, text)| {
+/// The title's document, then the steps' in order, each with the length of its text.
+pub(super) fn documents(archive: &Archive, key: Key) -> Result<Vec<(TantivyDocument, usize)>> {
+    let mut documents = Vec::new();
+    let mut add = |step, kind, at, text: &str| {
         let mut document = TantivyDocument::with_capacity(text.len() + 64);
-        document.add_text(TEXT, &text);
-        let columns = [key.0.cast_unsigned(), shape(step, kind, text.len()), day(at), total_bytes];
+        document.add_text(TEXT, text);
+        let columns = [key.0.cast_unsigned(), shape(step, kind, text.len()), day(at)];
         for (field, value) in (CONVERSATION.field_id()..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);
         }
-        document
-    })
+        if !text.is_empty() {
+            documents.push((document, text.len()));
+        }
+    };
+    let head = archive.stored_head(key)?;
+    add(0, TITLE, head.started, head.title.as_deref().unwrap_or_default());
+    archive.each_stored_step(key, 0, |number, step| {
+        add(number, step.kind() as u64, step.at.or(head.updated), &searchable(&step));
+    })?;
+    let total_bytes = documents.iter().map(|(_, bytes)| *bytes as u64).sum();
+    for (document, _) in &mut documents {
+        document.add_u64(Field::from_field_id(CONVERSATION.field_id() + 3), total_bytes);
+    }
+    Ok(documents)
+}
+
+/// The date in UTC of a value of the column `day`.
+pub(super) fn date(day: u64) -> Date {
+    let midnight = Timestamp::from_second(day.cast_signed().saturating_mul(DAY_SECONDS));
+    Offset::UTC.to_datetime(midnight.unwrap_or_default()).date()
 }
 
 fn day(at: Option<Timestamp>) -> u64 {
@@ -141,7 +140,7 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
             pieces.push(&call.output);
         }
     }
-    pieces.retain(|piece| !piece.is_empty() && *piece != quote::OMITTED);
+    pieces.retain(|piece| !piece.is_empty() && *piece != eddy_quote::OMITTED);
     match pieces[..] {
         [only] => Cow::Borrowed(only),
         _ => Cow::Owned(pieces.join("\n")),

@@ -6,8 +6,8 @@ use tantivy::postings::{Postings, SegmentPostings};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocId, DocSet, InvertedIndexReader, TERMINATED, Term};
 
-use super::Index;
 use super::document::TEXT;
+use super::reader::Index;
 
 /// A document that holds what was looked for.
 #[derive(Clone, Copy)]

@@ -1,123 +1,119 @@
-//! Brings the index up to the archive's generation.
+//! Brings the index up to the archive's feed.
 
-use std::thread;
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use camino::Utf8Path;
-use tantivy::index::{IndexSettings, SegmentMeta};
-use tantivy::indexer::{AddOperation, IndexWriterOptions, LogMergePolicy, SegmentWriter};
-use tantivy::{IndexWriter, Term};
+use eddy_archive::{Archive, Progress, Stage, threads};
+use eddy_files::private;
+use tantivy::directory::RamDirectory;
+use tantivy::index::IndexSettings;
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
+use tantivy::schema::Document;
+use tantivy::{Directory, IndexWriter, TantivyDocument, TantivyError, Term};
 
 use super::directory::CacheDirectory;
 use super::document::{self, CONVERSATION, TOKENIZER};
+use super::reader::{CHECKSUM_FILE, Commit, Index, VERSION, files_digest};
 use super::tokenizer::WordTokenizer;
-use super::{Commit, Index, SEAL_FILE, VERSION, files_digest};
-use crate::archive::Archive;
 use crate::error::{Error, Result};
-use crate::workers::{self, Queue};
-use crate::{Key, Progress, Stage, private};
 
 /// A thread closes its segment when that takes this much memory.
 const SEGMENT_BYTES: usize = 40 << 20;
 
-/// tantivy sizes its table of terms by this. The table grows, and a small one is quick to set up.
-const FIRST_TABLE_BUDGET: usize = 1 << 20;
+/// The least that tantivy takes. It sizes its tables by this, so it is quicker to set up.
+const SMALL_SEGMENT_BYTES: usize = 15_000_000;
 
 /// Fewer conversations are not worth a thread, and a segment, of their own.
-const SHARE: usize = 16;
+const CONVERSATIONS_PER_THREAD: usize = 16;
+
+/// How much text may wait for tantivy's threads.
+const QUEUED_BYTES: usize = 8 << 20;
 
 impl Index {
     /// Indexes what changed since `old`, or all if there is none. The caller holds the lock.
     pub fn update(
         old: Option<Self>,
-        folder: &Utf8Path,
         archive: &Archive,
-        progress: &(dyn Fn(Progress) + Sync),
+        progress: &dyn Fn(Progress),
     ) -> Result<Self> {
-        let state = archive.state()?;
-        let since = match old.filter(|old| old.follows(state)) {
-            Some(current) if current.is_current(state) => return Ok(current),
-            stale => {
-                stale.filter(|stale| stale.documents() > 0).map(|stale| stale.commit.generation)
-            }
+        let (position, folder) = (archive.position()?, archive.index_dir());
+        let since = match old.filter(|old| old.follows(position)) {
+            Some(current) if current.is_current(position) => return Ok(current),
+            stale => stale.filter(|stale| stale.documents() > 0).map(|stale| stale.generation()),
         };
-        let commit = Commit {
-            version: VERSION,
-            epoch: state.epoch,
-            generation: state.generation,
-            conversations: archive.count()?,
+        let add_to_old = |since| {
+            write(&tantivy::Index::open(CacheDirectory::open(&folder)?)?, since, archive, progress)
         };
-        let build = |since: Option<i64>| {
-            let changed = archive.changed_since(since.unwrap_or(0))?;
-            write(folder, since.is_some(), &changed, commit, archive.path(), progress)
-        };
-        match build(since) {
-            Err(Error::Index(_)) if since.is_some() => build(None)?,
-            other => other?,
+        match since.map(add_to_old) {
+            None | Some(Err(Error::Index(_))) => write(&create_in(&folder)?, 0, archive, progress)?,
+            Some(updated) => updated?,
         }
-        let digest = files_digest(folder);
-        let seal = folder.join(SEAL_FILE);
-        private::overwrite(&seal, digest.unwrap_or_default().to_string().as_bytes())
-            .map_err(Error::at(&seal))?;
-        Ok(Self { digest, ..Self::open(folder)? })
+        let (digest, checksum) = (files_digest(&folder), folder.join(CHECKSUM_FILE));
+        private::overwrite(&checksum, digest.unwrap_or_default().to_string().as_bytes())
+            .map_err(Error::at(&checksum))?;
+        Ok(Self::open(&folder)?.checked(&folder, digest))
+    }
+
+    /// Indexes all without writing a file, for a data folder that cannot be written.
+    pub fn in_memory(archive: &Archive, progress: &dyn Fn(Progress)) -> Result<Self> {
+        let index = create(RamDirectory::create())?;
+        write(&index, 0, archive, progress)?;
+        Self::of(&index)
     }
 }
 
 fn write(
-    folder: &Utf8Path,
-    incremental: bool,
-    changed: &[Key],
-    commit: Commit,
-    archive: &Utf8Path,
-    progress: &(dyn Fn(Progress) + Sync),
+    index: &tantivy::Index,
+    since: i64,
+    archive: &Archive,
+    progress: &dyn Fn(Progress),
 ) -> Result<()> {
-    let index = if incremental {
-        tantivy::Index::open(CacheDirectory::open(folder)?)?
-    } else {
-        create(folder)?
-    };
+    let commit =
+        Commit { version: VERSION, position: archive.position()?, conversations: archive.count()? };
+    let changes = archive.changes_since(since)?;
     index.tokenizers().register(TOKENIZER, WordTokenizer::default());
-    let options = IndexWriterOptions::builder().num_merge_threads(1).build();
-    let mut writer: IndexWriter = index.writer_with_options(options)?;
+    let shares = changes.len().div_ceil(CONVERSATIONS_PER_THREAD).max(1);
+    let options = IndexWriterOptions::builder()
+        .num_worker_threads(threads(shares))
+        .memory_budget_per_thread(if shares > 1 { SEGMENT_BYTES } else { SMALL_SEGMENT_BYTES })
+        .num_merge_threads(1);
+    let mut writer: IndexWriter<Queued> = index.writer_with_options(options.build())?;
     writer.set_merge_policy(Box::new(merge_policy()));
 
-    // Each thread loads, tokenizes and writes by itself, so no queue of documents can pile up.
-    let queue = &Queue::new(changed);
-    let report =
-        || progress(Progress { stage: Stage::Indexing, done: queue.taken(), total: changed.len() });
-    let segments = thread::scope(|scope| {
-        let work = || write_segments(&index, queue, archive, &report);
-        let others: Vec<_> = (1..workers::threads(changed.len().div_ceil(SHARE)))
-            .map(|_| scope.spawn(work))
-            .collect();
-        let joined = others
-            .into_iter()
-            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        [work()].into_iter().chain(joined).collect::<Result<Vec<_>>>()
-    })?;
-
-    if incremental {
-        for key in changed {
+    let mut queue = Backlog::new();
+    for (done, change) in changes.iter().enumerate() {
+        let key = change.conversation;
+        if since > 0 {
             writer.delete_term(Term::from_field_u64(CONVERSATION, key.0.cast_unsigned()));
         }
-        // Committed apart, or the deletions would reach the new segments too. With no payload,
-        // no reader takes this commit for an index.
-        writer.commit()?;
-    }
-    for segment in segments.into_iter().flatten() {
-        writer.add_segment(segment)?;
+        // One batch keeps a conversation's documents together and in order, which ranking relies on.
+        let documents = document::documents(archive, key)?;
+        writer.run(
+            documents
+                .into_iter()
+                .map(|(document, bytes)| UserOperation::Add(queue.add(document, bytes)))
+                .collect::<Vec<_>>(),
+        )?;
+        queue.wait();
+        progress(Progress { stage: Stage::Indexing, done: done + 1, total: changes.len() });
     }
     let mut prepared = writer.prepare_commit()?;
-    prepared.set_payload(&serde_json::to_string(&commit).map_err(tantivy::TantivyError::from)?);
+    prepared.set_payload(&serde_json::to_string(&commit).map_err(TantivyError::from)?);
     prepared.commit()?;
     Ok(writer.wait_merging_threads()?)
 }
 
-fn create(folder: &Utf8Path) -> Result<tantivy::Index> {
-    Index::remove(folder)?;
-    private::create_dir(folder).map_err(Error::at(folder))?;
+fn create_in(folder: &Utf8Path) -> Result<tantivy::Index> {
+    private::remove(folder)
+        .and_then(|()| private::create_dir(folder))
+        .map_err(Error::at(folder))?;
+    create(CacheDirectory::open(folder)?)
+}
+
+fn create(directory: impl Directory) -> Result<tantivy::Index> {
     let settings =
         IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-    Ok(tantivy::Index::create(CacheDirectory::open(folder)?, document::schema(), settings)?)
+    Ok(tantivy::Index::create(directory, document::schema(), settings)?)
 }
 
 /// Every search opens every segment, so small ones are merged early; large ones are left alone.
@@ -131,31 +127,55 @@ fn merge_policy() -> LogMergePolicy {
     policy
 }
 
-/// A conversation's documents stay together and in order, which ranking relies on.
-fn write_segments(
-    index: &tantivy::Index,
-    queue: &Queue<'_, Key>,
-    archive: &Utf8Path,
-    report: &dyn Fn(),
-) -> Result<Vec<SegmentMeta>> {
-    let archive = Archive::reconnect(archive)?;
-    let mut finished = Vec::new();
-    while let Some(first) = queue.take() {
-        let segment = index.new_segment();
-        let mut writer = SegmentWriter::for_segment(FIRST_TABLE_BUDGET, segment.clone())?;
-        let mut next = Some(first);
-        while let Some(&key) = next {
-            for document in document::documents(key, &archive.load(key)?.unwrap_or_default()) {
-                writer.add_document(AddOperation { opstamp: 0, document })?;
-            }
-            report();
-            next = (writer.mem_usage() < SEGMENT_BYTES).then(|| queue.take()).flatten();
-        }
-        let documents = writer.max_doc();
-        if documents > 0 {
-            writer.finalize()?;
-            finished.push(segment.with_max_doc(documents).meta().clone());
+/// Bounds the text in tantivy's queue, which itself counts only batches, and holds 10,000.
+struct Backlog {
+    bytes: usize,
+    report: Sender<usize>,
+    indexed: Receiver<usize>,
+}
+
+/// A document that reports its size when tantivy is done with it.
+struct Queued {
+    document: TantivyDocument,
+    bytes: usize,
+    report: Sender<usize>,
+}
+
+impl Backlog {
+    fn new() -> Self {
+        let (report, indexed) = mpsc::channel();
+        Self { bytes: 0, report, indexed }
+    }
+
+    fn add(&mut self, document: TantivyDocument, bytes: usize) -> Queued {
+        self.bytes += bytes;
+        Queued { document, bytes, report: self.report.clone() }
+    }
+
+    fn wait(&mut self) {
+        // A thread that has failed leaves its queue standing. The next batch then reports that.
+        const STALL: std::time::Duration = std::time::Duration::from_secs(1);
+        self.bytes -= self.indexed.try_iter().sum::<usize>();
+        while self.bytes > QUEUED_BYTES
+            && let Ok(bytes) = self.indexed.recv_timeout(STALL)
+        {
+            self.bytes -= bytes;
         }
     }
-    Ok(finished)
+}
+
+impl Drop for Queued {
+    fn drop(&mut self) {
+        // Nobody listens once the last batch is queued.
+        let _ = self.report.send(self.bytes);
+    }
+}
+
+impl Document for Queued {
+    type Value<'a> = <TantivyDocument as Document>::Value<'a>;
+    type FieldsValuesIter<'a> = <TantivyDocument as Document>::FieldsValuesIter<'a>;
+
+    fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
+        self.document.iter_fields_and_values()
+    }
 }

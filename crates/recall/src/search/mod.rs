@@ -1,26 +1,25 @@
 //! Answers a query with conversations, best first.
 
-mod clues;
 mod dates;
 mod parse;
 mod rank;
 mod snippet;
 mod spelling;
 mod stop_words;
+mod terms;
 
+use std::collections::HashSet;
 use std::ops::Range;
-use std::panic::{self, AssertUnwindSafe};
 
+use eddy_archive::{Filter, Summary};
 use serde::Serialize;
-use tantivy::TantivyError;
-use trajectory_format::Kind;
+use trajectory_format::{Form, Kind};
 
 use self::rank::Ranked;
 use self::snippet::Highlighter;
-use crate::error::{Error, Result};
-use crate::filter::Sieve;
+use crate::error::Result;
 use crate::index::{Index, searchable};
-use crate::{Filter, Memory, Summary};
+use crate::memory::Memory;
 
 /// What to look for.
 #[derive(Clone, Debug)]
@@ -106,6 +105,10 @@ pub struct Hit {
     /// The conversation.
     #[serde(flatten)]
     pub summary: Summary,
+    /// The sub-agent of that conversation that the matches lie in, if they do. The steps' numbers
+    /// are then its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sub_agent: Option<Summary>,
     /// Comparable only within one answer.
     pub score: f32,
     /// How much of the query three neighbouring steps hold, from 0 to 1. Rare words count more.
@@ -172,61 +175,50 @@ impl Memory {
         self.with_index(|memory, index| memory.answer(index, query))
     }
 
-    pub(crate) fn with_index<T: Default>(
-        &mut self,
-        ask: impl Fn(&Self, &Index) -> Result<T>,
-    ) -> Result<T> {
-        if self.index.is_none() && self.patient {
-            self.catch_up()?;
-        } else if self.index.is_none() {
-            let state = self.archive.state()?;
-            self.index = Index::open(&self.index_dir()).ok().filter(|index| index.follows(state));
-        }
-        let attempt = |memory: &Self| {
-            let Some(index) = &memory.index else { return Ok(T::default()) };
-            // tantivy trusts its files, and panics on some damage.
-            panic::catch_unwind(AssertUnwindSafe(|| ask(memory, index))).unwrap_or_else(|_| {
-                Err(TantivyError::InternalError("it crashed".to_owned()).into())
-            })
-        };
-        match attempt(self) {
-            Err(Error::Index(_)) if self.patient => {
-                let _lock = self.lock()?;
-                self.discard_index()?;
-                self.update_index()?;
-                attempt(self)
-            }
-            answer => answer,
-        }
-    }
-
     fn answer(&self, index: &Index, query: &Query) -> Result<Results> {
         let parsed = parse::parse(&query.text);
-        let clues = clues::gather(index, &parsed, query.correct_spelling)?;
+        let query_terms = terms::gather(index, &parsed, query.correct_spelling)?;
         let _snapshot = self.archive.snapshot()?;
-        let mut sieve = Sieve::new(&query.filter, &self.settings.exclusions);
-        let mut highlighter = Highlighter::new(&clues.found);
+        let mut scope = self.archive.scope(&query.filter);
+        let divided: HashSet<_> = scope.divided()?.into_iter().collect();
+        let mut steps_in_scope = |key| -> Result<_> {
+            let summary = if divided.contains(&key) { scope.summary(key)? } else { None };
+            Ok(summary.map(|summary| scope.steps(&summary)).transpose()?)
+        };
+        let ranking =
+            rank::rank(index, &query_terms, &query.kinds, parsed.period, &mut steps_in_scope)?;
+
+        let mut highlighter = Highlighter::new(&query_terms.found);
         let mut results = Results::default();
-        let mut passed = 0;
-        for ranked in rank::rank(index, &clues, &query.kinds, parsed.period) {
-            let Some(summary) =
-                self.archive.summary(ranked.key)?.filter(|summary| sieve.passes(summary))
-            else {
+        let mut seen = HashSet::new();
+        for ranked in ranking {
+            let Some(found_in) = scope.summary(ranked.key)? else { continue };
+            // A sub-agent's hit leads to the conversation that started it.
+            let mut top = found_in.clone();
+            while let Some(parent) = top.parent.as_ref().filter(|_| top.form == Form::Dialogue)
+                && let Some(parent) = scope.summary(parent.key)?
+            {
+                top = parent;
+            }
+            if !seen.insert(top.key) || seen.len() <= query.offset {
                 continue;
-            };
-            passed += 1;
-            if passed > query.offset.saturating_add(query.limit) {
+            }
+            if seen.len() > query.offset.saturating_add(query.limit) {
                 results.more = true;
                 break;
             }
-            if passed > query.offset {
-                results.hits.push(self.hit(summary, &ranked, query.matches, &mut highlighter)?);
-            }
+            results.hits.push(self.hit(
+                &top,
+                &found_in,
+                &ranked,
+                query.matches,
+                &mut highlighter,
+            )?);
         }
         // With no hit in sight, a near spelling could come from a project that the filter hides.
         if !results.hits.is_empty() {
-            results.loosened = clues.loosened;
-            let seen = clues.corrections.iter().filter_map(|(typed, term)| {
+            results.loosened = query_terms.loosened;
+            let seen = query_terms.corrections.iter().filter_map(|(typed, term)| {
                 Some(Correction {
                     typed: typed.clone(),
                     used: highlighter.spelling(term)?.to_owned(),
@@ -239,7 +231,8 @@ impl Memory {
 
     fn hit(
         &self,
-        summary: Summary,
+        top: &Summary,
+        summary: &Summary,
         ranked: &Ranked,
         most: usize,
         highlighter: &mut Highlighter<'_>,
@@ -252,7 +245,7 @@ impl Memory {
             .take(most)
             .map(|found| found.kind.map(|_| found.step))
             .collect();
-        let steps = self.steps(&summary, best.iter().copied().flatten())?;
+        let steps = self.archive.steps(summary, best.iter().copied().flatten())?;
         let matches = best.iter().filter_map(|number| {
             let (text, kind, abandoned) = match number {
                 None => (summary.title.as_str().into(), None, false),
@@ -266,7 +259,8 @@ impl Memory {
         });
         let matches = matches.collect();
         Ok(Hit {
-            summary,
+            summary: top.clone(),
+            sub_agent: (top.key != summary.key).then(|| summary.clone()),
             score: ranked.score,
             coverage: ranked.coverage,
             evidence: ranked.evidence,

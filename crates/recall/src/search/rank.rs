@@ -1,10 +1,11 @@
 //! Scores conversations: BM25 of the whole, plus its best step, plus its best three steps in a row.
 
+use eddy_archive::{Key, StepSet};
 use trajectory_format::Kind;
 
-use super::clues::{Clue, Clues, MAX_CLUES, Role};
 use super::dates::Period;
-use crate::Key;
+use super::terms::{MAX_TERMS, QueryTerm, QueryTerms, Role};
+use crate::error::Result;
 use crate::index::{Facts, Index};
 
 /// BM25's `k1`: how slowly repeats of a word stop counting.
@@ -36,17 +37,17 @@ pub(super) struct Ranked {
     pub score: f32,
     /// The share of the query's weight that its best window holds.
     pub coverage: f32,
-    /// That weight, in words that occur only once.
+    /// The weight that its best window holds, as a multiple of that of a word that occurs only once.
     pub evidence: f32,
     /// Its best documents, best first.
     pub steps: [Option<Facts>; MATCHES],
 }
 
-/// A document with one or more clues.
+/// A document with one or more query terms.
 struct Match<'a> {
     facts: Facts,
     occurrences: &'a [Occurrence],
-    /// Its clues, one bit each.
+    /// Its query terms, one bit each.
     held: u32,
     is_output: bool,
     emphasis: f32,
@@ -55,59 +56,71 @@ struct Match<'a> {
 #[derive(Clone, Copy)]
 struct Occurrence {
     document: u32,
-    clue: u16,
+    term: u16,
     count: u16,
 }
 
-/// How much a clue tells, by how few documents and conversations hold it.
+/// How much a query term tells, by how few documents and conversations hold it.
 #[derive(Clone, Copy, Default)]
 struct Weight {
     in_step: f32,
     in_conversation: f32,
 }
 
-/// The conversations that hold every required clue, best first. Empty `kinds` means all.
+/// The conversations that hold every required query term, best first. Empty `kinds` means all.
+///
+/// `steps_in_scope` gives a conversation's steps that count, or `None` for all.
 pub(super) fn rank(
     index: &Index,
-    clues: &Clues,
+    query_terms: &QueryTerms,
     kinds: &[Kind],
     period: Option<Period>,
-) -> Vec<Ranked> {
+    steps_in_scope: &mut dyn FnMut(Key) -> Result<Option<StepSet>>,
+) -> Result<Vec<Ranked>> {
     let mut occurrences =
-        Vec::with_capacity(clues.found.iter().map(|clue| clue.postings.len()).sum());
-    for (clue, found) in (0..).zip(&clues.found) {
+        Vec::with_capacity(query_terms.found.iter().map(|term| term.postings.len()).sum());
+    for (term, found) in (0..).zip(&query_terms.found) {
         let each = found.postings.iter();
         occurrences.extend(each.map(|posting| Occurrence {
             document: posting.document,
-            clue,
+            term,
             count: posting.count.try_into().unwrap_or(u16::MAX),
         }));
     }
     // The stable sort merges the runs, which are each in order already.
     occurrences.sort_by_key(|occurrence| occurrence.document);
-    let verbatim = mask(&clues.found, Role::Verbatim);
-    let matches: Vec<_> = occurrences
-        .chunk_by(|a, b| a.document == b.document)
-        .map(|occurrences| Match::new(index, occurrences, verbatim))
-        .filter(|found| {
-            kinds.is_empty() || found.facts.kind.is_some_and(|kind| kinds.contains(&kind))
-        })
-        .collect();
+    let verbatim = mask(&query_terms.found, Role::Verbatim);
+    let mut matches = Vec::new();
+    let mut scope = None;
+    for occurrences in occurrences.chunk_by(|a, b| a.document == b.document) {
+        let found = Match::new(index, occurrences, verbatim);
+        let Facts { conversation, step, kind, .. } = found.facts;
+        if scope.as_ref().is_none_or(|(key, _)| *key != conversation) {
+            scope = Some((conversation, steps_in_scope(conversation)?));
+        }
+        let steps = scope.as_ref().and_then(|(_, steps)| steps.as_ref());
+        // A title counts as the first step.
+        if steps.is_none_or(|steps| steps.contains(step))
+            && (kinds.is_empty() || kind.is_some_and(|kind| kinds.contains(&kind)))
+        {
+            matches.push(found);
+        }
+    }
     let conversations: Vec<_> =
         matches.chunk_by(|a, b| a.facts.conversation == b.facts.conversation).collect();
 
-    let scorer = Scorer::new(index, clues, &conversations, period);
-    let required = mask(&clues.found, Role::Required);
+    let scorer = Scorer::new(index, query_terms, &conversations, period);
+    let required = mask(&query_terms.found, Role::Required);
     let complete = conversations.iter().filter(|matches| held(matches) & required == required);
     let mut ranked: Vec<_> = complete.map(|matches| scorer.score(matches)).collect();
     ranked.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.key.cmp(&a.key)));
-    ranked
+    Ok(ranked)
 }
 
 struct Scorer<'a> {
     index: &'a Index,
-    weights: [Weight; MAX_CLUES],
-    /// The clues that make up the query, which the verbatim one only repeats.
+    weights: [Weight; MAX_TERMS],
+    /// The query terms that make up the query, which the verbatim one only repeats.
     counted: u32,
     known_weight: f32,
     unknown_weight: f32,
@@ -120,30 +133,31 @@ struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     fn new(
         index: &'a Index,
-        clues: &Clues,
+        query_terms: &QueryTerms,
         conversations: &[&[Match<'_>]],
         period: Option<Period>,
     ) -> Self {
-        let mut spread = [0; MAX_CLUES];
+        let mut spread = [0; MAX_TERMS];
         for matches in conversations {
-            bits(held(matches)).for_each(|clue| spread[clue] += 1);
+            bits(held(matches)).for_each(|term| spread[term] += 1);
         }
-        let mut weights = [Weight::default(); MAX_CLUES];
-        for ((weight, clue), spread) in weights.iter_mut().zip(&clues.found).zip(spread) {
+        let mut weights = [Weight::default(); MAX_TERMS];
+        for ((weight, term), spread) in weights.iter_mut().zip(&query_terms.found).zip(spread) {
             let words =
-                if clue.role == Role::Verbatim { 0.5 } else { (clue.phrase.len() as f32).sqrt() };
-            weight.in_step = words * rarity(clue.postings.len() as u32, index.documents());
-            weight.in_conversation = words * rarity(spread, index.conversations());
+                if term.role == Role::Verbatim { 0.5 } else { (term.phrase.len() as f32).sqrt() };
+            weight.in_step = words * idf(term.postings.len() as u32, index.documents());
+            weight.in_conversation = words * idf(spread, index.conversations());
         }
         let all = || conversations.iter().flat_map(|matches| matches.iter());
-        let rarest_weight = rarity(1, index.documents());
-        let counted = mask(&clues.found, Role::Wanted) | mask(&clues.found, Role::Required);
+        let rarest_weight = idf(1, index.documents());
+        let counted =
+            mask(&query_terms.found, Role::Wanted) | mask(&query_terms.found, Role::Required);
         Self {
             index,
             weights,
             counted,
-            known_weight: bits(counted).map(|clue| weights[clue].in_step).sum(),
-            unknown_weight: clues.unknown as f32 * rarest_weight,
+            known_weight: bits(counted).map(|term| weights[term].in_step).sum(),
+            unknown_weight: query_terms.unknown as f32 * rarest_weight,
             rarest_weight,
             average_bytes: all().map(|found| found.facts.bytes).sum::<f32>() / all().count() as f32,
             average_total_bytes: conversations
@@ -176,7 +190,7 @@ impl<'a> Scorer<'a> {
             }
             best_window = best_window.max(if size == 1 { own } else { self.passage(window) });
             best_held = best_held.max(
-                bits(held(window) & self.counted).map(|clue| self.weights[clue].in_step).sum(),
+                bits(held(window) & self.counted).map(|term| self.weights[term].in_step).sum(),
             );
         }
 
@@ -204,16 +218,16 @@ impl<'a> Scorer<'a> {
     /// Tool output adds at most a part of what talk can, however often it repeats a word.
     fn bm25(&self, matches: &[Match<'_>], length: f32, weight: impl Fn(Weight) -> f32) -> f32 {
         let saturated = |count: f32| count / (count + SATURATION * length);
-        let each = bits(held(matches)).map(|clue| {
+        let each = bits(held(matches)).map(|term| {
             let mut counts = [0.0; 2];
-            for found in matches.iter().filter(|found| found.held & 1 << clue != 0) {
-                // Occurrences are in the order of their clues.
-                let place = (found.held & ((1 << clue) - 1)).count_ones() as usize;
+            for found in matches.iter().filter(|found| found.held & 1 << term != 0) {
+                // Occurrences are in the order of their query terms.
+                let place = (found.held & ((1 << term) - 1)).count_ones() as usize;
                 counts[usize::from(found.is_output)] +=
                     found.emphasis * f32::from(found.occurrences[place].count);
             }
             let [talk, output] = counts.map(saturated);
-            weight(self.weights[clue]) * (talk + OUTPUT_SHARE * output * (1.0 - talk))
+            weight(self.weights[term]) * (talk + OUTPUT_SHARE * output * (1.0 - talk))
         });
         each.sum()
     }
@@ -222,7 +236,7 @@ impl<'a> Scorer<'a> {
 impl<'a> Match<'a> {
     fn new(index: &Index, occurrences: &'a [Occurrence], verbatim: u32) -> Self {
         let facts = index.facts(occurrences[0].document);
-        let held = occurrences.iter().fold(0, |held, occurrence| held | 1 << occurrence.clue);
+        let held = occurrences.iter().fold(0, |held, occurrence| held | 1 << occurrence.term);
         let (is_output, emphasis) = voice(facts.kind);
         let is_output = is_output && (held & verbatim).count_ones() < PASTED_RUNS;
         Self { facts, occurrences, held, is_output, emphasis }
@@ -244,7 +258,7 @@ fn voice(kind: Option<Kind>) -> (bool, f32) {
     }
 }
 
-fn rarity(holding: u32, all: u32) -> f32 {
+fn idf(holding: u32, all: u32) -> f32 {
     (1.0 + (all.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln()
 }
 
@@ -252,15 +266,15 @@ fn length_factor(relative_length: f32, strength: f32) -> f32 {
     1.0 - strength + strength * relative_length
 }
 
-/// The clues that these documents hold, one bit each.
+/// The query terms that these documents hold, one bit each.
 fn held(matches: &[Match<'_>]) -> u32 {
     matches.iter().fold(0, |held, found| held | found.held)
 }
 
-fn mask(clues: &[Clue], role: Role) -> u32 {
+fn mask(query_terms: &[QueryTerm], role: Role) -> u32 {
     (0..)
-        .zip(clues)
-        .filter(|(_, clue)| clue.role == role)
+        .zip(query_terms)
+        .filter(|(_, term)| term.role == role)
         .fold(0, |mask, (place, _)| mask | 1 << place)
 }
 

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::clues::{Clue, Role};
 use super::stop_words::is_stop_word;
+use super::terms::{QueryTerm, Role};
 use crate::index::base_form;
 use crate::index::words::{terms, words};
-use crate::quote;
 
 /// About how long a snippet is, and how much of it comes before the first match, in bytes.
 const SNIPPET_BYTES: usize = 200;
@@ -16,7 +15,7 @@ const LEAD_BYTES: usize = 50;
 
 /// Knows which words the query asked for.
 pub(super) struct Highlighter<'a> {
-    /// The terms, those of the rarest clue first.
+    /// The terms, those of the rarest query term first.
     wanted: Vec<&'a str>,
     /// The wanted terms in each word that has been looked at.
     known: HashMap<String, u64>,
@@ -29,9 +28,10 @@ struct Mark {
 }
 
 impl<'a> Highlighter<'a> {
-    pub fn new(clues: &'a [Clue]) -> Self {
-        let own = clues.iter().filter(|clue| clue.role != Role::Verbatim);
-        let wanted = own.flat_map(|clue| clue.phrase.iter().flatten().map(String::as_str));
+    pub fn new(query_terms: &'a [QueryTerm]) -> Self {
+        let own = query_terms.iter().filter(|query_term| query_term.role != Role::Verbatim);
+        let wanted =
+            own.flat_map(|query_term| query_term.phrase.iter().flatten().map(String::as_str));
         Self { wanted: wanted.take(64).collect(), known: HashMap::default() }
     }
 
@@ -52,7 +52,7 @@ impl<'a> Highlighter<'a> {
                 .map_or(end, |at| focus + at);
         }
         let ellipsis = |cut: bool| if cut { "…" } else { "" };
-        let line = quote::one_line(&text[start..end]);
+        let line = eddy_quote::one_line(&text[start..end]);
         let snippet =
             format!("{}{line}{}", ellipsis(start > 0), ellipsis(!text[end..].trim().is_empty()));
 
@@ -124,7 +124,7 @@ fn telling(marks: &[Mark], text: &str) -> Vec<Range<usize>> {
     marks.iter().map(|mark| mark.word.clone()).filter(is_near).collect()
 }
 
-/// The start of the stretch with the most different terms; rarer clues break a tie.
+/// The start of the stretch with the most different terms; rarer query terms break a tie.
 fn densest(marks: &[Mark]) -> Option<usize> {
     let stretch = |first: usize| {
         let end = marks[first].word.start + SNIPPET_BYTES - LEAD_BYTES;

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::{Actor, Body, Change, ForeignPath, Kind};
 
+use super::Question;
 use super::places::Places;
-use super::{Question, Visible};
 use crate::error::Result;
-use crate::{Action, Filter, Memory, Project, Summary};
+use crate::{Action, Filter, Memory, Summary};
 
 /// A shorter prompt, such as "yes, do it", does not say what was wanted.
 const SHORT_PROMPT_BYTES: usize = 24;
@@ -86,14 +86,14 @@ impl Memory {
         let asked = ForeignPath::new(&question.text);
         let base_path = ForeignPath::new(base.map_or("", Utf8Path::as_str));
         let path = String::from(base_path.join(asked.as_str()));
-        let mut places = Places::default();
-        let file = File::new(&path, &mut places);
-        let names = [&path, &file.canonical].map(|path| file_name(path).to_lowercase());
+        let mut places = Places::new(&self.archive, &[&path])?;
+        let file = places.canonical(&path);
+        let names = [&path, &file].map(|path| file_name(path).to_lowercase());
         let has_name = |path: &str| names.contains(&file_name(path).to_lowercase());
         let same_name = self.archive.actions_where(Kind::Edit, has_name)?;
 
         let mut found =
-            self.edits_of(&same_name, &question.filter, |path| file.is(path, &mut places))?;
+            self.edits_of(&same_name, &question.filter, |path| places.canonical(path) == file)?;
         let mut by_ending = false;
         if found.is_empty()
             && !asked.is_absolute()
@@ -118,13 +118,18 @@ impl Memory {
         filter: &Filter,
         mut wanted: impl FnMut(&str) -> bool,
     ) -> Result<Vec<(Rc<Summary>, Vec<&'a Action>)>> {
-        let mut visible = Visible::new(self, filter);
+        let mut scope = self.archive.scope(filter);
         let mut found = Vec::new();
         for edits in edits.chunk_by(|a, b| a.conversation == b.conversation) {
-            let Some(summary) = visible.get(edits[0].conversation)? else { continue };
+            let Some(summary) = scope.summary(edits[0].conversation)? else { continue };
             let project = ForeignPath::new(summary.project.as_deref().unwrap_or_default());
-            let edits: Vec<_> =
-                edits.iter().filter(|edit| wanted(project.join(&edit.subject).as_str())).collect();
+            let steps = scope.steps(&summary)?;
+            let edits: Vec<_> = edits
+                .iter()
+                .filter(|edit| {
+                    steps.contains(edit.step) && wanted(project.join(&edit.subject).as_str())
+                })
+                .collect();
             if !edits.is_empty() {
                 found.push((summary, edits));
             }
@@ -141,14 +146,11 @@ impl Memory {
         path: &Utf8Path,
     ) -> Result<Option<Filter>> {
         let Some(base) = base else { return Ok(Some(filter.clone())) };
+        let here = self.archive.project_of(base)?;
         if let Some(project) = &filter.project {
-            return Ok(
-                (!(path.exists() && project.contains(base.as_str()))).then(|| filter.clone())
-            );
+            return Ok((!(path.exists() && project.root() == here.root())).then(|| filter.clone()));
         }
-        let here = Project::of(base);
-        let is_project =
-            here.is_repository() || !self.list(&Filter::project(here.clone()), 1)?.is_empty();
+        let is_project = here.is_repository() || here.has_history();
         Ok((!path.exists())
             .then(|| Filter { project: is_project.then_some(here), ..filter.clone() }))
     }
@@ -156,7 +158,9 @@ impl Memory {
     fn blamed(&self, summary: &Summary, actions: &[&Action]) -> Result<Blamed> {
         let mut finder = PromptFinder::default();
         let mut edits = Vec::new();
-        for (number, step) in self.steps(summary, actions.iter().map(|action| action.step))? {
+        for (number, step) in
+            self.archive().steps(summary, actions.iter().map(|action| action.step))?
+        {
             let (outcome, at) = (StepOutcome::of(&step), step.at.or(summary.updated));
             let [prompt, earlier_prompt] =
                 finder.prompts_before(self, summary, number, step.stands())?;
@@ -204,12 +208,13 @@ impl PromptFinder {
             && !self.prompts[known..].iter().any(|(prompt, stands)| *stands && is_long(prompt))
         {
             let start = end.saturating_sub(STEPS_PER_LOAD).max(self.reached);
-            let found =
-                memory.steps(summary, start..end)?.into_iter().filter_map(|(number, step)| {
+            let found = memory.archive().steps(summary, start..end)?.into_iter().filter_map(
+                |(number, step)| {
                     let stands = step.stands();
                     let Body::Prompt { text } = step.body else { return None };
                     (step.actor == Actor::User).then_some((Prompt { step: number, text }, stands))
-                });
+                },
+            );
             self.prompts.splice(known..known, found);
             end = start;
         }
@@ -220,46 +225,6 @@ impl PromptFinder {
             .filter(|last| !is_long(last))
             .and_then(|_| before.map(|(prompt, _)| prompt).find(|prompt| is_long(prompt)));
         Ok([last.cloned(), earlier.cloned()])
-    }
-}
-
-/// The file that was asked about.
-struct File {
-    canonical: String,
-    /// Its repository, and the rest of its path there, which starts with a slash.
-    in_repository: Option<(Project, String)>,
-}
-
-impl File {
-    fn new(path: &str, places: &mut Places) -> Self {
-        let canonical = places.canonical(path);
-        let project = Utf8Path::new(path).is_absolute().then(|| Project::of(Utf8Path::new(path)));
-        let in_repository = project.filter(Project::is_repository).and_then(|project| {
-            let rest = canonical.strip_prefix(&places.canonical(project.root().as_str()))?;
-            Some((project, rest.to_owned()))
-        });
-        Self { canonical, in_repository }
-    }
-
-    fn is(&self, path: &str, places: &mut Places) -> bool {
-        places.canonical(path) == self.canonical || self.was_in_removed_worktree(path)
-    }
-
-    /// Whether `path` is this file in a worktree that is gone. For `src/a.rs`, the folder `top` in
-    /// `top/src/a.rs` must be the top of such a worktree, and not a folder inside one: it lies in a
-    /// folder of worktrees, or its parent is outside the project.
-    fn was_in_removed_worktree(&self, path: &str) -> bool {
-        let Some((project, rest)) = &self.in_repository else { return false };
-        let place = ForeignPath::new(path).place();
-        let mut folders = Utf8Path::new(place.as_str()).ancestors().skip(rest.matches('/').count());
-        let (Some(top), Some(parent)) = (folders.next(), folders.next()) else { return false };
-        let own_folder = format!("worktrees/{}", file_name(project.root().as_str()));
-        let holds_worktrees =
-            ["worktrees", ".worktrees", &own_folder].iter().any(|end| parent.ends_with(end));
-        place.as_str().ends_with(rest)
-            && !top.exists()
-            && project.contains(top.as_str())
-            && ((holds_worktrees && parent != project.root()) || !project.contains(parent.as_str()))
     }
 }
 

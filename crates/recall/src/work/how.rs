@@ -9,7 +9,7 @@ use serde::Serialize;
 use trajectory_format::Kind;
 
 use super::places::{Places, starting_folder};
-use super::{Question, Visible, id_only};
+use super::{Question, id_only};
 use crate::error::Result;
 use crate::index::words::terms;
 use crate::{Action, Filter, Memory, Summary};
@@ -114,10 +114,14 @@ impl Memory {
         })?;
         actions.retain(|action| matches!(action.verdict, Some(Verdict::Passed | Verdict::Failed)));
         actions.sort_unstable_by_key(|action| (action.at, action.conversation, action.step));
-        let (mut visible, mut places) = (Visible::new(self, filter), Places::default());
+        let (mut scope, mut places) =
+            (self.archive.scope(filter), Places::new(&self.archive, &[])?);
         let mut found = HashMap::default();
         for action in actions {
-            let Some(summary) = visible.get(action.conversation)? else { continue };
+            let Some(summary) = scope.summary(action.conversation)? else { continue };
+            if !scope.has_step(action.conversation, action.step)? {
+                continue;
+            }
             let line = CommandLine::parse(&action.subject);
             let normalized = line.normalized(places.locator(&action, &summary));
             found.entry(normalized).or_insert(Runs(Vec::new())).0.push((action, summary));

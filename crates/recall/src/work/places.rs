@@ -1,26 +1,29 @@
 //! One spelling for all the ways to reach a file or folder.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use eddy_archive::{Action, Archive, Projects, Summary};
 use foldhash::HashMap;
 use trajectory_format::ForeignPath;
 
-use crate::{Action, Project, Summary};
+use crate::error::Result;
 
-/// Remembers its answers, since each reads the disk.
-#[derive(Default)]
-pub(super) struct Places(HashMap<String, String>);
+/// Remembers where the archive's projects locate each path.
+pub(super) struct Places {
+    pub projects: Projects,
+    known: HashMap<String, String>,
+}
 
 impl Places {
-    /// Follows links as far as the path exists, and goes from a worktree to the main checkout.
+    /// `asked` are paths that the question names.
+    pub fn new(archive: &Archive, asked: &[&str]) -> Result<Self> {
+        Ok(Self { projects: archive.projects(asked)?, known: HashMap::default() })
+    }
+
     pub fn canonical(&mut self, path: &str) -> String {
-        if let Some(known) = self.0.get(path) {
+        if let Some(known) = self.known.get(path) {
             return known.clone();
         }
-        let tidy = ForeignPath::new(path);
-        let real = in_main_checkout(Utf8Path::new(tidy.as_str()));
-        let canonical = real.map_or(tidy, |real| ForeignPath::new(real.as_str())).place();
-        let canonical = canonical.as_str().to_owned();
-        self.0.insert(path.to_owned(), canonical.clone());
+        let canonical = self.projects.locate(path).place().as_str().to_owned();
+        self.known.insert(path.to_owned(), canonical.clone());
         canonical
     }
 
@@ -35,16 +38,4 @@ impl Places {
 pub(super) fn starting_folder<'a>(action: &'a Action, summary: &'a Summary) -> &'a str {
     let cwd = action.cwd.as_deref().filter(|cwd| !matches!(*cwd, "" | "."));
     cwd.or(summary.project.as_deref()).unwrap_or_default()
-}
-
-fn in_main_checkout(path: &Utf8Path) -> Option<Utf8PathBuf> {
-    let mut existing = path.ancestors().take_while(|folder| folder.is_absolute());
-    let real = existing.find_map(|start| {
-        Some(start.canonicalize_utf8().ok()?.join(path.strip_prefix(start).ok()?))
-    })?;
-    let Some(top) = real.ancestors().find(|top| top.join(".git").exists()) else {
-        return Some(real);
-    };
-    let main = Project::of(top).root().canonicalize_utf8().ok()?;
-    Some(main.join(real.strip_prefix(top).ok()?))
 }

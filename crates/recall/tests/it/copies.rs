@@ -2,14 +2,15 @@
 
 use std::fs;
 
-use eddy_recall::{Filter, Sighting};
+use eddy_archive::HookHint;
+use eddy_recall::Filter;
 use trajectory_format::{Conversation, Options, Status, cascade};
 
 use crate::keeping::emptied;
 use crate::support::{Scratch, scripted};
 
 fn count(scratch: &Scratch) -> usize {
-    scratch.memory().list(&Filter::default(), 10).unwrap().len()
+    scratch.memory().archive().list(&Filter::default(), 10).unwrap().len()
 }
 
 #[test]
@@ -112,7 +113,14 @@ fn an_older_duplicate_in_another_channel_reverts_nothing() {
     scratch.put(".codeium/windsurf-next/cascade/c0.pb", older);
     assert_eq!(scratch.script("c0"), "> one | first | > two | second");
     assert_eq!(
-        scratch.memory().sources().unwrap().iter().map(|source| source.conversations).sum::<u32>(),
+        scratch
+            .memory()
+            .archive()
+            .sources()
+            .unwrap()
+            .iter()
+            .map(|source| source.conversations)
+            .sum::<u32>(),
         2
     );
 }
@@ -182,7 +190,13 @@ fn a_transcript_named_by_a_hook_is_read_from_anywhere() {
     fs::remove_dir_all(scratch.home.join(".windsurf")).unwrap();
     scratch
         .memory()
-        .catch_up_with_transcript(&elsewhere, Sighting { id: "hooked", folder: Some("/work/app") })
+        .change(|archive, lock| {
+            archive.read_transcript(
+                lock,
+                &elsewhere,
+                Some(HookHint { id: "hooked", folder: Some("/work/app") }),
+            )
+        })
         .unwrap();
     assert_eq!(scratch.load("hooked").project.as_deref(), Some("/work/app"));
 }
@@ -192,7 +206,10 @@ fn plans_are_searchable_but_are_no_dialogues() {
     let scratch = Scratch::with(&["> heron"]);
     scratch.put(".codeium/windsurf/brain/c0/plan.md", "\u{feff}# Plan\r\n- count the egrets\r\n");
     assert_eq!(scratch.found("egret"), ["plan-c0"]);
-    let dialogues =
-        scratch.memory().list(&Filter { dialogues_only: true, ..Filter::default() }, 10).unwrap();
+    let dialogues = scratch
+        .memory()
+        .archive()
+        .list(&Filter { dialogues_only: true, ..Filter::default() }, 10)
+        .unwrap();
     assert_eq!(dialogues.len(), 1);
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use eddy_archive::Error::{DamagedArchive, NewerArchive};
 use eddy_recall::{Error, Filter, Memory, Query};
 use proptest::prelude::*;
 use trajectory_format::{Body, Conversation, ModelCall, Status, Step, Tool, Usage};
@@ -192,7 +193,7 @@ fn a_lost_or_garbled_index_is_rebuilt() {
 #[test]
 fn an_archive_put_back_from_earlier_gets_its_own_index() {
     let scratch = Scratch::with(&["> heron"]);
-    let archive = scratch.memory().settings().data_dir.join(eddy_recall::ARCHIVE_FILE);
+    let archive = scratch.memory().archive().settings().data_dir.join(eddy_archive::ARCHIVE_FILE);
     let earlier = fs::read(&archive).unwrap();
     let second = scratch.seal(&scripted("c1", "> egret"));
     scratch.memory();
@@ -214,35 +215,13 @@ fn many_small_catch_ups_keep_every_conversation_searchable() {
 }
 
 #[test]
-fn an_answer_made_early_is_made_again_if_a_source_changed() {
-    let scratch = Scratch::with(&["> heron"]);
-    // Files that were written just now are always looked at again.
-    let age = |id| {
-        let file = fs::File::options().write(true).open(scratch.seal(&scripted(id, "> heron")));
-        file.unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
-    };
-    let answers = || {
-        let mut answers = Vec::new();
-        let ask = |memory: &mut Memory| {
-            memory.search(&Query::new("heron")).map(|found| answers.push(found.hits.len()))
-        };
-        Memory::open(scratch.settings()).unwrap().answer_fresh(ask).unwrap();
-        answers
-    };
-    age("c0");
-    assert_eq!([answers(), answers()], [[1], [1]]);
-    age("c1");
-    assert_eq!(answers(), [1, 2]);
-}
-
-#[test]
 fn nothing_is_written_when_nothing_changed() {
     let scratch = Scratch::with(&["> heron"]);
-    let seal = scratch.home.join("eddy/index/seal");
-    let generation = || scratch.memory().resolve("c0").unwrap().generation;
-    let before = (generation(), fs::read(&seal).unwrap());
+    let checksum = scratch.home.join("eddy/index/checksum");
+    let generation = || scratch.memory().archive().resolve("c0").unwrap().generation;
+    let before = (generation(), fs::read(&checksum).unwrap());
     scratch.seal(&scripted("c0", "> heron"));
-    assert_eq!((generation(), fs::read(&seal).unwrap()), before);
+    assert_eq!((generation(), fs::read(&checksum).unwrap()), before);
 }
 
 #[test]
@@ -253,7 +232,7 @@ fn newer_rules_scrub_the_archive_again() {
     let secret = ["gh", "p_", &"x7Kq2mVb9RtL".repeat(3)].concat();
     let step =
         format!(r#"{{"kind":"prompt","text":"heron {secret}","actor":"user","status":"done"}}"#);
-    let archive = memory.settings().data_dir.join(eddy_recall::ARCHIVE_FILE);
+    let archive = memory.archive().settings().data_dir.join(eddy_archive::ARCHIVE_FILE);
     let db = rusqlite::Connection::open(&archive).unwrap();
     db.execute(
         "UPDATE pages SET data = ?1 WHERE first_step = 0",
@@ -271,21 +250,24 @@ fn newer_rules_scrub_the_archive_again() {
 #[test]
 fn a_newer_or_damaged_archive_is_refused_and_left_alone() {
     let scratch = Scratch::with(&["> heron"]);
-    let archive = scratch.memory().settings().data_dir.join(eddy_recall::ARCHIVE_FILE);
-    rusqlite::Connection::open(&archive).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    let archive = scratch.memory().archive().settings().data_dir.join(eddy_archive::ARCHIVE_FILE);
+    rusqlite::Connection::open(&archive).unwrap().pragma_update(None, "user_version", 3).unwrap();
     let newer = fs::read(&archive).unwrap();
-    assert!(matches!(Memory::open(scratch.settings()), Err(Error::NewerArchive { found: 2, .. })));
+    assert!(matches!(
+        Memory::open(scratch.settings()),
+        Err(Error::Archive(NewerArchive { found: 3, .. }))
+    ));
     assert_eq!(fs::read(&archive).unwrap(), newer);
 
     let damaged: Vec<_> = newer.iter().map(|byte| byte ^ 0x55).collect();
     fs::write(&archive, &damaged).unwrap();
-    assert!(matches!(Memory::open(scratch.settings()), Err(Error::DamagedArchive(_))));
+    assert!(matches!(Memory::open(scratch.settings()), Err(Error::Archive(DamagedArchive(_)))));
     assert_eq!(fs::read(&archive).unwrap(), damaged);
 }
 
 #[test]
 fn what_eddy_told_the_agent_is_not_archived_again() {
-    let pasted = format!("> go on\n{}", eddy_recall::quote::frame("egret"));
+    let pasted = format!("> go on\n{}", eddy_quote::frame("egret"));
     let scratch = Scratch::with(&[&format!("{pasted} | $ eddy search heron => ibis")]);
     assert_eq!(
         scratch.script("c0"),
@@ -307,12 +289,18 @@ fn an_excluded_project_is_not_read_and_what_was_read_is_hidden() {
     scratch.transcribe("late", "> heron");
     scratch.seal(&held_in("open", "/work/secrets-manager"));
     assert_eq!(scratch.found("heron"), ["open"]);
-    let hidden: Vec<_> =
-        scratch.memory().hidden().unwrap().into_iter().map(|summary| summary.id).collect();
+    let hidden: Vec<_> = scratch
+        .memory()
+        .archive()
+        .hidden()
+        .unwrap()
+        .into_iter()
+        .map(|summary| summary.id)
+        .collect();
     assert_eq!(hidden, ["early"]);
 
     scratch.exclude.clear();
-    assert_eq!(scratch.memory().list(&Filter::default(), 10).unwrap().len(), 3);
+    assert_eq!(scratch.memory().archive().list(&Filter::default(), 10).unwrap().len(), 3);
 }
 
 #[test]

@@ -40,10 +40,11 @@ impl Scratch {
             devin_stores: &[],
             agents: &eddy_recall::all_agents(),
         };
-        let exclusions = Exclusions::new(&self.exclude, &data_dir);
+        let exclusions = Exclusions::new(&self.exclude, &data_dir, &self.home);
         Settings {
             locations: host.locations(&data_dir),
             data_dir,
+            home: self.home.clone(),
             exclusions,
             ..Settings::default()
         }
@@ -82,7 +83,7 @@ impl Scratch {
 
     pub fn load(&self, id: &str) -> Conversation {
         let memory = self.memory();
-        memory.load(&memory.resolve(id).unwrap()).unwrap()
+        memory.archive().load(&memory.archive().resolve(id).unwrap()).unwrap()
     }
 
     /// The archived conversation as a script, with reverted steps in brackets.

@@ -80,6 +80,32 @@ impl Conversation {
         self.title.clone().unwrap_or_else(|| heading::of(&self.steps))
     }
 
+    /// A copy without the steps and the calls.
+    #[must_use]
+    pub fn head(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            aliases: self.aliases.clone(),
+            incarnation: self.incarnation,
+            parent: self.parent.clone(),
+            forked_from: self.forked_from.clone(),
+            copy_of: self.copy_of.clone(),
+            opening: self.opening.clone(),
+            agent: self.agent.clone(),
+            form: self.form.clone(),
+            title: self.title.clone(),
+            project: self.project.clone(),
+            project_hash: self.project_hash.clone(),
+            folders: self.folders.clone(),
+            remote: self.remote.clone(),
+            branch: self.branch.clone(),
+            started: self.started,
+            updated: self.updated,
+            calls: Vec::new(),
+            steps: Vec::new(),
+        }
+    }
+
     /// Tokens and cost of all [`calls`](Self::calls).
     pub fn usage(&self) -> Usage {
         self.calls.iter().map(|call| call.usage).sum()
@@ -145,6 +171,26 @@ pub enum Form {
     /// A form that a later version has added.
     #[serde(untagged)]
     Unknown(String),
+}
+
+impl Form {
+    /// The lower-case name, as in JSON.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Dialogue => "dialogue",
+            Self::Memory => "memory",
+            Self::Plan => "plan",
+            Self::Unknown(name) => name,
+        }
+    }
+}
+
+impl From<&str> for Form {
+    fn from(name: &str) -> Self {
+        let known =
+            [Self::Dialogue, Self::Memory, Self::Plan].into_iter().find(|form| form.name() == name);
+        known.unwrap_or_else(|| Self::Unknown(name.to_owned()))
+    }
 }
 
 /// One request to a model.

@@ -3,7 +3,6 @@
 use camino::Utf8Path;
 use config_edit::{Change, ChangeKind, Subject};
 use eddy::{InstallReport, advice};
-use eddy_recall::quote;
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -28,7 +27,7 @@ pub fn page(report: &InstallReport, context: &Context) -> Page {
     }
     say_changes(&mut page, context, &report.changes, action);
     for notice in &report.notices {
-        say!(page, "\n{}", quote::plain(&notice.to_string()));
+        say!(page, "\n{}", eddy_quote::plain(&notice.to_string()));
     }
     if report.diff.is_some() {
         say!(page, "\nThis was a dry run: nothing was written.");
@@ -59,7 +58,7 @@ pub fn say_changes(
 
 pub fn say_row(page: &mut Page, word: &str, path: &str, what: &str, detail: Option<&str>) {
     let style = if detail.is_some() || matches!(word, "stale" | "missing") { WARN } else { GOOD };
-    say!(page, "  {style}{word:<8}{style:#} {}  {DIM}{what}{DIM:#}", quote::plain(path));
+    say!(page, "  {style}{word:<8}{style:#} {}  {DIM}{what}{DIM:#}", eddy_quote::plain(path));
     page.block(detail.unwrap_or_default(), 11, WARN);
 }
 

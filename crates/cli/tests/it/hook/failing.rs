@@ -130,7 +130,7 @@ fn a_failed_capture_keeps_its_spool_until_one_succeeds() {
     let home = Home::new();
     home.configure("finalizer_quiet_seconds = 0");
     let archive =
-        home.put(home.data_dir().join(eddy_recall::ARCHIVE_FILE), "not a database ".repeat(99));
+        home.put(home.data_dir().join(eddy_archive::ARCHIVE_FILE), "not a database ".repeat(99));
     send(&home, &answers(0, "Done."));
     eventually(|| progress(&home)["failure"].is_string());
     let status = home.text(&["status"]);

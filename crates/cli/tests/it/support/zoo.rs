@@ -63,14 +63,23 @@ pub fn memory(home: &Home) -> eddy_recall::Memory {
     eddy_recall::Memory::open(settings).unwrap()
 }
 
-pub fn project(path: &str) -> eddy_recall::Project {
-    eddy_recall::Project::of(path.into())
+pub fn project(home: &Home, path: &str) -> eddy_recall::Project {
+    memory(home).archive().project_of(path).unwrap()
 }
 
 pub fn add_note(home: &Home, folder: &str, text: &str) {
-    memory(home).add_note(&project(folder), text, jiff::Timestamp::now()).unwrap();
+    memory(home)
+        .archive()
+        .add_note(&project(home, folder), eddy_archive::Note::new(text, jiff::Timestamp::now()))
+        .unwrap();
 }
 
 pub fn notes(home: &Home, folder: &str) -> Vec<String> {
-    memory(home).notes(&project(folder)).unwrap().into_iter().map(|note| note.text).collect()
+    memory(home)
+        .archive()
+        .notes(&project(home, folder))
+        .unwrap()
+        .into_iter()
+        .map(|note| note.text)
+        .collect()
 }

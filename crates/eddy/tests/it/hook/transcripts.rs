@@ -52,7 +52,7 @@ fn an_archived_transcript_goes_and_a_shorter_one_reverts_nothing() {
         assert!(!survives(&home, &eddy, &rows(prompts)), "{:?}", status(&eddy));
     }
     let memory = eddy.memory().unwrap();
-    let steps = memory.load(&memory.resolve("c1").unwrap()).unwrap().steps;
+    let steps = memory.archive().load(&memory.archive().resolve("c1").unwrap()).unwrap().steps;
     let texts: Vec<_> = steps.iter().map(|step| json!(step)["text"].take()).collect();
     let expected =
         ["one", "two", "three", "four"].map(|text| [text.into(), format!("Did {text}.")]);
@@ -65,13 +65,13 @@ fn an_archived_transcript_goes_and_a_shorter_one_reverts_nothing() {
 fn those_of_excluded_and_forgotten_conversations_go_too() {
     let (home, eddy) = installed("exclude = ['~/here']");
     assert!(!survives(&home, &eddy, &rows(&["pelican"])));
-    assert!(load(&home, "").memory().unwrap().resolve("c1").is_err());
+    assert!(load(&home, "").memory().unwrap().archive().resolve("c1").is_err());
 
     let (home, eddy) = installed("");
     send(&eddy, &prompt("c1", "Hi"));
     forget(&eddy, "c1");
     assert!(!survives(&home, &eddy, &rows(&["pelican"])));
-    assert!(eddy.memory().unwrap().resolve("c1").is_err());
+    assert!(eddy.memory().unwrap().archive().resolve("c1").is_err());
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use camino::Utf8Path;
 use eddy_shell::{CommandLine, Job, Role, Run, StepOutcome, Verdict};
 use trajectory_format::{Body, Kind, Step};
 
@@ -11,7 +10,7 @@ use super::signature::Signature;
 use super::{Case, CaseStep, Detail, may_have_failed};
 use crate::error::{Error, Result};
 use crate::work::places::Places;
-use crate::{Action, Filter, Key, Memory, Project, Summary, is_within};
+use crate::{Action, Filter, Key, Memory, Summary};
 
 /// How many edits and commands are given of a cure, and how many of the attempts before it.
 const MAX_STEPS: usize = 24;
@@ -42,7 +41,7 @@ pub(super) struct Tracer<'a> {
     signature: &'a Signature,
     places: Places,
     of_conversation: HashMap<Key, Events>,
-    /// The conversations of the project around a folder.
+    /// The conversations of each project, by its root.
     of_project: HashMap<String, Vec<Rc<Summary>>>,
 }
 
@@ -92,9 +91,15 @@ fn is_same_work(a: &[Job], b: &[Job]) -> bool {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(memory: &'a Memory, signature: &'a Signature) -> Self {
+    pub fn new(memory: &'a Memory, signature: &'a Signature) -> Result<Self> {
         let (of_conversation, of_project) = Default::default();
-        Self { memory, signature, places: Places::default(), of_conversation, of_project }
+        Ok(Self {
+            memory,
+            signature,
+            places: Places::new(memory.archive(), &[])?,
+            of_conversation,
+            of_project,
+        })
     }
 
     /// The episodes of one conversation, oldest first. `failures` has the steps that failed with
@@ -196,37 +201,44 @@ impl<'a> Tracer<'a> {
     }
 
     fn step(&self, event: &Event) -> Result<Step> {
-        let step = self.memory.steps(&event.summary, [event.action.step])?.pop();
-        let missing = || Error::damaged("a listed command or edit is not among the steps");
+        let step = self.memory.archive().steps(&event.summary, [event.action.step])?.pop();
+        let missing = || {
+            eddy_archive::Error::DamagedArchive(
+                "a listed command or edit is not among the steps".into(),
+            )
+            .into()
+        };
         step.map(|(_, step)| step).ok_or_else(missing)
     }
 
     /// What other conversations of the project did after `start`.
     fn events_elsewhere_after(&mut self, start: &Event) -> Result<Vec<Rc<Event>>> {
         let mut later = Vec::new();
-        for summary in self.project_of(&start.summary)? {
+        for summary in self.project_of(start)? {
             if summary.key != start.summary.key && summary.updated >= start.action.at {
                 later.extend(
-                    self.events(&summary)?.iter().filter(|event| start.precedes(event)).cloned(),
+                    self.events(&summary)?
+                        .iter()
+                        .filter(|event| {
+                            event.action.step >= summary.inherited && start.precedes(event)
+                        })
+                        .cloned(),
                 );
             }
         }
         Ok(later)
     }
 
-    fn project_of(&mut self, summary: &Summary) -> Result<Vec<Rc<Summary>>> {
-        let Some(folder) = &summary.project else { return Ok(Vec::new()) };
-        if !self.of_project.contains_key(folder) {
-            let project = Project::named(folder, Utf8Path::new("/"));
-            let is_repository = project.is_repository();
-            // Any other folder, such as a home, may hold many projects.
-            let found = self.memory.list_where(&Filter::project(project), usize::MAX, |other| {
-                Ok(is_repository
-                    || other.project.as_ref().is_some_and(|own| is_within(folder, own)))
-            })?;
-            self.of_project.insert(folder.clone(), found.into_iter().map(Rc::new).collect());
+    /// The conversations of the project that an event worked in.
+    fn project_of(&mut self, event: &Event) -> Result<Vec<Rc<Summary>>> {
+        let (projects, step) = (&self.places.projects, Some(event.action.step));
+        let Some(root) = projects.root_of(&event.summary, step) else { return Ok(Vec::new()) };
+        if !self.of_project.contains_key(root) {
+            let filter = Filter { project: projects.of(&event.summary, step), ..Filter::default() };
+            let found = self.memory.archive().list(&filter, usize::MAX)?;
+            self.of_project.insert(root.to_owned(), found.into_iter().map(Rc::new).collect());
         }
-        Ok(self.of_project[folder].clone())
+        Ok(self.of_project[root].clone())
     }
 
     /// The commands and edits of a conversation, in order.
@@ -236,7 +248,7 @@ impl<'a> Tracer<'a> {
         }
         let mut events = Vec::new();
         for kind in [Kind::Command, Kind::Edit] {
-            for action in self.memory.actions(summary, kind)? {
+            for action in self.memory.archive().actions(summary, kind)? {
                 let line = if kind == Kind::Command { action.subject.as_str() } else { "" };
                 let jobs = CommandLine::parse(line).jobs(self.places.locator(&action, summary));
                 events.push(Rc::new(Event { summary: summary.clone(), action, jobs }));
@@ -262,9 +274,13 @@ impl<'a> Tracer<'a> {
                 Detail::Command { command: run.command, exit_code: run.exit_code }
             }
             Body::Edit(edit) => Detail::Edit { path: edit.path, diff: edit.diff },
-            _ => return Err(Error::damaged("a listed command or edit is another kind of step")),
+            _ => return Err(damaged("a listed command or edit is another kind of step")),
         };
         let conversation = Summary::clone(summary);
         Ok(CaseStep { conversation, step: action.step, at: action.at, detail, outcome })
     }
+}
+
+fn damaged(cause: &str) -> Error {
+    eddy_archive::Error::DamagedArchive(cause.to_owned()).into()
 }

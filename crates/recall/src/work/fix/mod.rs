@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use eddy_archive::Scope;
 use eddy_shell::{CommandLine, Job, StepOutcome, Verdict};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -15,7 +16,7 @@ use trajectory_format::{Body, Kind, Step};
 
 use self::episodes::{Episode, Tracer};
 use self::signature::Signature;
-use super::{Question, Visible, id_only};
+use super::{Question, id_only};
 use crate::error::Result;
 use crate::index::{Facts, Index, searchable};
 use crate::{Memory, Summary};
@@ -122,14 +123,16 @@ impl Memory {
     /// Finds the error in the question, which may be one line or a program's whole output.
     pub fn fix(&mut self, question: &Question) -> Result<Fixes> {
         // The archive holds the error without its secrets.
-        let signature = Signature::of(&self.settings.redactor.redact(&question.text));
+        let signature = Signature::of(&self.archive.settings().redactor.redact(&question.text));
         let terms = signature.terms();
         let candidates = self.with_index(|_, index| candidates(index, &terms))?;
         let _snapshot = self.archive.snapshot()?;
-        let mut visible = Visible::new(self, &question.filter);
+        let mut scope = self.archive.scope(&question.filter);
         let mut by_conversation = BTreeMap::new();
         for (_, facts) in candidates.iter().take_while(|(held, _)| *held == terms.len()) {
-            if let Some(summary) = visible.get(facts.conversation)? {
+            if let Some(summary) = scope.summary(facts.conversation)?
+                && scope.has_step(facts.conversation, facts.step)?
+            {
                 let newest_first = Reverse((summary.updated, summary.key));
                 by_conversation
                     .entry(newest_first)
@@ -139,7 +142,7 @@ impl Memory {
             }
         }
 
-        let mut tracer = Tracer::new(self, &signature);
+        let mut tracer = Tracer::new(self, &signature)?;
         let mut fixes = Fixes { error: signature.line.clone(), ..Fixes::default() };
         let mut episodes = Vec::new();
         for (summary, mut steps) in by_conversation.into_values() {
@@ -152,7 +155,7 @@ impl Memory {
             }
         }
         if episodes.is_empty() {
-            fixes.similar = self.similar(&candidates, &signature, &mut visible)?;
+            fixes.similar = self.similar(&candidates, &signature, &mut scope)?;
             return Ok(fixes);
         }
         let (episodes, more) = question.window(ranked(episodes));
@@ -170,7 +173,7 @@ impl Memory {
         mentions: &mut Vec<Mention>,
     ) -> Result<BTreeMap<u32, (String, Step)>> {
         let mut failures = BTreeMap::new();
-        for (number, step) in self.steps(summary, steps)? {
+        for (number, step) in self.archive().steps(summary, steps)? {
             let line = match &step.body {
                 Body::Command(run) => signature.find(&run.output),
                 _ => signature.find(&searchable(&step)),
@@ -194,13 +197,14 @@ impl Memory {
         &self,
         candidates: &[(usize, Facts)],
         signature: &Signature,
-        visible: &mut Visible<'_>,
+        scope: &mut Scope<'_>,
     ) -> Result<Vec<Mention>> {
         let mut similar: Vec<Mention> = Vec::new();
         let mut read = 0;
         for (_, facts) in candidates.iter().filter(|(_, facts)| facts.kind == Some(Kind::Command)) {
-            let Some(summary) = visible.get(facts.conversation)? else { continue };
-            if let Some((number, step)) = self.steps(&summary, [facts.step])?.pop()
+            let Some(summary) = scope.summary(facts.conversation)? else { continue };
+            if scope.has_step(facts.conversation, facts.step)?
+                && let Some((number, step)) = self.archive().steps(&summary, [facts.step])?.pop()
                 && let Body::Command(run) = &step.body
                 && may_have_failed(&step)
                 && let Some(line) = signature.find_similar(&run.output)

@@ -4,7 +4,6 @@ use eddy_shell::error_line;
 
 use super::atoms::{Atom, QUOTES, atoms};
 use crate::index::words::{terms, words};
-use crate::quote;
 
 /// How much of the key line is compared.
 const MAX_LINE_BYTES: usize = 2000;
@@ -49,10 +48,10 @@ pub(super) struct Signature {
 
 impl Signature {
     pub fn of(error: &str) -> Self {
-        let error = quote::plain(error);
+        let error = eddy_quote::plain(error);
         let lines: Vec<_> = error
             .lines()
-            .map(|line| quote::line(line, MAX_LINE_BYTES))
+            .map(|line| eddy_quote::line(line, MAX_LINE_BYTES))
             .filter(|line| !line.is_empty())
             .collect();
         let line = key_line(&lines);
@@ -94,7 +93,7 @@ impl Signature {
             (shared.count(), line)
         });
         let (shared, line) = scored.max_by_key(|&(shared, _)| shared)?;
-        (2 * shared > self.key.len()).then(|| quote::line(line, QUOTED_CHARS))
+        (2 * shared > self.key.len()).then(|| eddy_quote::line(line, QUOTED_CHARS))
     }
 
     /// Whether the run starts and stops where the key does. `KeyError: 'user id'` holds the words
@@ -199,7 +198,7 @@ fn quoted(text: &str, run: &[Atom]) -> String {
     let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
     let line_end = text[end..].find('\n').map_or(text.len(), |at| end + at);
     let from = if start - line_start > LEAD_BYTES { start } else { line_start };
-    quote::line(&text[from..line_end], QUOTED_CHARS)
+    eddy_quote::line(&text[from..line_end], QUOTED_CHARS)
 }
 
 #[cfg(test)]
@@ -325,7 +324,7 @@ mod tests {
 
         #[test]
         fn any_line_is_the_same_as_itself(line in r#"[a-cé数0-9 :/\\.'"(),|~-]{0,30} oops"#) {
-            prop_assert!(Signature::of(&line).find(&crate::quote::one_line(&line)).is_some());
+            prop_assert!(Signature::of(&line).find(&eddy_quote::one_line(&line)).is_some());
         }
     }
 }

@@ -1,0 +1,117 @@
+//! The one way from a source's text to the archive.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::mem;
+
+use eddy_redact::{Scrub, Scrubber};
+use eddy_shell::CommandLine;
+use serde_json::Value;
+use trajectory_format::{Body, Conversation, Step, Text};
+
+use crate::merge::Copies;
+
+/// All that is stored of a conversation. The archive takes nothing but `Redacted<Record>`.
+pub(crate) struct Record {
+    pub copies: Copies,
+    /// The folders that it touched.
+    pub visits: BTreeSet<String>,
+}
+
+impl Scrub for Record {
+    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
+        for copy in self.copies.values_mut() {
+            Texts(&mut copy.conversation).scrub(scrubber);
+        }
+        let visits = mem::take(&mut self.visits).into_iter().map(|mut folder| {
+            scrubber.text(&mut folder);
+            folder
+        });
+        self.visits = visits.collect();
+    }
+}
+
+/// Lends the texts of a conversation or a step to the redactor.
+pub(crate) struct Texts<'a, T>(pub &'a mut T);
+
+impl Scrub for Texts<'_, Conversation> {
+    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
+        // Output that is only the value of a secret can be told by its command alone.
+        for step in &mut self.0.steps {
+            match &mut step.body {
+                Body::Command(run) => scrubber.command_output(&run.command, &mut run.output),
+                Body::Tool(call) if !call.output.is_empty() => {
+                    scrubber.command_output(
+                        &format!("{} {}", call.name, call.arguments),
+                        &mut call.output,
+                    );
+                }
+                _ => {}
+            }
+        }
+        self.0.visit_texts(&mut |text| scrub_text(text, scrubber));
+    }
+}
+
+impl Scrub for Texts<'_, Step> {
+    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
+        self.0.folder.iter_mut().for_each(|folder| scrubber.text(folder));
+        self.0.body.visit_texts(&mut |text| scrub_text(text, scrubber));
+    }
+}
+
+fn scrub_text(text: Text<'_>, scrubber: &mut Scrubber<'_>) {
+    match text {
+        Text::Plain(text) => scrubber.text(text),
+        Text::Json(value) => scrubber.json(value),
+    }
+}
+
+/// Takes out escape codes and eddy's own words. It comes before redaction.
+pub(crate) fn tidy(conversation: &mut Conversation) {
+    for step in &mut conversation.steps {
+        match &mut step.body {
+            Body::Command(run)
+                if run.exit_code.is_none_or(|code| code == 0) && only_asks_eddy(&run.command) =>
+            {
+                omit(&mut run.output);
+            }
+            Body::Tool(call) if call.server.as_deref() == Some("eddy") => omit(&mut call.output),
+            _ => {}
+        }
+    }
+    conversation.visit_texts(&mut |text| match text {
+        Text::Plain(text) => tidy_text(text),
+        Text::Json(value) => tidy_json(value),
+    });
+    conversation.steps.retain(|step| {
+        !matches!(&step.body, Body::Prompt { text } | Body::Reply { text } | Body::Thinking { text } if text.is_empty())
+    });
+}
+
+fn only_asks_eddy(line: &str) -> bool {
+    line.contains("eddy") && CommandLine::parse(line).only_prints_from("eddy")
+}
+
+fn omit(output: &mut String) {
+    if !output.is_empty() {
+        eddy_quote::OMITTED.clone_into(output);
+    }
+}
+
+fn tidy_text(text: &mut String) {
+    for rewrite in [eddy_quote::without_escape_codes, eddy_quote::without_frames] {
+        if let Cow::Owned(rewritten) = rewrite(text) {
+            *text = rewritten;
+        }
+    }
+}
+
+fn tidy_json(value: &mut Value) {
+    match value {
+        Value::String(text) => tidy_text(text),
+        Value::Array(items) => items.iter_mut().for_each(tidy_json),
+        Value::Object(fields) => fields.values_mut().for_each(tidy_json),
+        _ => {}
+    }
+}

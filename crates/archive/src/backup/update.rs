@@ -1,0 +1,163 @@
+//! Brings a backup up to date.
+//!
+//! It is merged into in place, so no temporary copy is made, and nothing excluded or forgotten
+//! ever reaches its disk.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use eddy_files::private;
+use eddy_redact::RULES_VERSION;
+use serde::Serialize;
+
+use super::restore::merge;
+use super::sealed::{self, SealedCopies};
+use crate::admit::Record;
+use crate::archive::{ARCHIVE_FILE, Archive};
+use crate::db::{self, Absorbed, Arrival, Db, Key, Salvage, Writer};
+use crate::error::{Error, Result};
+use crate::exclusion::Exclusions;
+use crate::project::Disk;
+use crate::settings::Settings;
+
+/// What a backup folder holds now.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Backup {
+    /// How many conversations its archive has.
+    pub conversations: u32,
+    /// How many of them come from earlier backups alone.
+    pub only_in_backup: usize,
+    /// How many were left out because their project is excluded.
+    pub excluded: usize,
+    /// How many were dropped or left out because they were forgotten, here or in the backup.
+    pub forgotten: usize,
+    /// Where its earlier archive was moved, if that was damaged.
+    pub set_aside: Option<Utf8PathBuf>,
+    /// The agents' sealed files.
+    pub sealed: SealedCopies,
+}
+
+impl Archive {
+    /// Brings the backup in `folder` up to date. It loses only what was forgotten, and a kill
+    /// leaves it usable. The data folder is only read.
+    pub fn backup(&self, folder: &Utf8Path) -> Result<Backup> {
+        if self.is_in_data_folder(folder) {
+            return Err(Error::InDataFolder(folder.to_owned()));
+        }
+        // Nothing is forgotten or scrubbed halfway through.
+        let _lock = self
+            .lock()
+            .map(Some)
+            .or_else(|error| if error.is_refused_write() { Ok(None) } else { Err(error) })?;
+        self.verify()?;
+        private::create_dir(folder).map_err(Error::at(folder))?;
+        let (target, set_aside) = self.open_backup(folder)?;
+        let mut report = Backup { set_aside, ..Backup::default() };
+
+        let mut writer = Writer::new(&target, &self.settings.home, self.now())?;
+        let (state, redactor) = (target.state()?, &self.settings.redactor);
+        if state.rules_version < RULES_VERSION
+            || redactor.patterns_fingerprint().is_some_and(|own| Some(own) != state.patterns)
+        {
+            target.rescrub(redactor, Some(&mut writer))?;
+        }
+        target.lift_like(&self.db)?;
+        report.forgotten = writer.forget(&self.db.tombstones()?)?;
+        let hidden: HashSet<_> = self.hidden()?.into_iter().map(|summary| summary.key).collect();
+        let (mut copied, mut theirs) = (HashSet::new(), HashSet::new());
+        for key in self.db.keys()?.into_iter().filter(|key| !hidden.contains(key)) {
+            match self.copy_into(&mut writer, key)? {
+                Absorbed::Forgotten => report.forgotten += 1,
+                Absorbed::Added(there) | Absorbed::Changed(there) | Absorbed::Unchanged(there) => {
+                    copied.insert(key);
+                    theirs.insert(there);
+                }
+            }
+            writer.commit_if_full()?;
+        }
+        let excluded = self.excluded_folders()?;
+        for stored in self
+            .db
+            .notes()?
+            .into_iter()
+            .filter(|stored| stored.folder.is_none_or(|own| !excluded.contains(&own)))
+        {
+            let recorded = Vec::from_iter(self.db.folder_of_note(&stored));
+            writer.add_note(&stored.project, &redactor.scrub(stored.note), &recorded)?;
+        }
+        writer.commit()?;
+        if target.state()?.wipe_pending {
+            target.wipe()?;
+        }
+
+        report.conversations = target.count()?;
+        report.only_in_backup = (report.conversations as usize).saturating_sub(theirs.len());
+        report.excluded = hidden.len();
+        report.sealed =
+            sealed::copy(self, &copied, &target.tombstones()?.into_iter().collect(), folder)?;
+        Ok(report)
+    }
+
+    pub(super) fn is_in_data_folder(&self, path: &Utf8Path) -> bool {
+        let mut disk = Disk::default();
+        disk.look(path.as_str()).real.starts_with(&disk.look(self.settings.data_dir.as_str()).real)
+    }
+
+    /// Opens the backup's archive. A damaged one is moved aside, and what can be read of it is
+    /// merged into a new one.
+    fn open_backup(&self, folder: &Utf8Path) -> Result<(Db, Option<Utf8PathBuf>)> {
+        let (path, now) = (folder.join(ARCHIVE_FILE), self.now());
+        let open = || db::open(&path, &self.settings.home, now);
+        let is_sound = match path
+            .metadata()
+            .is_ok_and(|file| file.len() > 0)
+            .then(|| Salvage::open(&path, now))
+        {
+            None => true,
+            Some(Err(Error::Ruined(_))) => false,
+            Some(earlier) => earlier?.db.verify().is_ok(),
+        };
+        if is_sound {
+            return Ok((open()?, None));
+        }
+        let places = (1..).map(|number| folder.join(format!("damaged-{number}")));
+        let place = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
+        let moved = place.join(ARCHIVE_FILE);
+        private::create_dir(&place)
+            .and_then(|()| fs::rename(&path, &moved))
+            .map_err(Error::at(&path))?;
+        let target = open()?;
+        if let Ok(earlier) = Salvage::open(&moved, now) {
+            let mut writer = Writer::new(&target, &self.settings.home, now)?;
+            writer.forget(&[earlier.tombstones(), self.db.tombstones()?].concat())?;
+            merge(
+                &earlier,
+                &mut writer,
+                &Settings { exclusions: Exclusions::default(), ..self.settings.clone() },
+            )?;
+            writer.commit()?;
+        }
+        Ok((target, Some(place)))
+    }
+
+    fn copy_into(&self, writer: &mut Writer<'_>, key: Key) -> Result<Absorbed> {
+        let head = self.db.head(key)?.unwrap_or_default();
+        if let Some(&there) = writer.db.keys_of(&head)?.first()
+            && writer.db.digest(there)? == self.db.digest(key)?
+        {
+            return Ok(Absorbed::Unchanged(there));
+        }
+        let mut copies = self.db.copies(key)?;
+        // A file of this machine's says nothing on the machine that restores the backup.
+        copies.values_mut().for_each(|copy| copy.file.clear());
+        let visits: BTreeSet<_> = self.db.visits(key)?.lines().map(str::to_owned).collect();
+        let record = self.settings.redactor.scrub(Record { copies, visits });
+        writer.absorb(Arrival {
+            leads: true,
+            folders: self.db.folders_of(key)?,
+            ..Arrival::new(record)
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Reads what format 1 spelled into ids, as the relations that are now recorded.
+//!
+//! These are facts of a released format, so they name the agents of its time and never change.
+
+use camino::Utf8Path;
+use jiff::Timestamp;
+use trajectory_format::{Agent, Conversation, Form, Link};
+
+use super::summary::Key;
+use super::write::Writer;
+use crate::error::Result;
+
+/// Writes each conversation again. Only its first page changes, since steps are spelled as before.
+pub(super) fn migrate(writer: &mut Writer<'_>, last_written: Timestamp) -> Result<()> {
+    let db = writer.db;
+    db.run(
+        "UPDATE forgotten SET until = ?1 WHERE agent = 'devin'",
+        [last_written.as_microsecond()],
+    )?;
+    for key in db.column::<Key>("SELECT key FROM conversations ORDER BY form, key", [])? {
+        let mut copies = db.copies(key)?;
+        for copy in copies.values_mut() {
+            upgrade(&mut copy.conversation);
+        }
+        let sql = "UPDATE attachments SET generation = (SELECT generation + 1 FROM state)
+                   WHERE (conversation, generation) IN (SELECT key, generation FROM conversations WHERE key = ?1)";
+        db.run(sql, [key])?;
+        let visits = writer.visits_of(&copies);
+        writer.write_copies(Some(key), &copies, &[])?;
+        writer.add_visits(key, &visits)?;
+    }
+    for project in db.column::<String>("SELECT DISTINCT project FROM notes", [])? {
+        let folder = writer.workspace(&project, &[])?;
+        db.run("UPDATE notes SET folder = ?2 WHERE project = ?1", (project, folder))?;
+    }
+    Ok(())
+}
+
+/// Nothing in an archive was forgotten after its file was last written.
+pub(super) fn last_written(path: &Utf8Path, now: Timestamp) -> Timestamp {
+    let modified = path.metadata().and_then(|metadata| metadata.modified());
+    modified.ok().and_then(|time| time.try_into().ok()).unwrap_or(now)
+}
+
+pub(super) fn upgrade(conversation: &mut Conversation) {
+    let is_sub_agent = conversation.steps.iter().all(|step| step.depth > 0);
+    let parent = match conversation.form {
+        Form::Plan => conversation.id.strip_prefix("plan-"),
+        _ => {
+            conversation.id.rsplit_once("-of-").filter(|_| is_sub_agent).map(|(_, session)| session)
+        }
+    };
+    conversation.parent =
+        parent.map(|id| Link { agent: conversation.agent.clone(), id: id.to_owned() });
+    if conversation.agent == Agent::DEVIN && conversation.form == Form::Dialogue {
+        conversation.incarnation = conversation.started;
+    }
+    // An alias of a message's id, a dot and its time made a fork one with its original.
+    let is_opening = |alias: &mut String| {
+        alias
+            .rsplit_once('.')
+            .is_some_and(|(id, time)| id.len() >= 20 && time.parse::<i64>().is_ok())
+    };
+    conversation.opening = conversation.aliases.extract_if(.., is_opening).last();
+}

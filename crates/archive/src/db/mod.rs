@@ -1,0 +1,35 @@
+//! All SQL: one SQLite file of whole, redacted conversations.
+
+mod absorb;
+mod actions;
+mod connection;
+mod derived;
+mod folders;
+mod format_1;
+mod names;
+mod notes;
+mod open;
+mod pages;
+mod read;
+mod relations;
+mod rescrub;
+mod salvage;
+mod sources;
+mod summary;
+mod tombstones;
+mod wipe;
+mod write;
+
+pub(crate) use self::absorb::{Absorbed, Arrival};
+pub use self::actions::Action;
+pub(crate) use self::connection::Db;
+pub(crate) use self::names::{Names, Tombstone, Tombstones};
+pub use self::notes::Note;
+pub(crate) use self::open::{open, open_existing};
+pub use self::read::Change;
+pub use self::rescrub::Rescrub;
+pub(crate) use self::salvage::Salvage;
+pub use self::sources::{Problem, SkippedRows, SourceReport};
+pub(crate) use self::sources::{SourceOutcome, SourceRows};
+pub use self::summary::{Key, Relative, Summary};
+pub(crate) use self::write::{Encoder, Writer};

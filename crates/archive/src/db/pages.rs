@@ -1,0 +1,97 @@
+//! Conversations as compressed pages of JSON lines, so that one step can be read without the rest.
+
+use std::cell::RefCell;
+use std::io;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use trajectory_format::Conversation;
+use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe;
+
+use crate::error::{Error, Result};
+
+/// A page ends with the step that takes it past this size.
+const PAGE_BYTES: usize = 16 * 1024;
+
+/// How many model calls share a page.
+const PAGE_CALLS: usize = 256;
+
+/// A page that claims to unpack to more is damaged.
+const MAX_PAGE_BYTES: u64 = 4 << 30;
+
+/// The `first_step` of the page that holds all but the steps and calls.
+pub(super) const HEAD: i64 = -1;
+
+pub(super) struct Page {
+    pub first_step: i64,
+    pub data: Vec<u8>,
+}
+
+/// Compresses pages. One serves a thread.
+pub(super) struct Packer {
+    compressor: Compressor<'static>,
+    json: Vec<u8>,
+}
+
+impl Packer {
+    pub fn new() -> Self {
+        let compressor = Compressor::new(1).and_then(|mut compressor| {
+            compressor.include_checksum(true)?;
+            io::Result::Ok(compressor)
+        });
+        Self { compressor: compressor.expect("the parameters are valid"), json: Vec::new() }
+    }
+
+    /// The head, the pages of steps, and the pages of model calls.
+    pub fn pages(&mut self, conversation: &Conversation) -> Vec<Page> {
+        let mut pages = vec![Page { first_step: HEAD, data: self.whole(&conversation.head()) }];
+        let mut first_step = 0;
+        for (next, step) in (1..).zip(&conversation.steps) {
+            self.push(step);
+            if self.json.len() >= PAGE_BYTES || next == conversation.steps.len() as i64 {
+                pages.push(Page { first_step, data: self.finish() });
+                first_step = next;
+            }
+        }
+        for (number, calls) in (1..).zip(conversation.calls.chunks(PAGE_CALLS)) {
+            calls.iter().for_each(|call| self.push(call));
+            pages.push(Page { first_step: HEAD - number, data: self.finish() });
+        }
+        pages
+    }
+
+    pub fn whole(&mut self, conversation: &Conversation) -> Vec<u8> {
+        self.push(conversation);
+        self.finish()
+    }
+
+    fn push(&mut self, value: &impl Serialize) {
+        serde_json::to_writer(&mut self.json, value).expect("the model has only string keys");
+        self.json.push(b'\n');
+    }
+
+    fn finish(&mut self) -> Vec<u8> {
+        let data = self.compressor.compress(&self.json).expect("the buffer has room for any input");
+        self.json.clear();
+        data
+    }
+}
+
+/// The JSON lines of a page.
+pub(super) fn unpack(data: &[u8]) -> Result<String> {
+    thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
+    let size = zstd_safe::get_frame_content_size(data)
+        .ok()
+        .flatten()
+        .filter(|&size| size <= MAX_PAGE_BYTES);
+    let size = size.ok_or_else(|| Error::damaged("a page has no valid header"))?;
+    let json =
+        DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(data, size as usize));
+    String::from_utf8(json.map_err(Error::damaged)?).map_err(Error::damaged)
+}
+
+pub(super) fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
+    // The parser's own message could quote the text.
+    serde_json::from_str(line).map_err(|_| Error::damaged("a page holds invalid JSON"))
+}

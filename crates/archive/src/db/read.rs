@@ -1,0 +1,230 @@
+//! Finds and loads archived conversations.
+
+use std::ops::{ControlFlow, Range};
+
+use eddy_agent_logs::Fidelity;
+use jiff::Timestamp;
+use rusqlite::OptionalExtension;
+use trajectory_format::{Conversation, Form, ModelCall, Step};
+
+use super::connection::Db;
+use super::pages::{self, HEAD};
+use super::summary::{Key, SELECT, Summary};
+use crate::error::{Error, Result};
+use crate::merge::{Copies, SourceCopy};
+
+/// An entry of the feed: a conversation's steps from `first_step` on are new or have changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// The conversation. Its title may have changed too.
+    pub conversation: Key,
+    /// All steps before this one are as they were.
+    pub first_step: u32,
+}
+
+impl Db {
+    pub fn summary(&self, key: Key) -> Result<Option<Summary>> {
+        Ok(self.rows(&format!("{SELECT} WHERE key = ?1"), [key], Summary::from_row)?.pop())
+    }
+
+    /// Visits the conversations, newest first. The undated, and those dated after `horizon`, come last.
+    pub fn each_summary(
+        &self,
+        horizon: Timestamp,
+        mut visit: impl FnMut(Summary) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let _snapshot = self.snapshot()?;
+        for test in ["updated <= ?1", "updated > ?1 OR updated IS NULL"] {
+            let mut select = self.sql.prepare_cached(&format!(
+                "{SELECT} WHERE {test} ORDER BY updated DESC, key DESC"
+            ))?;
+            for found in select.query_map([horizon.as_microsecond()], Summary::from_row)? {
+                if visit(found?)?.is_break() {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The sub-agents and plans of a conversation, oldest first.
+    pub fn children(&self, key: Key) -> Result<Vec<Summary>> {
+        self.rows(
+            &format!("{SELECT} WHERE parent = ?1 ORDER BY started, key"),
+            [key],
+            Summary::from_row,
+        )
+    }
+
+    /// Its forks and imported copies.
+    pub fn offshoots(&self, key: Key) -> Result<Vec<Summary>> {
+        self.rows(&format!("{SELECT} WHERE original = ?1"), [key], Summary::from_row)
+    }
+
+    /// The conversations of which an answer may see only some steps.
+    pub fn divided(&self) -> Result<Vec<Key>> {
+        let sql = "SELECT key FROM conversations WHERE original NOT NULL
+                   UNION ALL SELECT key FROM conversations INDEXED BY conversations_that_move WHERE moves NOT NULL";
+        self.column(sql, [])
+    }
+
+    pub fn keys(&self) -> Result<Vec<Key>> {
+        self.column("SELECT key FROM conversations ORDER BY key", [])
+    }
+
+    pub fn count(&self) -> Result<u32> {
+        Ok(self.value("SELECT count(*) FROM conversations", [])?.unwrap_or(0))
+    }
+
+    pub fn count_of(&self, form: &Form) -> Result<u32> {
+        Ok(self
+            .value("SELECT count(*) FROM conversations WHERE form = ?1", [form.name()])?
+            .unwrap_or(0))
+    }
+
+    pub fn changes_since(&self, generation: i64) -> Result<Vec<Change>> {
+        let sql =
+            "SELECT conversation, min(first_step) FROM changes INDEXED BY changes_by_generation
+                   WHERE generation > ?1 GROUP BY 1";
+        self.rows(sql, [generation], |row| {
+            Ok(Change { conversation: row.get(0)?, first_step: row.get(1)? })
+        })
+    }
+
+    /// The ids that start with `prefix`, in order.
+    pub fn ids_starting(&self, prefix: &str) -> Result<Vec<(String, Key)>> {
+        let sql = "SELECT id, conversation FROM ids WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id";
+        self.rows(sql, [prefix], |row| row.try_into())
+    }
+
+    /// A conversation without its steps and calls; `None` if it is gone.
+    pub fn head(&self, key: Key) -> Result<Option<Conversation>> {
+        self.pages(key, HEAD..0)?.pop().map(|(_, json)| pages::parse(&json)).transpose()
+    }
+
+    pub fn calls(&self, key: Key) -> Result<Vec<ModelCall>> {
+        let pages = self.pages(key, i64::MIN..HEAD)?;
+        pages.iter().rev().flat_map(|(_, json)| json.lines()).map(pages::parse).collect()
+    }
+
+    /// A conversation as it is stored; `None` if it is gone.
+    pub fn load(&self, key: Key) -> Result<Option<Conversation>> {
+        let _snapshot = self.snapshot()?;
+        let Some(mut conversation) = self.head(key)? else { return Ok(None) };
+        conversation.calls.extend(self.calls(key)?);
+        self.each_step(key, 0, |_, step| {
+            conversation.steps.push(step);
+            Ok(())
+        })?;
+        Ok(Some(conversation))
+    }
+
+    /// Visits the steps from number `first` on, with one page in memory at a time.
+    pub fn each_step(
+        &self,
+        key: Key,
+        first: u32,
+        mut visit: impl FnMut(u32, Step) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT first_step, data FROM pages WHERE conversation = ?1 AND first_step >=
+                   (SELECT max(0, max(first_step)) FROM pages WHERE conversation = ?1 AND first_step <= ?2)
+                   ORDER BY first_step";
+        let mut select = self.sql.prepare_cached(sql)?;
+        let mut rows = select.query((key, first))?;
+        while let Some(row) = rows.next()? {
+            let json = pages::unpack(row.get_ref(1)?.as_blob().map_err(Error::damaged)?)?;
+            for (number, line) in
+                (row.get::<_, u32>(0)?..).zip(json.lines()).filter(|(number, _)| *number >= first)
+            {
+                visit(number, pages::parse(line)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The steps with these numbers, in the order asked for. Only their pages are read.
+    pub fn steps(
+        &self,
+        key: Key,
+        numbers: impl IntoIterator<Item = u32>,
+    ) -> Result<Vec<(u32, Step)>> {
+        let _snapshot = self.snapshot()?;
+        let sql = "SELECT first_step, data FROM pages WHERE conversation = ?1
+                   AND first_step BETWEEN 0 AND ?2 ORDER BY first_step DESC LIMIT 1";
+        let mut page = (0, String::new());
+        let mut steps = Vec::new();
+        for number in numbers {
+            let line = |(first, json): &(u32, String)| {
+                json.lines().nth(number.checked_sub(*first)? as usize).map(pages::parse)
+            };
+            let mut step = line(&page);
+            if step.is_none() {
+                let Some((first, data)) =
+                    self.rows(sql, (key, number), |row| <(u32, Vec<u8>)>::try_from(row))?.pop()
+                else {
+                    continue;
+                };
+                page = (first, pages::unpack(&data)?);
+                step = line(&page);
+            }
+            steps.extend(step.transpose()?.map(|step| (number, step)));
+        }
+        Ok(steps)
+    }
+
+    pub fn copies(&self, key: Key) -> Result<Copies> {
+        let sql =
+            "SELECT origin, version, data FROM copies WHERE conversation = ?1 AND fidelity = ?2";
+        let mut copies = Copies::new();
+        for fidelity in Fidelity::ALL {
+            let row = self.sql.prepare_cached(sql)?.query_row((key, fidelity as u8), |row| {
+                <(String, u32, Option<Vec<u8>>)>::try_from(row)
+            });
+            let Some((file, version, data)) = row.optional()? else { continue };
+            let conversation = match data {
+                Some(data) => pages::parse(&pages::unpack(&data)?)?,
+                None => {
+                    self.load(key)?.ok_or_else(|| Error::damaged("a conversation has no pages"))?
+                }
+            };
+            copies.insert(fidelity, SourceCopy { file, version, conversation });
+        }
+        Ok(copies)
+    }
+
+    /// A hash of a conversation's stored bytes, which is the same in every archive that has them.
+    pub fn digest(&self, key: Key) -> Result<i64> {
+        let sql = "SELECT data FROM pages WHERE conversation = ?1
+                   UNION ALL SELECT data FROM copies WHERE conversation = ?1 AND data NOT NULL";
+        let each = self
+            .rows(sql, [key], |row| Ok(eddy_files::stamp::digest(0, row.get_ref(0)?.as_blob()?)))?;
+        Ok(each.into_iter().fold(0, i64::wrapping_add))
+    }
+
+    /// Reads every page of the file and every conversation's checksums.
+    pub fn verify(&self) -> Result<()> {
+        self.check_structure()?;
+        let mut blobs = self.sql.prepare(
+            "SELECT data FROM pages UNION ALL SELECT data FROM copies WHERE data NOT NULL",
+        )?;
+        let mut rows = blobs.query([])?;
+        while let Some(row) = rows.next()? {
+            pages::unpack(row.get_ref(0)?.as_blob().map_err(Error::damaged)?)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_structure(&self) -> Result<()> {
+        let verdict: String = self.value("PRAGMA quick_check(1)", [])?.unwrap_or_default();
+        if verdict == "ok" { Ok(()) } else { Err(Error::damaged(verdict)) }
+    }
+
+    fn pages(&self, key: Key, first_steps: Range<i64>) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT first_step, data FROM pages WHERE conversation = ?1
+                   AND first_step >= ?2 AND first_step < ?3 ORDER BY first_step";
+        let packed = self.rows(sql, (key, first_steps.start, first_steps.end), |row| {
+            <(i64, Vec<u8>)>::try_from(row)
+        })?;
+        packed.into_iter().map(|(first, data)| Ok((first, pages::unpack(&data)?))).collect()
+    }
+}

@@ -1,0 +1,112 @@
+//! Decides how a new copy of a conversation meets the one that is kept.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::mem;
+
+use eddy_agent_logs::{Fidelity, Format};
+use jiff::Timestamp;
+use trajectory_format::{Conversation, Step};
+
+use super::combine::combine;
+use super::correct::{Evidence, correct};
+use super::update::{Overlap, update};
+
+/// All that one kind of source has held of a conversation.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SourceCopy {
+    /// The file that it was last read from. Only that file can show a step as reverted.
+    pub file: String,
+    /// The versions of its reader and of the redaction rules, added up.
+    pub version: u32,
+    pub conversation: Conversation,
+}
+
+pub(crate) type Copies = BTreeMap<Fidelity, SourceCopy>;
+
+/// What is known of a copy that was just read from its source.
+pub(crate) struct Fresh {
+    pub format: &'static Format,
+    pub row_times: Vec<Timestamp>,
+    /// Whether an older version had read this source before.
+    pub was_read_worse: bool,
+}
+
+/// The conversation that the user sees.
+pub(crate) fn view(copies: &Copies) -> Option<Cow<'_, Conversation>> {
+    let fullest_first = copies.values().rev().map(|copy| Cow::Borrowed(&copy.conversation));
+    fullest_first.reduce(|lead, lesser| Cow::Owned(combine(lead.into_owned(), lesser.into_owned())))
+}
+
+/// Merges a new reading. After a correction, it returns the steps that the source no longer holds.
+pub(crate) fn add_fresh(copies: &mut Copies, arrived: Copies, fresh: &Fresh) -> Vec<Step> {
+    let mut leftovers = Vec::new();
+    for (fidelity, new) in arrived {
+        let Some(kept) = copies.get_mut(&fidelity) else {
+            copies.insert(fidelity, new);
+            continue;
+        };
+        let is_same_file = new.file == kept.file;
+        // A file that was only renamed or moved is as new as it was.
+        let is_newest = new.conversation.updated >= kept.conversation.updated;
+        let is_whole = fresh.format.is_whole;
+        // The hook has redacted a spool before any reader sees it, and it starts over when archived.
+        let is_better =
+            (new.version > kept.version || fresh.was_read_worse) && fidelity != Fidelity::Spool;
+        if is_better && (is_same_file || is_newest) {
+            let evidence =
+                Evidence { row_times: &fresh.row_times, is_whole: is_whole && is_same_file };
+            let old = mem::replace(&mut kept.conversation, new.conversation);
+            leftovers = correct(old, &mut kept.conversation, &evidence);
+        } else {
+            let overlap = match (is_same_file, is_whole) {
+                (true, true) => Overlap::Whole,
+                (true, false) => Overlap::Part,
+                (false, true) => Overlap::Duplicate,
+                (false, false) => Overlap::Beside,
+            };
+            update(&mut kept.conversation, new.conversation, overlap, fresh.format.times_are_fixed);
+        }
+        kept.version = kept.version.max(new.version);
+        if is_newest {
+            kept.file = new.file;
+        }
+    }
+    leftovers
+}
+
+/// Merges copies from an archive, which take nothing back. The better reader's steps win; where
+/// one made both, `copies` have the last word. Returns the steps that only the worse one had.
+pub(crate) fn add_archived(copies: &mut Copies, arrived: Copies) -> Vec<Step> {
+    let mut leftovers = Vec::new();
+    for (fidelity, mut new) in arrived {
+        let Some(kept) = copies.get_mut(&fidelity) else {
+            copies.insert(fidelity, SourceCopy { file: String::new(), ..new });
+            continue;
+        };
+        let before = kept.conversation.steps.len();
+        if new.version == kept.version || fidelity == Fidelity::Spool {
+            // A revert does not move the time on, so a tie must not count as newer.
+            if kept.conversation.updated >= new.conversation.updated {
+                new.conversation.updated = None;
+            }
+            let formats = eddy_agent_logs::profile(&new.conversation.agent)
+                .map_or(&[][..], |profile| profile.formats);
+            let times_are_fixed =
+                formats.iter().any(|format| format.fidelity == fidelity && format.times_are_fixed);
+            update(&mut kept.conversation, new.conversation, Overlap::Beside, times_are_fixed);
+        } else {
+            if new.version > kept.version {
+                mem::swap(&mut kept.conversation, &mut new.conversation);
+                kept.version = new.version;
+            }
+            let evidence = Evidence { row_times: &[], is_whole: false };
+            leftovers = correct(new.conversation, &mut kept.conversation, &evidence);
+        }
+        if kept.conversation.steps.len() > before {
+            // This machine's file lacks what was just added, without having taken it back.
+            kept.file.clear();
+        }
+    }
+    leftovers
+}

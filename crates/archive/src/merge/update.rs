@@ -1,0 +1,123 @@
+//! Brings a new reading of a source into the copy that the archive has of it.
+
+use std::collections::HashMap;
+
+use trajectory_format::{Conversation, ModelCall, Step};
+
+use super::matcher::Matcher;
+use super::payload::{differ_only_in_redaction, join};
+
+/// How a new reading relates to the archived copy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overlap {
+    /// All of the same file again, so a step that is missing was taken back.
+    Whole,
+    /// The same file, which need not hold every step.
+    Part,
+    /// All of another file, which may be older. Where the two have parted, the newer one stands.
+    Duplicate,
+    /// Another part of it or a backup, which may be older, and takes nothing back.
+    Beside,
+}
+
+/// Updates matched steps in place and appends the others, so that no step's number changes.
+pub(super) fn update(
+    kept: &mut Conversation,
+    new: Conversation,
+    overlap: Overlap,
+    times_are_fixed: bool,
+) {
+    let before = kept.steps.clone();
+    let is_other_file = matches!(overlap, Overlap::Duplicate | Overlap::Beside);
+    let is_older = is_other_file && new.updated < kept.updated;
+    let mut matcher = Matcher::new(&before, times_are_fixed);
+    let matches: Vec<_> = new.steps.iter().map(|step| matcher.find(step)).collect();
+    let known_until = matches.iter().rposition(|places| !places.is_empty());
+    let have_parted = overlap == Overlap::Duplicate
+        && matcher.missed().any(|place| before[place].stands())
+        && new.steps.iter().zip(&matches).any(|(step, at)| at.is_empty() && !step.is_emptied());
+
+    for (number, (step, places)) in new.steps.into_iter().zip(matches).enumerate() {
+        // An emptied step among known ones had nothing to show: a poll, say, or a bare tool call.
+        if places.is_empty() && !(step.is_emptied() && Some(number) < known_until) {
+            kept.steps.push(Step { reverted: step.reverted || (have_parted && is_older), ..step });
+            continue;
+        }
+        for (place, step) in places.clone().zip(std::iter::repeat_n(step, places.len())) {
+            let (old, side_branch) = (&mut kept.steps[place], step.side_branch);
+            join(old, step);
+            if is_older {
+                join(old, before[place].clone());
+            }
+            if is_other_file {
+                // A fork does not take back what another fork went on from.
+                old.side_branch = before[place].side_branch && side_branch;
+            }
+        }
+    }
+    if overlap == Overlap::Whole || (have_parted && !is_older) {
+        matcher.missed().for_each(|place| kept.steps[place].reverted = true);
+    }
+
+    if kept.steps != before {
+        kept.updated = kept.updated.max(new.updated);
+    }
+    kept.started = kept.started.into_iter().chain(new.started).min();
+    for (old, new) in [
+        (&mut kept.title, new.title),
+        (&mut kept.project, new.project),
+        (&mut kept.branch, new.branch),
+        (&mut kept.remote, new.remote),
+        (&mut kept.opening, new.opening),
+        (&mut kept.project_hash, new.project_hash),
+    ] {
+        let same =
+            old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| differ_only_in_redaction(a, b));
+        *old = if is_older || same { old.take().or(new) } else { new.or(old.take()) };
+    }
+    for (old, new) in [
+        (&mut kept.parent, new.parent),
+        (&mut kept.forked_from, new.forked_from),
+        (&mut kept.copy_of, new.copy_of),
+    ] {
+        *old = new.or(old.take());
+    }
+    for folder in new.folders {
+        if !kept.folders.contains(&folder) {
+            kept.folders.push(folder);
+        }
+    }
+    add_aliases(kept, new.aliases.into_iter().chain([new.id]));
+    add_calls(&mut kept.calls, new.calls);
+}
+
+pub(super) fn add_aliases(kept: &mut Conversation, ids: impl Iterator<Item = String>) {
+    for id in ids {
+        if id != kept.id && !kept.aliases.contains(&id) {
+            kept.aliases.push(id);
+        }
+    }
+}
+
+/// Tokens that were spent stay spent, and a call that is read again counts once.
+pub(super) fn add_calls(kept: &mut Vec<ModelCall>, new: Vec<ModelCall>) {
+    let key = |call: &ModelCall| match &call.id {
+        Some(id) => (Some(id.clone()), None, 0),
+        // A running total of cost has no tokens, and its time moves on.
+        None if call.usage.input_tokens == 0 => (None, None, 0),
+        None => (None, call.at, call.usage.input_tokens),
+    };
+    let mut places: HashMap<_, Vec<usize>> = HashMap::new();
+    for (place, call) in kept.iter().enumerate().rev() {
+        places.entry(key(call)).or_default().push(place);
+    }
+    for call in new {
+        match places.get_mut(&key(&call)).and_then(Vec::pop) {
+            Some(place) if call.usage.output_tokens >= kept[place].usage.output_tokens => {
+                kept[place] = call
+            }
+            Some(_) => {}
+            None => kept.push(call),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Finds the folders that a conversation worked in, and every path that it touched.
+
+use std::collections::BTreeSet;
+
+use eddy_shell::CommandLine;
+use serde_json::Value;
+use trajectory_format::{Body, Conversation, ForeignPath, Form, Kind, Step};
+
+use super::disk::Disk;
+
+/// Longer text is no path on any system.
+const MAX_PATH_BYTES: usize = 4096;
+
+/// Steps in a row that worked in one folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Stay {
+    pub first_step: u32,
+    pub folder: String,
+    pub is_workspace: bool,
+}
+
+/// The conversation's own folder, then each move to another. Empty if nothing names a folder.
+///
+/// An edit or a command belongs where it worked. Other steps belong where their turn was held,
+/// unless the turn did all its work elsewhere and edited there.
+pub(crate) fn stays(conversation: &Conversation, disk: &mut Disk) -> Vec<Stay> {
+    let Some(main) = main_folder(conversation) else { return Vec::new() };
+    let workspace =
+        |folder: &String| Stay { first_step: 0, folder: folder.clone(), is_workspace: true };
+    let mut stays: Vec<_> =
+        [&main].into_iter().chain(&conversation.folders).map(workspace).collect();
+    let mut number = 0;
+    for turn in conversation.steps.chunk_by(|_, next| next.kind() != Kind::Prompt) {
+        let entered = turn[0]
+            .folder
+            .as_ref()
+            .and_then(|folder| other_project(&ForeignPath::new(folder), &main, disk));
+        let held = entered.as_ref().unwrap_or(&main);
+        // `None` for talk, and `Some(None)` for work in the folder that the turn was held in.
+        let work: Vec<_> = turn
+            .iter()
+            .map(|step| Some(other_project(&worked_in(step, held, disk)?, held, disk)))
+            .collect();
+        let edited = turn.iter().zip(&work).find(|(step, _)| step.kind() == Kind::Edit);
+        let talk = edited.and_then(|(_, work)| work.as_ref()?.as_ref());
+        let talk = talk.filter(|_| !work.contains(&Some(None)));
+        for own in &work {
+            let elsewhere = own.as_ref().map_or(talk, Option::as_ref);
+            let folder = elsewhere.unwrap_or(held);
+            if stays.last().is_none_or(|last| last.folder != *folder) {
+                let is_workspace = elsewhere.is_none() || *folder == main;
+                stays.push(Stay { first_step: number, folder: folder.clone(), is_workspace });
+            }
+            number += 1;
+        }
+    }
+    stays
+}
+
+/// The recorded folder; else the topmost one around the first command or edit.
+pub(crate) fn main_folder(conversation: &Conversation) -> Option<String> {
+    if let Some(project) = &conversation.project {
+        return Some(project.clone());
+    }
+    let bodies = || conversation.steps.iter().map(|step| &step.body);
+    let working = bodies().filter_map(|body| match body {
+        Body::Command(run) => run.cwd.as_deref().map(ForeignPath::new),
+        _ => None,
+    });
+    let edited = bodies().filter_map(|body| match body {
+        Body::Edit(edit) => ForeignPath::new(&edit.path).parent(),
+        _ => None,
+    });
+    let widen = |top: ForeignPath, folder: ForeignPath| {
+        if top.below(&folder).is_some() && folder.names().count() > 2 { folder } else { top }
+    };
+    working.chain(edited).filter(ForeignPath::is_absolute).reduce(widen).map(String::from)
+}
+
+/// The folder of an edited file, or the one that a command line ended up in.
+fn worked_in(step: &Step, held: &str, disk: &Disk) -> Option<ForeignPath> {
+    let base = ForeignPath::new(step.folder.as_deref().unwrap_or(held));
+    match &step.body {
+        Body::Edit(edit) => resolve(&base, &edit.path, disk)?.parent(),
+        Body::Command(run) => {
+            let start = resolve(&base, run.cwd.as_deref().unwrap_or_default(), disk)?;
+            let line = run.command.contains("cd ").then(|| CommandLine::parse(&run.command));
+            let last = line.as_ref().and_then(|line| line.commands().last());
+            resolve(&start, last.map_or("", |last| &last.dir), disk)
+        }
+        _ => None,
+    }
+}
+
+/// What to record for `folder`, unless it is part of the same project as `held`.
+fn other_project(folder: &ForeignPath, held: &str, disk: &mut Disk) -> Option<String> {
+    if folder.as_str() == held || !folder.is_absolute() {
+        return None;
+    }
+    if let Some(repository) = &disk.look(folder.as_str()).repository {
+        let own = disk.look(held).repository.clone();
+        let is_same = own.is_some_and(|own| own.root == repository.root);
+        return (!is_same).then(|| repository.checkout.to_string());
+    }
+    let (place, held) = (folder.place(), ForeignPath::new(held).place());
+    let is_inside = held.contains(&place) && !disk.is_too_wide(&held);
+    (!is_inside && !disk.is_scratch(&place)).then(|| folder.to_string())
+}
+
+/// Every folder that a conversation names or reaches into, also behind links and in the main
+/// checkout of a worktree. Exclusion tests these.
+pub(crate) fn visits(conversation: &Conversation, disk: &mut Disk) -> BTreeSet<String> {
+    let main = ForeignPath::new(conversation.project.as_deref().unwrap_or_default());
+    let mut folders =
+        BTreeSet::from_iter(conversation.folders.iter().chain(&conversation.project).cloned());
+    for step in &conversation.steps {
+        let base = step.folder.as_deref().map_or_else(|| main.clone(), ForeignPath::new);
+        folders.extend(step.folder.clone());
+        let mut named = Vec::new();
+        match &step.body {
+            Body::Command(run) => {
+                let cwd = base.join(run.cwd.as_deref().unwrap_or_default());
+                folders.extend(command_folders(&run.command, &cwd, disk));
+            }
+            Body::Edit(edit) => {
+                let file = resolve(&base, &edit.path, disk);
+                folders.extend(file.and_then(|file| file.parent()).map(String::from));
+            }
+            Body::Read(read) => named.push(read.path.as_str()),
+            Body::Search(search) => named.push(&search.target),
+            Body::Tool(call) => absolute_paths(&call.arguments, &mut named),
+            // A plan file names its project only in its text.
+            Body::Plan { text, .. } if conversation.form != Form::Dialogue => {
+                let words = text.split(|c: char| c.is_whitespace() || "`'\"()[]<>,".contains(c));
+                named.extend(words.filter(|word| is_absolute(word)));
+            }
+            _ => {}
+        }
+        folders.extend(named.iter().filter_map(|path| folder_of(resolve(&base, path, disk)?)));
+    }
+    folders.retain(|folder| !folder.is_empty() && folder.len() <= MAX_PATH_BYTES);
+    let entries: Vec<_> = folders.iter().map(|folder| disk.look(folder)).collect();
+    for entry in entries {
+        let real = [entry.real.clone(), entry.in_main_checkout()];
+        folders.extend(real.map(|path| String::from(ForeignPath::new(path.as_str()))));
+    }
+    folders
+}
+
+/// The folders that a command line, started in `cwd`, works in or names.
+pub fn paths_in_command(line: &str, cwd: &str, home: &camino::Utf8Path) -> Vec<String> {
+    command_folders(line, &ForeignPath::new(cwd), &mut Disk::new(home))
+}
+
+fn command_folders(line: &str, cwd: &ForeignPath, disk: &mut Disk) -> Vec<String> {
+    let mut folders = vec![cwd.to_string()];
+    for command in CommandLine::parse(line).commands() {
+        let Some(dir) = resolve(cwd, &command.dir, disk) else { continue };
+        let is_here = disk.look(dir.as_str()).is_folder;
+        for word in &command.words {
+            let word = word.rsplit_once('=').map_or(word.as_str(), |(_, value)| value);
+            let (first, has_slash) =
+                word.split_once(['/', '\\']).map_or((word, false), |(first, _)| (first, true));
+            // A branch or a package's name has slashes too, so a relative path must lead somewhere.
+            let is_path = match first {
+                _ if word.contains(['\n', '|', ';'])
+                    || word.contains("://")
+                    || word.starts_with('-') =>
+                {
+                    false
+                }
+                "." | ".." | "$HOME" | "${HOME}" => true,
+                _ if is_absolute(word) => true,
+                _ if is_here => {
+                    resolve(&dir, first, disk).is_some_and(|top| disk.look(top.as_str()).is_folder)
+                }
+                _ => has_slash && !word.contains(' '),
+            };
+            if is_path {
+                folders.extend(resolve(&dir, word, disk).and_then(folder_of));
+            }
+        }
+        folders.push(dir.into());
+    }
+    folders
+}
+
+/// `path` as seen from `base`, with the home folder in place of `~` and `$HOME`.
+fn resolve(base: &ForeignPath, path: &str, disk: &Disk) -> Option<ForeignPath> {
+    let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| {
+        path.strip_prefix(home).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
+    (path.len() <= MAX_PATH_BYTES).then(|| match in_home {
+        Some(rest) => disk.home.join(rest.trim_start_matches('/')),
+        None => base.join(path),
+    })
+}
+
+/// The path, or its folder if it ends like a source file. That keeps the list of visits short.
+fn folder_of(path: ForeignPath) -> Option<String> {
+    let ending = path.name().rsplit_once('.').map_or("", |(_, ending)| ending);
+    let is_file =
+        matches!(ending, "rs" | "py" | "go" | "ts" | "tsx" | "jsx" | "java" | "md" | "json");
+    if is_file { path.parent().map(String::from) } else { Some(path.into()) }
+}
+
+fn is_absolute(text: &str) -> bool {
+    text.len() <= MAX_PATH_BYTES
+        && !text.contains('\n')
+        && text.contains(['/', '\\'])
+        && ForeignPath::new(text).is_absolute()
+}
+
+fn absolute_paths<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) if is_absolute(text) => found.push(text),
+        Value::Array(items) => items.iter().for_each(|item| absolute_paths(item, found)),
+        Value::Object(fields) => fields.values().for_each(|field| absolute_paths(field, found)),
+        _ => {}
+    }
+}

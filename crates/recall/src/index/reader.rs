@@ -1,0 +1,146 @@
+//! Opens one commit of the index, and tells whether it can be trusted.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use eddy_archive::Position;
+use eddy_files::stamp;
+use serde::{Deserialize, Serialize};
+use tantivy::SegmentReader;
+use tantivy::columnar::Column;
+
+use super::directory::CacheDirectory;
+use super::document::{self, Facts};
+use crate::error::Result;
+
+/// Raise it with any change to documents or terms.
+pub(super) const VERSION: u32 = 2;
+
+/// Holds the digest of all other files as they were after the last commit.
+pub(super) const CHECKSUM_FILE: &str = "checksum";
+
+/// One commit of the index, open for reading.
+pub(crate) struct Index {
+    /// Its folder, and the digest of the files there. `None` if they were not checked.
+    files: Option<(Utf8PathBuf, i64)>,
+    commit: Commit,
+    pub(super) segments: Vec<Segment>,
+}
+
+/// What a commit records of the archive.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Commit {
+    pub version: u32,
+    pub position: Position,
+    pub conversations: u32,
+}
+
+pub(super) struct Segment {
+    pub reader: SegmentReader,
+    /// Documents are numbered through all segments.
+    pub first_document: u32,
+    columns: Vec<Column<u64>>,
+}
+
+impl Index {
+    /// The index in `folder`, if no file there has changed since it was written.
+    pub fn open_intact(folder: &Utf8Path) -> Option<Self> {
+        let recorded = fs::read_to_string(folder.join(CHECKSUM_FILE)).ok()?.parse().ok();
+        let digest = files_digest(folder).filter(|&digest| Some(digest) == recorded)?;
+        Some(Self::open(folder).ok()?.checked(folder, Some(digest)))
+    }
+
+    /// The last commit in `folder`, which another process may be writing to.
+    pub fn open(folder: &Utf8Path) -> Result<Self> {
+        Self::of(&tantivy::Index::open(CacheDirectory::open(folder)?)?)
+    }
+
+    pub(super) fn of(index: &tantivy::Index) -> Result<Self> {
+        let metas = index.load_metas()?;
+        let commit = serde_json::from_str(&metas.payload.unwrap_or_default())
+            .map_err(tantivy::TantivyError::from)?;
+        let mut segments = Vec::new();
+        let mut first_document = 0;
+        for meta in metas.segments {
+            let reader = SegmentReader::open(&index.segment(meta))?;
+            let columns = document::COLUMNS.iter().map(|name| reader.fast_fields().u64(name));
+            let columns = columns.collect::<Result<_, _>>()?;
+            let documents = reader.max_doc();
+            segments.push(Segment { reader, first_document, columns });
+            first_document += documents;
+        }
+        Ok(Self { files: None, commit, segments })
+    }
+
+    pub(super) fn checked(self, folder: &Utf8Path, digest: Option<i64>) -> Self {
+        Self { files: digest.map(|digest| (folder.to_owned(), digest)), ..self }
+    }
+
+    /// Whether its folder still holds just this commit.
+    pub fn is_on_disk(&self) -> bool {
+        self.files.as_ref().is_some_and(|(folder, digest)| files_digest(folder) == Some(*digest))
+    }
+
+    /// Whether it was made from this archive, as it is or as it was earlier.
+    pub fn follows(&self, archive: Position) -> bool {
+        let Commit { version, position, .. } = self.commit;
+        version == VERSION
+            && position.epoch == archive.epoch
+            && position.generation <= archive.generation
+    }
+
+    /// Whether it holds all that the archive does.
+    pub fn is_current(&self, archive: Position) -> bool {
+        self.follows(archive) && self.generation() == archive.generation
+    }
+
+    pub(super) fn generation(&self) -> i64 {
+        self.commit.position.generation
+    }
+
+    pub fn conversations(&self) -> u32 {
+        self.commit.conversations
+    }
+
+    pub fn documents(&self) -> u32 {
+        self.segments.iter().map(|segment| segment.reader.num_docs()).sum()
+    }
+
+    pub fn facts(&self, document: u32) -> Facts {
+        Facts::unpack(self.columns(document, [0, 1]))
+    }
+
+    /// In UTC.
+    pub fn date(&self, document: u32) -> jiff::civil::Date {
+        document::date(self.columns(document, [2])[0])
+    }
+
+    /// The length of all documents of its conversation.
+    pub fn total_bytes(&self, document: u32) -> f32 {
+        self.columns(document, [3])[0] as f32
+    }
+
+    fn columns<const N: usize>(&self, document: u32, columns: [usize; N]) -> [u64; N] {
+        let after = self.segments.partition_point(|segment| segment.first_document <= document);
+        let segment = &self.segments[after - 1];
+        columns
+            .map(|column| segment.columns[column].values.get_val(document - segment.first_document))
+    }
+}
+
+/// It goes by sizes and times of writing, so that a change of permissions costs no rebuild.
+pub(super) fn files_digest(folder: &Utf8Path) -> Option<i64> {
+    let mut sum = 0_i64;
+    for entry in folder.read_dir_utf8().ok()? {
+        let entry = entry.ok()?;
+        if entry.file_name() != CHECKSUM_FILE {
+            let metadata = entry.metadata().ok()?;
+            let written = stamp::of_numbers([
+                metadata.len().cast_signed(),
+                stamp::nanos(metadata.modified().ok()),
+            ]);
+            sum = sum.wrapping_add(stamp::digest(written, entry.file_name()));
+        }
+    }
+    Some(sum)
+}
