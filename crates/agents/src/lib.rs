@@ -33,6 +33,8 @@ mod cascade;
 mod claude;
 mod codex;
 mod devin;
+#[allow(dead_code, reason = "its first readers are on their way")]
+mod editors;
 mod gemini;
 mod hook;
 mod host;

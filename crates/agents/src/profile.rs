@@ -3,6 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use trajectory_format::Agent;
 
+use crate::editors::Editor;
 use crate::hook::Hooks;
 use crate::host::Host;
 use crate::install::Installer;
@@ -26,6 +27,8 @@ pub struct Profile {
     pub installer: Option<Installer>,
     /// Lists the places to look, the usual one first. It is also given eddy's data folder.
     pub(crate) locate: fn(&Host, &Utf8Path) -> Vec<Root>,
+    /// Lists further places in the user folder of an editor. It is asked of each one that is there.
+    pub(crate) in_editor: Option<fn(&Editor) -> Vec<Root>>,
     /// The words before a conversation's id in the command that resumes it, or a hint for the user.
     pub(crate) resume: Result<&'static [&'static str], &'static str>,
 }

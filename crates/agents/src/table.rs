@@ -1,9 +1,12 @@
 //! The table of agents, and the questions that go to all of them.
 
+use std::cell::LazyCell;
+
 use camino::Utf8Path;
 use serde_json::Value;
 use trajectory_format::{Agent, Conversation};
 
+use crate::editors;
 use crate::hook::{HookCall, HookEvent, Unread, word};
 use crate::host::Host;
 use crate::profile::Profile;
@@ -88,8 +91,13 @@ impl Host<'_> {
     /// Every place to look, whether it exists or not. The hook's spool lies in `data_dir`.
     pub fn locations(&self, data_dir: &Utf8Path) -> Vec<Location> {
         let mut found: Vec<Location> = Vec::new();
+        let editors = LazyCell::new(|| editors::find(self));
         for profile in AGENTS.iter().filter(|profile| self.agents.contains(&profile.agent)) {
-            for (format, path) in (profile.locate)(self, data_dir) {
+            let mut roots = (profile.locate)(self, data_dir);
+            if let Some(in_editor) = profile.in_editor {
+                roots.extend(editors.iter().flat_map(in_editor));
+            }
+            for (format, path) in roots {
                 if found.iter().all(|known| known.path != path) {
                     found.push(Location { agent: profile.agent.clone(), format, path });
                 }

@@ -24,6 +24,7 @@ pub static PROFILE: Profile = Profile {
     hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
+    in_editor: None,
     resume: Err("Look for it with `devin-desktop --sessions`."),
 };
 

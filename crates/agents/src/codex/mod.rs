@@ -30,6 +30,7 @@ pub static PROFILE: Profile = Profile {
     hooks: None,
     installer: None,
     locate,
+    in_editor: None,
     resume: Ok(&["codex", "resume"]),
 };
 

@@ -20,6 +20,7 @@ pub static PROFILE: Profile = Profile {
     hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
+    in_editor: None,
     resume: Ok(&["devin", "--resume"]),
 };
 

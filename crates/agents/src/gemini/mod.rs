@@ -25,6 +25,7 @@ pub static PROFILE: Profile = Profile {
     hooks: None,
     installer: None,
     locate,
+    in_editor: None,
     resume: Ok(&["gemini", "--resume"]),
 };
 

@@ -1,0 +1,67 @@
+//! The editors that are built on VS Code, in whose user folders agents keep history.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::host::Host;
+
+/// How the folder of each editor starts, in lower case. Channels add to it, as in `Code - Insiders`.
+const EDITORS: [&str; 14] = [
+    "antigravity",
+    "code",
+    "cursor",
+    "devin",
+    "kiro",
+    "openvscode",
+    "pearai",
+    "positron",
+    "qoder",
+    "trae",
+    "void",
+    "vscode",
+    "vscodium",
+    "windsurf",
+];
+
+/// An editor that has run on this machine, or its server for remote work.
+#[derive(Debug)]
+pub struct Editor {
+    /// The name of its folder in lower case, such as `windsurf - next` or `vscode-server`.
+    pub name: String,
+    /// The folder that holds `globalStorage` and `workspaceStorage`.
+    pub user: Utf8PathBuf,
+}
+
+impl Editor {
+    /// Where an extension keeps what belongs to no workspace.
+    pub fn storage(&self, extension: &str) -> Utf8PathBuf {
+        self.user.join("globalStorage").join(extension)
+    }
+}
+
+/// The editors that are there. Listing their parent folders costs less than asking for each.
+pub fn find(host: &Host) -> Vec<Editor> {
+    let mut folders = host.app_folders("XDG_CONFIG_HOME", ".config");
+    folders.dedup();
+    let desktop = folders.iter().flat_map(|folder| entries(folder)).map(|path| {
+        let name = path.file_name().unwrap_or_default().to_lowercase();
+        Editor { name, user: path.join("User") }
+    });
+    let servers = entries(host.home).filter_map(|path| {
+        let name = path.file_name()?.strip_prefix('.').filter(|name| name.contains("-server"))?;
+        Some(Editor { name: name.to_lowercase(), user: path.join("data").join("User") })
+    });
+    let browser = Editor {
+        name: "code-server".to_owned(),
+        user: host.in_home(".local/share/code-server/User"),
+    };
+    let mut editors: Vec<_> = (desktop.chain(servers).chain([browser]))
+        .filter(|editor| EDITORS.iter().any(|start| editor.name.starts_with(start)))
+        .filter(|editor| editor.user.is_dir())
+        .collect();
+    editors.sort_by(|a, b| a.user.cmp(&b.user));
+    editors
+}
+
+fn entries(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> {
+    folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path())
+}
