@@ -1,8 +1,12 @@
 //! Exports and statistics of the archived conversations.
 
+use std::collections::HashMap;
+use std::slice;
+
 use camino::Utf8Path;
 use eddy_agent_logs::display_name;
-use eddy_recall::{Filter, Memory, Summary};
+use eddy_archive::{Filter, Key, StepSet, Summary};
+use eddy_recall::Memory;
 use eddy_view::{Activity, Counter, Export, Exported, Format, Options, Stats};
 use jiff::Timestamp;
 use trajectory_format::Kind;
@@ -36,26 +40,38 @@ impl Eddy {
     }
 
     /// Adds up the dialogues that pass `filter`. Of one that reaches beyond the filter's times,
-    /// only the prompts and calls within them count.
+    /// only the prompts and calls within them count. A sub-agent's calls count as its parent's.
     pub fn stats(&self, memory: &Memory, filter: &Filter) -> Result<Stats> {
-        let dialogues = memory
-            .archive()
-            .list(&Filter { dialogues_only: true, ..filter.clone() }, usize::MAX)?;
-        let originals = memory.archive().originals()?;
-        let projects = memory.archive().projects(&[])?;
+        let archive = memory.archive();
+        let all = Filter { dialogues_only: true, top_level_only: false, ..filter.clone() };
+        let top_level =
+            archive.list(&Filter { top_level_only: true, ..all.clone() }, usize::MAX)?;
+        let dialogues = archive.list(&all, usize::MAX)?;
+        let mut families = families(&top_level, &dialogues);
+        let (originals, projects) = (archive.originals()?, archive.projects(&[])?);
+        let mut scope = archive.scope(&all);
         let mut counter = Counter::new(self.zone(), filter.since, filter.until);
-        for summary in dialogues.iter().rev() {
-            // Loading a conversation is slow, and its steps' times seldom matter.
-            let prompts = match counter.counts_alike(summary.started, summary.updated) {
-                true => vec![summary.started; summary.prompts as usize],
-                false => prompt_times(memory, summary)?,
+        for summary in top_level.iter().rev() {
+            let steps = scope.steps(summary)?;
+            // Loading a conversation is slow, and mostly all of its prompts count alike.
+            let is_whole = steps.ranges() == slice::from_ref(&(0..summary.steps));
+            let prompts = if is_whole && counter.counts_alike(summary.started, summary.updated) {
+                vec![summary.started; summary.prompts as usize]
+            } else {
+                prompt_times(memory, summary, &steps)?
             };
+            let mut calls = Vec::new();
+            for member in families.remove(&summary.key).unwrap_or_default() {
+                calls.extend(archive.calls(member)?);
+            }
+            // One that moved between projects counts for the project that was asked about.
+            let step = filter.project.as_ref().and(steps.ranges().first()).map(|range| range.start);
             counter.add(Activity {
                 agent: summary.agent.clone(),
-                project: projects.root_of(summary, None).map(str::to_owned),
+                project: projects.root_of(summary, step).map(str::to_owned),
                 updated: summary.updated,
                 prompts,
-                calls: memory.archive().calls(summary)?,
+                calls,
                 is_only_in_eddy: !originals.contains_key(&summary.key),
             });
         }
@@ -63,8 +79,29 @@ impl Eddy {
     }
 }
 
-fn prompt_times(memory: &Memory, summary: &Summary) -> Result<Vec<Option<Timestamp>>> {
-    let steps = memory.archive().load(summary)?.steps;
-    let prompts = steps.iter().filter(|step| step.stands() && step.kind() == Kind::Prompt);
-    Ok(prompts.map(|step| step.at.or(summary.started)).collect())
+/// Groups `all` conversations under the `top_level` one that each is, or goes with.
+fn families<'a>(top_level: &[Summary], all: &'a [Summary]) -> HashMap<Key, Vec<&'a Summary>> {
+    let by_key: HashMap<_, _> = all.iter().map(|summary| (summary.key, summary)).collect();
+    let mut families: HashMap<_, _> = top_level.iter().map(|top| (top.key, Vec::new())).collect();
+    for summary in all {
+        let lineage = std::iter::successors(Some(summary), |member| {
+            by_key.get(&member.parent.as_ref().or(member.original())?.key).copied()
+        });
+        // Logs can name each other as parents, so the walk is bounded.
+        let top = lineage.take(all.len()).find(|member| families.contains_key(&member.key));
+        if let Some(family) = top.and_then(|top| families.get_mut(&top.key)) {
+            family.push(summary);
+        }
+    }
+    families
+}
+
+fn prompt_times(
+    memory: &Memory,
+    summary: &Summary,
+    steps: &StepSet,
+) -> Result<Vec<Option<Timestamp>>> {
+    let steps = memory.archive().steps(summary, steps.ranges().iter().cloned().flatten())?;
+    let prompts = steps.iter().filter(|(_, step)| step.stands() && step.kind() == Kind::Prompt);
+    Ok(prompts.map(|(_, step)| step.at.or(summary.started)).collect())
 }

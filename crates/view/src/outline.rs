@@ -84,6 +84,8 @@ fn facts(
         ("Started", conversation.started.map(|time| date_and_time(time, zone))),
         ("Models", Some(Vec::from_iter(models).join(", "))),
         ("Tokens", tokens),
+        ("Started by", conversation.parent.as_ref().map(|link| link.id.clone())),
+        ("Forked from", conversation.forked_from.as_ref().map(|link| link.id.clone())),
         ("Id", Some(conversation.id.clone())),
     ];
     let facts = facts.into_iter().filter_map(|(label, value)| Some((label, one_line(&value?))));

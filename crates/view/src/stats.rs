@@ -30,7 +30,7 @@ pub struct Stats {
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Totals {
-    /// Dialogues, not memories or plans.
+    /// Dialogues, not sub-agents, memories or plans.
     pub conversations: u32,
     /// Those that were not reverted. One that a fork shares with its origin counts once.
     pub prompts: u32,
@@ -62,7 +62,7 @@ pub struct Activity {
     pub updated: Option<Timestamp>,
     /// The time of each of its own prompts that stands.
     pub prompts: Vec<Option<Timestamp>>,
-    /// Its requests to a model.
+    /// Its requests to a model, and its sub-agents'.
     pub calls: Vec<ModelCall>,
     /// Whether no agent's file or store holds it any more.
     pub is_only_in_eddy: bool,

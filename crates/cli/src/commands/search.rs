@@ -40,6 +40,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     say_fallbacks(&mut page, &results);
     for hit in &results.hits {
         page.conversation(memory, &hit.summary)?;
+        if let Some(sub_agent) = &hit.sub_agent {
+            let id = eddy_quote::one_line(&memory.archive().short_id(sub_agent)?);
+            say!(page, "  {DIM}in its sub-agent{DIM:#} {}{id}{:#}", output::ID, output::ID);
+        }
         for found in &hit.matches {
             let step = found.kind.map(|_| found.step.to_string()).unwrap_or_default();
             let mark = if found.abandoned { " (reverted)" } else { "" };

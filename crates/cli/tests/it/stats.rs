@@ -72,3 +72,45 @@ fn stats_count_a_shared_call_once() {
     );
     assert_eq!(column(&stats["models"], "name"), ["some-model"]);
 }
+
+#[test]
+fn a_fork_counts_its_own_prompts_and_a_sub_agent_goes_with_its_parent() {
+    let home = Home::new();
+    // Each turn is a prompt and an answer of 100 tokens, whose ids follow from its number.
+    let save = |file: &str, session: &str, turns: &[(u32, &str)]| {
+        let mut rows = Vec::new();
+        for (turn, text) in turns {
+            let answer = json!({
+                "id": format!("msg_{turn:025}"),
+                "role": "assistant",
+                "content": [{"type": "text", "text": "Done"}],
+                "usage": {"input_tokens": 100, "output_tokens": 7},
+            });
+            for (role, message) in
+                [("user", json!({"role": "user", "content": text})), ("assistant", answer)]
+            {
+                let uuid = format!("{:08x}-1111-4111-8111-{turn:012}", role.len());
+                let parent = rows.last().map(|row: &Value| row["uuid"].clone());
+                rows.push(json!({
+                    "type": role, "uuid": uuid, "parentUuid": parent, "sessionId": session,
+                    "cwd": "/work/app", "timestamp": format!("2026-03-01T09:0{turn}:00Z"),
+                    "message": message,
+                }));
+            }
+        }
+        let log: Vec<_> = rows.iter().map(|row| format!("{row}\n")).collect();
+        home.put(format!(".claude/projects/app/{file}.jsonl"), log.concat());
+    };
+    save("first", "first", &[(1, "Count the stock"), (2, "Now the orders")]);
+    save("second", "second", &[(1, "Count the stock"), (3, "Now the refunds")]);
+    save("first/subagents/agent-a1", "first", &[(4, "Look for walruses")]);
+
+    let stats = home.json(&["stats"]);
+    let counts = [&stats["conversations"], &stats["prompts"], &stats["usage"]["input_tokens"]];
+    assert_eq!(counts, [2, 3, 400]);
+    assert_eq!(column(&stats["projects"], "name"), ["/work/app"]);
+
+    let found = home.text(&["search", "walruses"]);
+    let id = found.split("in its sub-agent ").nth(1).unwrap().lines().next().unwrap();
+    assert!(home.text(&["show", id, "--step", "0"]).contains("walruses"), "{found}");
+}

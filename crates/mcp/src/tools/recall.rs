@@ -4,7 +4,7 @@ use eddy_recall::work::Question;
 use eddy_recall::{Hit, Query};
 
 use super::{Call, LIMIT, OFFSET, PROJECT, Parameter, Tool};
-use crate::answer::{Answer, heading, line};
+use crate::answer::{Answer, heading, id, line};
 use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
@@ -38,6 +38,9 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
 
 fn entry(call: &Call<'_>, hit: &Hit) -> Result<String, Refusal> {
     let mut entry = heading(call.memory, &hit.summary, &call.eddy.zone())?;
+    if let Some(sub_agent) = &hit.sub_agent {
+        entry += &format!("\n  in its sub-agent id={}", id(call.memory, sub_agent)?);
+    }
     for found in hit.matches.iter().filter(|found| found.kind.is_some()) {
         let mark = if found.abandoned { " (reverted)" } else { "" };
         let snippet = line(&found.snippet, 300);

@@ -93,6 +93,7 @@ impl<'a> List<'a> {
             extent: match conversation.form {
                 Form::Memory => "memory".to_owned(),
                 Form::Plan => "plan".to_owned(),
+                _ if conversation.parent.is_some() => "sub-agent".to_owned(),
                 _ => count(prompts.clone().count(), "prompt"),
             },
             date: conversation.updated.map(day),

@@ -202,12 +202,7 @@ impl<'a> Tracer<'a> {
 
     fn step(&self, event: &Event) -> Result<Step> {
         let step = self.memory.archive().steps(&event.summary, [event.action.step])?.pop();
-        let missing = || {
-            eddy_archive::Error::DamagedArchive(
-                "a listed command or edit is not among the steps".into(),
-            )
-            .into()
-        };
+        let missing = || damaged("a listed command or edit is not among the steps");
         step.map(|(_, step)| step).ok_or_else(missing)
     }
 
@@ -216,14 +211,10 @@ impl<'a> Tracer<'a> {
         let mut later = Vec::new();
         for summary in self.project_of(start)? {
             if summary.key != start.summary.key && summary.updated >= start.action.at {
-                later.extend(
-                    self.events(&summary)?
-                        .iter()
-                        .filter(|event| {
-                            event.action.step >= summary.inherited && start.precedes(event)
-                        })
-                        .cloned(),
-                );
+                let is_later = |event: &&Rc<Event>| {
+                    event.action.step >= summary.inherited && start.precedes(event)
+                };
+                later.extend(self.events(&summary)?.iter().filter(is_later).cloned());
             }
         }
         Ok(later)
