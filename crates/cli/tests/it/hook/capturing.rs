@@ -54,7 +54,6 @@ fn a_transcript_and_its_spool_are_one_conversation_with_the_hooks_project_and_ti
 }
 
 #[test]
-#[ignore = "needs archive format 2"]
 fn a_transcript_is_removed_only_once_its_conversation_is_quiet() {
     let home = Home::new();
     home.put(".codeium/windsurf/hooks.json", "{}");

@@ -58,7 +58,6 @@ fn an_edit_that_only_the_response_tells_of() {
 }
 
 #[test]
-#[ignore = "needs archive format 2"]
 fn a_worktree_of_the_excluded_repository() {
     assert_is_dropped(|home, _| {
         home.put("private/.git/HEAD", "ref: refs/heads/main\n");

@@ -45,7 +45,6 @@ fn survives_at(name: &str, home: &Home, eddy: &Eddy, text: &str) -> bool {
 }
 
 #[test]
-#[ignore = "needs archive format 2"]
 fn an_archived_transcript_goes_and_a_shorter_one_reverts_nothing() {
     let (home, eddy) = installed("");
     for prompts in [&["one", "two"][..], &["three"], &["one", "two", "three", "four"]] {
@@ -61,7 +60,6 @@ fn an_archived_transcript_goes_and_a_shorter_one_reverts_nothing() {
 }
 
 #[test]
-#[ignore = "needs archive format 2"]
 fn those_of_excluded_and_forgotten_conversations_go_too() {
     let (home, eddy) = installed("exclude = ['~/here']");
     assert!(!survives(&home, &eddy, &rows(&["pelican"])));
