@@ -5,11 +5,13 @@ use std::collections::{HashSet, VecDeque};
 use trajectory_format::builder::{Builder, Slot};
 use trajectory_format::{Body, Step};
 
+use super::input::Input;
 use super::rows::Row;
 
 #[derive(Default)]
 pub struct Queue {
-    waiting: VecDeque<String>,
+    /// Messages, and whether each is a prompt.
+    waiting: VecDeque<(String, bool)>,
     /// Prompts that left the queue in mid-turn. Some versions record them nowhere else.
     pub taken: HashSet<Slot>,
 }
@@ -18,17 +20,28 @@ impl Queue {
     /// Carries out an operation, and returns the message that it took out in mid-turn.
     pub fn apply(&mut self, row: &Row) -> Option<String> {
         match &*row.operation.text() {
-            "enqueue" => self.waiting.push_back(row.content.joined()),
-            "dequeue" => drop(self.waiting.pop_front()),
+            "enqueue" => {
+                let text = row.content.joined();
+                let is_prompt = matches!(Input::of(&[text.as_str().into()]), Input::Prompt(..));
+                self.waiting.push_back((text, is_prompt));
+            }
+            "dequeue" => drop(self.take(None)),
             "remove" => {
                 let named = row.content.string();
-                let place = self.waiting.iter().position(|text| Some(text) == named.as_ref());
-                let waiting = self.waiting.remove(place.unwrap_or(0));
-                return named.or(waiting);
+                return self.take(named.as_deref()).or(named);
             }
             _ => self.waiting.clear(),
         }
         None
+    }
+
+    /// Most rows do not name the message that leaves. Prompts go before notices.
+    fn take(&mut self, named: Option<&str>) -> Option<String> {
+        let place = match named {
+            Some(named) => self.waiting.iter().position(|(text, _)| text == named)?,
+            None => self.waiting.iter().position(|(_, is_prompt)| *is_prompt).unwrap_or(0),
+        };
+        self.waiting.remove(place).map(|(text, _)| text)
     }
 
     /// Drops each prompt that was taken from the queue and has a row of its own too.

@@ -52,12 +52,15 @@ fn a_prompt_has_the_origin_that_its_row_tells() {
 }
 
 #[test]
-fn notices_are_no_prompts() {
+fn notices_are_no_prompts_and_hold_none_up_in_the_queue() {
     let queue = |operation, content| json!({"type": "queue-operation", "operation": operation, "content": content});
     let rows = [
         user("Build it"),
         user("Tool loaded."),
         queue("enqueue", json!(r#"{"task_id":"b1","task_type":"local_bash"}"#)),
+        queue("enqueue", json!(r#"{"task_id":"b2","task_type":"local_bash"}"#)),
+        queue("remove", Value::Null),
+        queue("enqueue", json!("And lint it")),
         queue("remove", Value::Null),
         user("<teammate-message teammate_id=\"lead\">\n{\"type\":\"idle\"}\n</teammate-message>"),
         user(
@@ -65,8 +68,8 @@ fn notices_are_no_prompts() {
         ),
     ];
     let read = conversation(&rows);
-    assert_eq!((prompts(&read), read.steps.len()), (vec!["Build it"], 2));
-    assert_eq!(field(&read.steps[1], "output"), "Tests pass.");
+    assert_eq!((prompts(&read), read.steps.len()), (vec!["Build it", "And lint it"], 3));
+    assert_eq!(field(&read.steps[2], "output"), "Tests pass.");
 }
 
 #[test]
