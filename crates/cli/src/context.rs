@@ -11,6 +11,8 @@ use jiff::tz::TimeZone;
 use tempfile::TempDir;
 
 use crate::failure::bad_usage;
+use crate::output::{self, Page};
+use crate::sources::say_behind;
 use crate::{demo, progress};
 
 pub struct Context {
@@ -53,10 +55,16 @@ impl Context {
         Ok(())
     }
 
-    /// The memory, caught up.
+    /// The memory, caught up. If that needs a write that is refused, standard error says so, and
+    /// the answer comes from what is archived.
     pub fn memory(&self) -> Result<Memory> {
         let mut memory = self.open_memory()?;
-        memory.catch_up()?;
+        memory.refresh()?;
+        if let Some(cause) = memory.behind() {
+            let mut page = Page::default();
+            say_behind(&mut page, cause);
+            output::to_stderr(&page)?;
+        }
         Ok(memory)
     }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use eddy_recall::{Memory, Summary};
+use eddy::{Listed, Memory, Summary};
 pub use eddy_view::words::count;
 use eddy_view::{Mark, Tone, words};
 use jiff::Timestamp;
@@ -69,6 +69,27 @@ impl Page {
         let facts = [Some(summary.agent.to_string()), project, summary.updated.map(date)];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         say!(self, "{ID}{id}{ID:#}  {BOLD}{title}{BOLD:#}  {DIM}{facts}{DIM:#}");
+        Ok(())
+    }
+
+    /// A conversation, and below it the first `limit` of its sub-agents.
+    pub fn listed(&mut self, memory: &Memory, listed: &Listed, limit: usize) -> Result<()> {
+        self.conversation(memory, &listed.summary)?;
+        for sub_agent in listed.sub_agents.iter().take(limit) {
+            self.sub_agent(memory, sub_agent)?;
+        }
+        if let more @ 1.. = listed.sub_agents.len().saturating_sub(limit) {
+            let other = if limit == 0 { "sub-agent" } else { "more sub-agent" };
+            say!(self, "  {DIM}and {}, which `show` lists{DIM:#}", count(more, other));
+        }
+        Ok(())
+    }
+
+    /// A sub-agent on one line, to go under its parent.
+    pub fn sub_agent(&mut self, memory: &Memory, summary: &Summary) -> Result<()> {
+        let id = eddy_quote::one_line(&memory.archive().short_id(summary)?);
+        let title = eddy_quote::line(&summary.title, 60);
+        say!(self, "  {DIM}sub-agent{DIM:#} {ID}{id}{ID:#}  {title}");
         Ok(())
     }
 
@@ -187,7 +208,7 @@ pub fn say_paths(page: &mut Page, paths: &[Utf8PathBuf], limit: usize) {
     }
 }
 
-/// Prints what leads up to a question, so that standard output holds only the result.
+/// Prints a warning, or what leads up to a question, so that standard output holds only the result.
 pub fn to_stderr(page: &Page) -> Result<()> {
     Ok(write!(anstream::stderr(), "{page}")?)
 }

@@ -85,6 +85,6 @@ impl fmt::Debug for Environment {
 }
 
 /// Where `path` leads from `base`. Another system's absolute path stays as it is.
-pub fn absolute(path: &str, base: &Utf8Path) -> Utf8PathBuf {
+pub(crate) fn absolute(path: &str, base: &Utf8Path) -> Utf8PathBuf {
     String::from(trajectory_format::ForeignPath::new(base.as_str()).join(path)).into()
 }

@@ -1,6 +1,7 @@
 //! Forgetting as a whole: the archive, the index, the hooks' spool and the team's files.
 
-use eddy_archive::{Forgetting, Selection};
+use camino::Utf8Path;
+use eddy_archive::{Forgetting, Restored, Selection};
 use eddy_briefing::Team;
 use eddy_recall::{Memory, Summary};
 use serde::Serialize;
@@ -71,6 +72,25 @@ impl Eddy {
             }
         }
         Ok(unforgotten)
+    }
+
+    /// Merges the backup in `folder` into the archive. Give it the memory of
+    /// [`open_memory`](Self::open_memory): a catch-up would read what the backup has forgotten.
+    ///
+    /// What the backup has forgotten but is archived here stays, and comes back as a plan for
+    /// [`forget`](Self::forget).
+    ///
+    /// # Errors
+    ///
+    /// If the folder holds no readable backup, or the data folder cannot be written.
+    pub fn restore(
+        &self,
+        memory: &mut Memory,
+        folder: &Utf8Path,
+    ) -> Result<(Restored, Forgetting)> {
+        let outcome = memory.change(|archive, lock| archive.restore(lock, folder))?;
+        self.finish_forgetting(memory)?;
+        Ok(outcome)
     }
 
     /// Takes what was forgotten out of the files beside the archive, unless that is done.

@@ -1,11 +1,12 @@
 //! The handle that every operation hangs on.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use trajectory_format::ForeignPath;
 
 use crate::config::Config;
-use crate::environment::Environment;
+use crate::environment::{Environment, absolute};
 use crate::error::{Error, Result};
 
 /// One user's eddy: an environment, and the settings that were read from it.
@@ -54,6 +55,17 @@ impl Eddy {
     /// [`Error::NoCurrentDir`] if there is none.
     pub fn current_dir(&self) -> Result<&Utf8Path> {
         self.environment.current_dir.as_deref().ok_or(Error::NoCurrentDir)
+    }
+
+    /// Where a path that the user gave leads. It may be relative, or start with `~/`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoCurrentDir`] if it is relative and there is no current folder.
+    pub fn absolute(&self, path: &str) -> Result<Utf8PathBuf> {
+        let path = self.environment.expand_home(path);
+        let is_absolute = ForeignPath::new(&path).is_absolute();
+        Ok(absolute(&path, if is_absolute { &self.environment.home } else { self.current_dir()? }))
     }
 
     /// The time on the environment's clock.

@@ -35,25 +35,35 @@ mod environment;
 mod error;
 mod forget;
 mod handle;
+mod health;
 mod hook;
 mod install;
+mod listing;
 mod memory;
 mod project;
 mod team;
 mod view;
 
-pub use eddy_archive::{Forgetting, Selection};
-pub use eddy_recall::{Filter, Memory, Project, Query, Summary};
+pub use eddy_archive::{
+    ARCHIVE_FILE, Error as ArchiveError, Forgetting, Progress, Restored, Selection, SkippedRows,
+    SourceReport, Stage,
+};
+pub use eddy_recall::{
+    Error as MemoryError, Filter, Hit, Match, Memory, Project, Query, Results, Summary, all_agents,
+    work,
+};
 
 pub use crate::config::{Config, ConfigError, EntryFault, Setting};
-pub use crate::environment::{Environment, absolute};
+pub use crate::environment::Environment;
 pub use crate::error::{Error, Result};
 pub use crate::forget::Unforgotten;
 pub use crate::handle::Eddy;
+pub use crate::health::Health;
 pub use crate::hook::{BACKGROUND_COMMAND, CaptureStatus, hook, log_hook_problem};
 pub use crate::install::{
     AgentConfig, Checkup, InstallOptions, InstallReport, Notice, Trial, advice,
 };
+pub use crate::listing::{Listed, Overview};
 
 /// Compiles the examples in the manual. Only the repository has that page, and only tests read it.
 #[cfg(doctest)]

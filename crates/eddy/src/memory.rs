@@ -6,13 +6,26 @@ use crate::error::Result;
 use crate::handle::Eddy;
 
 impl Eddy {
-    /// The memory, caught up with every source.
+    /// The memory, caught up with every source. Where the data folder cannot be written, it
+    /// answers from what is archived, and [`Memory::behind`] says why.
     ///
     /// # Errors
     ///
     /// If the archive or the index cannot be used.
     pub fn memory(&self) -> Result<Memory> {
         let mut memory = self.open_memory()?;
+        memory.refresh()?;
+        Ok(memory)
+    }
+
+    /// Like [`memory`](Self::memory), but keeps what `earlier` has open and is still valid. That
+    /// halves the time of a server's next answer.
+    ///
+    /// # Errors
+    ///
+    /// If the archive or the index cannot be used.
+    pub fn memory_again(&self, earlier: Memory) -> Result<Memory> {
+        let mut memory = earlier.reopen(self.memory_settings())?;
         memory.refresh()?;
         Ok(memory)
     }

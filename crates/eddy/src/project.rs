@@ -17,10 +17,12 @@ impl Eddy {
         let here = self.current_dir()?;
         let Some(name) = name else { return self.project_of(memory, here) };
         let name = self.environment().expand_home(name);
+        if here.join(&name).is_dir() {
+            return self.project_of(memory, &here.join(&name));
+        }
         match memory.archive().one_project(&name, here)? {
-            Some(project) if !here.join(&name).is_dir() => Ok(project),
-            None if !here.join(&name).is_dir() => self.project_named(memory, &name, here),
-            _ => self.project_of(memory, &here.join(&name)),
+            Some(project) => Ok(project),
+            None => self.project_named(memory, &name, here),
         }
     }
 

@@ -1,6 +1,5 @@
 //! Shares checkpoints with a team, under the user's patterns.
 
-use crate::environment::absolute;
 use eddy_briefing::{Source, Team};
 use eddy_recall::{Memory, Project};
 
@@ -17,7 +16,7 @@ impl Eddy {
     pub fn join_team(&self, project: &Project, url: &str, name: Option<&str>) -> Result<Team> {
         let environment = self.environment();
         // A sync runs git in another folder, so a local path has to be absolute.
-        let local = environment.current_dir.as_ref().map(|here| absolute(url, here));
+        let local = self.absolute(url).ok();
         let url = local.as_ref().filter(|path| path.exists()).map_or(url, |path| path.as_str());
         let login = ["USER", "USERNAME"].into_iter().find_map(|name| environment.var(name));
         let login = login.as_deref().or(environment.home.file_name());

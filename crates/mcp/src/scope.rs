@@ -2,9 +2,8 @@
 
 use camino::Utf8PathBuf;
 use eddy::Eddy;
-use eddy::absolute;
 use eddy_recall::{Filter, Memory, Project};
-use trajectory_format::path_from_uri;
+use trajectory_format::{ForeignPath, path_from_uri};
 
 use crate::answer::line;
 use crate::error::Refusal;
@@ -48,7 +47,8 @@ impl Scope {
         let (named, base) = (expanded(eddy, named), workspace.as_ref().unwrap_or(home));
         // A path stands for its own project. As a filter, `~/` or `..` would take in all below it.
         if named.contains(['/', '\\']) || named == ".." {
-            return Self::of_folder(eddy, memory, absolute(&named, base));
+            let folder = ForeignPath::new(base.as_str()).join(&named);
+            return Self::of_folder(eddy, memory, folder.as_str().into());
         }
         // A name stands for one project too, and not for all below a folder of that name.
         let project = memory.archive().one_project(&named, base)?;

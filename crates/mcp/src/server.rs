@@ -1,10 +1,10 @@
 //! The protocol: the handshake, the tool list, and each call's way to its tool.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use eddy::Eddy;
+use eddy::{Eddy, Memory};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -15,8 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use crate::answer::line;
 use crate::arguments::Arguments;
 use crate::error::{Error, Refusal};
-use crate::scope::Scope;
-use crate::tools::{Call, TOOLS, Tool};
+use crate::tools::{TOOLS, Tool};
 use crate::transport::Stdio;
 
 const INSTRUCTIONS: &str = "eddy remembers the user's earlier conversations with coding agents. \
@@ -30,13 +29,15 @@ const ROOTS_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub struct Server {
     eddy: Eddy,
+    /// Kept open from the last call. It holds no lock while it waits.
+    memory: Mutex<Option<Memory>>,
 }
 
 impl Server {
     /// The settings are read again before each answer, so that a newly excluded project is hidden
     /// at once.
     pub fn new(eddy: Eddy) -> Self {
-        Self { eddy }
+        Self { eddy, memory: Mutex::default() }
     }
 
     /// Answers on standard output until standard input ends.
@@ -66,13 +67,17 @@ impl Server {
         root: Option<&str>,
     ) -> Result<String, Refusal> {
         let eddy = &self.eddy.reload()?;
-        let memory = &mut eddy.memory()?;
-        let scope = if tool.takes_project() {
-            Scope::of(eddy, memory, arguments.text("project")?, root)?
-        } else {
-            Scope::ALL
+        let mut kept = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let memory = match kept.take() {
+            Some(earlier) => eddy.memory_again(earlier)?,
+            None => eddy.memory()?,
         };
-        (tool.answer)(Call { eddy, memory, arguments, scope: &scope })
+        let answer = tool.call(eddy, kept.insert(memory), arguments, root);
+        // On Windows, no other process could delete the files that it has open or mapped.
+        if cfg!(windows) {
+            *kept = None;
+        }
+        answer
     }
 }
 

@@ -2,8 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy::Eddy;
-use eddy::absolute;
-use eddy_recall::{Filter, Memory};
+use eddy_recall::Memory;
 use trajectory_format::path_from_uri;
 
 use crate::error::Refusal;
@@ -20,13 +19,12 @@ pub(crate) fn find(
     let environment = eddy.environment();
     let (home, started_in) = (&environment.home, environment.current_dir.as_deref());
     if let Some(folder) = PROJECT_VARIABLES.into_iter().find_map(|name| environment.var(name)) {
-        return Ok(Some(absolute(&folder, started_in.unwrap_or(home))));
+        return Ok(Some(eddy.absolute(&folder)?));
     }
     let started_in = started_in.filter(|folder| !holds_home(folder, home));
     if let Some(folder) = started_in {
         let project = eddy.project_of(memory, folder)?;
-        let is_repository = project.is_repository() && !holds_home(project.root(), home);
-        if is_repository || !memory.archive().list(&Filter::project(project), 1)?.is_empty() {
+        if project.is_repository() || project.has_history() {
             return Ok(Some(folder.to_owned()));
         }
     }

@@ -27,6 +27,8 @@ const MAX_RECEIVED: usize = 500;
 pub struct Team {
     data_dir: Utf8PathBuf,
     root: Utf8PathBuf,
+    /// The root that the roster knows it by, which differs once the repository is renamed.
+    recorded_root: Utf8PathBuf,
     membership: Membership,
 }
 
@@ -81,26 +83,33 @@ impl Team {
             return Err(Error::NoName);
         }
         git::run(root, &["ls-remote", "--heads", "--", url])?;
-        let first = || Membership { folder: name.clone(), ..Membership::default() };
-        let mut membership =
-            Self::of(data_dir, project)?.map_or_else(first, |team| team.membership);
+        let mut team = Self::of(data_dir, project)?.unwrap_or_else(|| Self {
+            data_dir: data_dir.to_owned(),
+            root: root.to_owned(),
+            recorded_root: root.to_owned(),
+            membership: Membership { folder: name.clone(), ..Membership::default() },
+        });
+        let membership = &mut team.membership;
         if membership.url != url {
             // What was sent stays on record: the new address may be the old repository, moved.
             (membership.has_synced, membership.received) = (false, Vec::new());
         }
         (membership.url, membership.name) = (url.to_owned(), name);
-        let team = Self { data_dir: data_dir.to_owned(), root: root.to_owned(), membership };
         team.save()?;
         Ok(team)
     }
 
     /// The team of `project`, if it has opted in.
     pub fn of(data_dir: &Utf8Path, project: &Project) -> Result<Option<Self>> {
-        let membership = Roster::read(data_dir)?.remove(project.root());
-        Ok(membership.map(|membership| Self {
-            data_dir: data_dir.to_owned(),
-            root: project.root().to_owned(),
-            membership,
+        let mut roster = Roster::read(data_dir)?;
+        let former_roots = project.former_roots().iter().map(Utf8PathBuf::as_path);
+        Ok([project.root()].into_iter().chain(former_roots).find_map(|root| {
+            Some(Self {
+                membership: roster.remove(root)?,
+                data_dir: data_dir.to_owned(),
+                root: project.root().to_owned(),
+                recorded_root: root.to_owned(),
+            })
         }))
     }
 
@@ -195,7 +204,10 @@ impl Team {
         if !self.membership.sent.is_empty() {
             self.publish(&[], &self.membership.sent)?;
         }
-        Roster::change(&self.data_dir, |roster| drop(roster.remove(&self.root)))?;
+        Roster::change(&self.data_dir, |roster| {
+            roster.remove(&self.recorded_root);
+            roster.remove(&self.root);
+        })?;
         Ok(self.membership.sent.len())
     }
 
@@ -216,7 +228,10 @@ impl Team {
     }
 
     fn save(&self) -> Result<()> {
-        Roster::change(&self.data_dir, |roster| roster.insert(&self.root, self.membership.clone()))
+        Roster::change(&self.data_dir, |roster| {
+            roster.remove(&self.recorded_root);
+            roster.insert(&self.root, self.membership.clone());
+        })
     }
 }
 

@@ -1,7 +1,6 @@
 //! `eddy backup`.
 
 use anyhow::Result;
-use eddy::absolute;
 
 use crate::context::Context;
 use crate::output::{self, BOLD, LISTED, Page, WARN, count, say, say_paths};
@@ -15,7 +14,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("backup")?;
-    let folder = absolute(&args.folder, &context.current_dir()?);
+    let folder = context.eddy.absolute(&args.folder)?;
     let backup = context.memory()?.archive().backup(&folder)?;
     if context.json {
         return output::json(&backup);

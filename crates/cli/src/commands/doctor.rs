@@ -4,40 +4,39 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_archive::ARCHIVE_FILE;
-use eddy_archive::SourceReport;
+use eddy::{ARCHIVE_FILE, ArchiveError, Health};
 use serde_json::json;
 
 use super::install::checkup::checkup;
 use crate::context::Context;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, Page, WARN, say};
-use crate::sources::{say_hidden, say_problems};
-
-/// What an archive in good order tells of the sources.
-#[derive(Default)]
-struct Findings {
-    sources: Vec<SourceReport>,
-    hidden: usize,
-}
+use crate::sources::{say_behind, say_hidden, say_problems, say_skipped};
 
 /// Exits with 1 when anything needs the user's attention.
 pub fn run(context: &Context) -> Result<ExitCode> {
     let archive = context.config().data_dir.join(ARCHIVE_FILE);
-    let (findings, trouble) = match examine(context) {
-        Ok(findings) => (findings, None),
-        Err(error) => (Findings::default(), Some(explain(error, &archive))),
+    let mut behind = Page::default();
+    let checked = context.open_memory().and_then(|mut memory| {
+        let health = context.eddy.check_memory(&mut memory)?;
+        if let Some(cause) = memory.behind() {
+            say_behind(&mut behind, cause);
+        }
+        Ok((health, memory.behind().is_some()))
+    });
+    let ((health, is_behind), trouble) = match checked {
+        Ok(found) => (found, None),
+        Err(error) => (Default::default(), Some(explain(error, &archive))),
     };
     let installed = checkup(context)?;
-    let ok = trouble.is_none()
-        && installed.ok
-        && findings.sources.iter().all(|source| source.problems.is_empty());
+    let ok = trouble.is_none() && !is_behind && health.is_ok() && installed.ok;
 
     if context.json {
         output::json(&json!({
             "ok": ok,
-            "archive": {"path": archive, "problem": trouble, "hidden": findings.hidden},
+            "archive": {"path": archive, "problem": trouble, "hidden": health.hidden, "behind": is_behind},
             "config": context.config().file,
-            "sources": findings.sources,
+            "unmatched_exclusions": health.unmatched_exclusions,
+            "sources": health.sources,
             "installed": installed.json,
         }))?;
     } else {
@@ -52,9 +51,9 @@ pub fn run(context: &Context) -> Result<ExitCode> {
         );
         match &trouble {
             Some(trouble) => page.block(trouble, 2, BAD),
-            None => say_sources(&mut page, &findings),
+            None => say_sources(&mut page, &health),
         }
-        say!(page, "\n{}", installed.text);
+        say!(page, "{behind}\n{}", installed.text);
         let (style, verdict) = if ok {
             (GOOD, "All is well.")
         } else {
@@ -66,18 +65,9 @@ pub fn run(context: &Context) -> Result<ExitCode> {
     Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn examine(context: &Context) -> eddy::Result<Findings> {
-    let mut memory = context.open_memory()?;
-    // First, so that nothing is written into a damaged archive.
-    memory.archive().verify()?;
-    context.eddy.finish_forgetting(&memory)?;
-    memory.catch_up()?;
-    Ok(Findings { sources: memory.archive().sources()?, hidden: memory.archive().hidden()?.len() })
-}
-
 fn explain(error: eddy::Error, archive: &Utf8Path) -> String {
     let advice = match &error {
-        eddy::Error::Archive(eddy_archive::Error::DamagedArchive(_)) => format!(
+        eddy::Error::Archive(ArchiveError::DamagedArchive(_)) => format!(
             "eddy will not overwrite it. To recover:\n\
              1. Move {archive} into a new folder.\n\
              2. Run `eddy restore DIR` on that folder, to save what is still readable.\n\
@@ -88,10 +78,10 @@ fn explain(error: eddy::Error, archive: &Utf8Path) -> String {
     format!("{:#}\n{advice}", anyhow::Error::new(error))
 }
 
-fn say_sources(page: &mut Page, findings: &Findings) {
+fn say_sources(page: &mut Page, health: &Health) {
     say!(page, "\n{BOLD}Sources{BOLD:#}");
     for source in
-        findings.sources.iter().filter(|source| source.exists || source.holds == "conversations")
+        health.sources.iter().filter(|source| source.exists || source.holds == "conversations")
     {
         let path = eddy_quote::plain(source.path.as_str());
         let left_out = if source.left_out > 0 {
@@ -110,6 +100,11 @@ fn say_sources(page: &mut Page, findings: &Findings) {
             false => say!(page, "  {DIM}{:<8} {path}  not there{DIM:#}", source.agent),
         }
     }
-    say_hidden(page, findings.hidden);
-    say_problems(page, &findings.sources, true);
+    say_hidden(page, health.hidden);
+    for entry in &health.unmatched_exclusions {
+        let entry = eddy_quote::one_line(entry);
+        say!(page, "{WARN}`exclude` has an entry that matches nothing so far:{WARN:#} {entry}");
+    }
+    say_problems(page, &health.sources, true);
+    say_skipped(page, &health.sources, true);
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::bad_usage;
-use crate::output::{self, ID, LISTED, Page, count, say, say_paths, to_stderr};
+use crate::output::{self, ID, LISTED, Page, WARN, count, say, say_paths, to_stderr};
 use crate::when;
 
 #[derive(clap::Args)]
@@ -92,8 +92,15 @@ fn forget(args: &Args, context: &Context) -> Result<()> {
             say!(page, "Exports keep their copy, and a backup does until you next back up to it.");
         }
     }
+    if !plan.forks.is_empty() {
+        say!(
+            page,
+            "{WARN}These forks still hold the turns that they took over.{WARN:#} Forget them too if those must go:"
+        );
+        plan.forks.iter().try_for_each(|fork| page.conversation(&memory, fork))?;
+    }
     if !plan.originals.is_empty() {
-        say!(page, "The editor's own copies are untouched:");
+        say!(page, "The agents' own copies are untouched:");
         say_paths(&mut page, &plan.originals, limit);
     }
     page.print()
@@ -116,7 +123,7 @@ pub(super) fn say_conversations(
 pub(super) fn extent(plan: &Forgetting) -> String {
     let parts = [
         (plan.conversations.len(), "conversation"),
-        (plan.attached.len(), "attached plan or sub-agent run"),
+        (plan.attached.len(), "attached plan, sub-agent run or copy"),
         (plan.notes, "note"),
     ];
     let parts = parts.into_iter().filter(|(number, _)| *number > 0);

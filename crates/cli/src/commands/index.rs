@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::output::{self, Page, count, say};
-use crate::sources::{say_hidden, say_nothing_found, say_problems};
+use crate::sources::{say_hidden, say_nothing_found, say_problems, say_skipped};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,6 +41,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             "failed_authentication": sources.iter().map(|source| source.failed_authentication).sum::<u32>(),
             "unreadable": sources.iter().map(|source| source.unreadable).sum::<u32>(),
             "problems": sources.iter().flat_map(|source| &source.problems).collect::<Vec<_>>(),
+            "skipped": sources.iter().flat_map(|source| &source.skipped).collect::<Vec<_>>(),
         }));
     }
     let mut page = Page::default();
@@ -57,6 +58,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     );
     say_hidden(&mut page, hidden);
     say_problems(&mut page, &sources, false);
+    say_skipped(&mut page, &sources, false);
     page.print()
 }
 

@@ -1,13 +1,17 @@
 //! `eddy last`.
 
 use anyhow::Result;
-use eddy_recall::{Filter, Kind, Summary};
+use eddy::Listed;
 use serde::Serialize;
+use trajectory_format::Kind;
 
 use crate::context::Context;
 use crate::filters::{self, Filters};
 use crate::output::{self, Page};
 use crate::sources::say_no_match;
+
+/// A conversation can have dozens, which would push the others off the screen.
+const SUB_AGENTS_SHOWN: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,22 +27,13 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Listing {
-    conversations: Vec<Summary>,
+    conversations: Vec<Listed>,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let memory = &context.memory()?;
-    let filter =
-        Filter { dialogues_only: args.kind.is_empty(), ..args.filters.to_filter(context, memory)? };
-    let conversations = memory.archive().list_where(&filter, args.limit, |summary| {
-        Ok(args.kind.is_empty()
-            || memory
-                .archive()
-                .load(summary)?
-                .steps
-                .iter()
-                .any(|step| args.kind.contains(&step.kind())))
-    })?;
+    let filter = args.filters.to_filter(context, memory)?;
+    let conversations = Listed::latest(memory, filter, &args.kind, args.limit)?;
     if context.json {
         return output::json(&Listing { conversations });
     }
@@ -46,8 +41,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if conversations.is_empty() {
         say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
     }
-    for summary in &conversations {
-        page.conversation(memory, summary)?;
+    for listed in &conversations {
+        page.listed(memory, listed, SUB_AGENTS_SHOWN)?;
     }
     page.print()
 }

@@ -1,58 +1,36 @@
 //! `eddy` with no command.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::Result;
-use eddy_recall::Filter;
-use serde_json::json;
-use trajectory_format::Form;
+use eddy::Overview;
 
 use crate::context::Context;
 use crate::output::{self, BOLD, DIM, Page, count, date, say};
 use crate::sources::{say_nothing_found, say_problems};
 
-const LATEST: usize = 5;
-
 pub fn run(context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let all = memory.archive().list(&Filter::default(), usize::MAX)?;
-    let dialogues: Vec<_> = all.iter().filter(|summary| summary.form == Form::Dialogue).collect();
-    let projects: BTreeSet<_> =
-        dialogues.iter().filter_map(|summary| summary.project.as_ref()).collect();
-    let mut agents: BTreeMap<_, usize> = BTreeMap::new();
-    for summary in &dialogues {
-        *agents.entry(summary.agent.clone()).or_default() += 1;
-    }
-    let (documents, latest) =
-        (all.len() - dialogues.len(), &dialogues[..dialogues.len().min(LATEST)]);
+    let overview = Overview::of(&memory)?;
     if context.json {
-        return output::json(&json!({
-            "conversations": dialogues.len(),
-            "memories_and_plans": documents,
-            "projects": projects.len(),
-            "agents": agents,
-            "latest": latest,
-        }));
+        return output::json(&overview);
     }
 
     let mut page = Page::default();
-    if all.is_empty() {
+    if overview.is_empty() {
         say_nothing_found(&mut page, &memory)?;
         return page.print();
     }
-    let since = dialogues.iter().filter_map(|summary| summary.started).min();
-    let since = since.map(|first| format!(", since {}", date(first))).unwrap_or_default();
-    let (conversations, projects) =
-        (count(dialogues.len(), "conversation"), count(projects.len(), "project"));
+    let since = overview.since.map(|first| format!(", since {}", date(first))).unwrap_or_default();
+    let conversations = count(overview.conversations, "conversation");
+    let projects = count(overview.projects, "project");
     say!(page, "eddy remembers {BOLD}{conversations}{BOLD:#} in {projects}{since}.");
-    let mut parts: Vec<_> =
-        agents.iter().map(|(agent, number)| format!("{agent} {number}")).collect();
-    if documents > 0 {
-        parts.push(format!("memories and plans {documents}"));
-    }
+    let agents = overview.agents.iter().map(|(agent, &number)| (agent.name(), number));
+    let others =
+        [("sub-agents", overview.sub_agents), ("memories and plans", overview.memories_and_plans)];
+    let parts = agents.chain(others).filter(|&(_, number)| number > 0);
+    let parts: Vec<_> = parts.map(|(name, number)| format!("{name} {number}")).collect();
     say!(page, "{DIM}{}{DIM:#}\n", parts.join(" · "));
-    for summary in latest {
-        page.conversation(&memory, summary)?;
+    for listed in &overview.latest {
+        page.listed(&memory, listed, 0)?;
     }
     say_problems(&mut page, &memory.archive().sources()?, false);
     say!(page, "\nTry next:");

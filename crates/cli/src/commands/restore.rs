@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy::absolute;
 use eddy_archive::Forgetting;
 use eddy_recall::Memory;
 
@@ -25,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("restore")?;
-    let folder = absolute(&args.folder, &context.current_dir()?);
+    let folder = context.eddy.absolute(&args.folder)?;
     if args.ids.is_empty() {
         merge(&folder, args.yes, context)
     } else {
@@ -34,10 +33,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn merge(folder: &Utf8Path, yes: bool, context: &Context) -> Result<()> {
-    // No catch-up comes first: it would read what the backup knows to be forgotten.
     let mut memory = context.open_memory()?;
-    let (restored, disputed) = memory.change(|archive, lock| archive.restore(lock, folder))?;
-    context.eddy.finish_forgetting(&memory)?;
+    let (restored, disputed) = context.eddy.restore(&mut memory, folder)?;
     let is_removed = !disputed.is_empty() && (yes || agrees_to_forget(&disputed, &memory)?);
     if is_removed {
         context.eddy.forget(&mut memory, &disputed)?;
@@ -96,7 +93,9 @@ fn agrees_to_forget(plan: &Forgetting, memory: &Memory) -> Result<bool> {
 }
 
 fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
-    let mut memory = context.memory()?;
+    // Every conversation must be archived before Cascade may evict one, so being behind is an error.
+    let mut memory = context.open_memory()?;
+    memory.catch_up()?;
     let plan = memory.archive().plan_put_back(folder, &args.ids)?;
     let cap = plan.cap;
     if !plan.at_risk.is_empty() && !args.yes {

@@ -1,6 +1,7 @@
 //! `eddy resume`.
 
 use anyhow::Result;
+use config_edit::Shell;
 use serde_json::json;
 
 use crate::context::Context;
@@ -16,7 +17,7 @@ pub struct Args {
 pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let summary = memory.archive().resolve(id)?;
-    let words = match eddy_agent_logs::resume(&memory.archive().load(&summary)?) {
+    let words = match eddy_agent_logs::resume(&memory.archive().head(summary.key)?) {
         Ok(words) => words,
         Err(hint) => {
             let agent = eddy_agent_logs::display_name(&summary.agent);
@@ -47,14 +48,6 @@ pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
 
 /// One word for a POSIX shell or, on Windows, for PowerShell.
 fn quoted(word: &str) -> String {
-    let word = eddy_quote::plain(word);
-    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c)) {
-        return word.into_owned();
-    }
-    let escaped = word.chars().map(|c| match c {
-        '\'' | '‘' | '’' | '‚' | '‛' if cfg!(windows) => format!("{c}{c}"),
-        '\'' => r"'\''".to_owned(),
-        _ => c.to_string(),
-    });
-    format!("'{}'", escaped.collect::<String>())
+    let shell = if cfg!(windows) { Shell::PowerShell } else { Shell::Posix };
+    shell.quote(&eddy_quote::plain(word))
 }

@@ -1,7 +1,8 @@
 //! `eddy search`.
 
 use anyhow::Result;
-use eddy_recall::{Kind, Match, Query, Results};
+use eddy::{Match, Query, Results};
+use trajectory_format::Kind;
 
 use crate::context::Context;
 use crate::filters::{self, Filters};

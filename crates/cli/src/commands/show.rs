@@ -1,7 +1,10 @@
 //! `eddy show`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use camino::Utf8Path;
+use eddy::{Listed, Summary};
 use eddy_quote::one_line;
 use eddy_view::Entry;
 use jiff::Timestamp;
@@ -41,6 +44,10 @@ struct Shown<'a> {
     updated: Option<Timestamp>,
     models: Vec<&'a str>,
     usage: Usage,
+    #[serde(flatten)]
+    relatives: BTreeMap<&'static str, &'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    sub_agents: &'a [Summary],
     steps: Vec<Numbered<'a>>,
 }
 
@@ -55,11 +62,12 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let path = Utf8Path::new(&args.conversation);
     let is_file =
         args.conversation.contains(['/', '\\']) || (path.extension().is_some() && path.is_file());
-    let conversation = if is_file {
-        eddy_archive::read_file(path, &context.config().redactor)?
+    let (conversation, family) = if is_file {
+        (eddy_archive::read_file(path, &context.config().redactor)?, None)
     } else {
         let memory = context.memory()?;
-        memory.archive().load(&memory.archive().resolve(&args.conversation)?)?
+        let listed = Listed::of(memory.archive(), memory.archive().resolve(&args.conversation)?)?;
+        (memory.archive().load(&listed.summary)?, Some((memory, listed)))
     };
     let steps = conversation.steps.len();
     if let Some(step) = args.step.filter(|&step| step >= steps) {
@@ -68,7 +76,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             format!("This conversation has {}, numbered from 0.", count(steps, "step")),
         ));
     }
-    let shown = shown(&conversation, |number| {
+    let listed = family.as_ref().map(|(_, listed)| listed);
+    let shown = shown(&conversation, listed, |number| {
         args.step.is_none_or(|step| step.abs_diff(number) <= args.context)
     });
     if context.json {
@@ -76,6 +85,15 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let mut page = Page::default();
     say_header(&mut page, &shown, &conversation);
+    if let Some((memory, listed)) = &family {
+        for (_, relation, id) in relatives(&listed.summary) {
+            say!(page, "{DIM}{relation}{DIM:#} {ID}{}{ID:#}", one_line(id));
+        }
+        // Someone who asks for one step does not want a list of dozens.
+        if args.step.is_none() {
+            listed.sub_agents.iter().try_for_each(|sub_agent| page.sub_agent(memory, sub_agent))?;
+        }
+    }
     for Numbered { step, content } in &shown.steps {
         say!(page);
         say_step(&mut page, *step, content, args.full);
@@ -83,7 +101,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     page.print()
 }
 
-fn shown(conversation: &Conversation, wanted: impl Fn(usize) -> bool) -> Shown<'_> {
+fn shown<'a>(
+    conversation: &'a Conversation,
+    listed: Option<&'a Listed>,
+    wanted: impl Fn(usize) -> bool,
+) -> Shown<'a> {
     let mut models: Vec<_> =
         conversation.calls.iter().filter_map(|call| call.model.as_deref()).collect();
     models.sort_unstable();
@@ -102,8 +124,25 @@ fn shown(conversation: &Conversation, wanted: impl Fn(usize) -> bool) -> Shown<'
         updated: conversation.updated,
         models,
         usage: conversation.usage(),
+        relatives: listed
+            .iter()
+            .flat_map(|listed| relatives(&listed.summary))
+            .map(|(key, _, id)| (key, id))
+            .collect(),
+        sub_agents: listed.map_or(&[], |listed| &listed.sub_agents),
         steps: steps.filter(|numbered| wanted(numbered.step)).collect(),
     }
+}
+
+/// The conversations that this one comes from: each with its JSON key, its words and its id.
+fn relatives(summary: &Summary) -> impl Iterator<Item = (&'static str, &'static str, &str)> {
+    [
+        ("parent", "Started by", &summary.parent),
+        ("forked_from", "Forked from", &summary.forked_from),
+        ("copy_of", "A copy of", &summary.copy_of),
+    ]
+    .into_iter()
+    .filter_map(|(key, words, other)| Some((key, words, other.as_ref()?.id.as_str())))
 }
 
 fn say_header(page: &mut Page, shown: &Shown<'_>, conversation: &Conversation) {

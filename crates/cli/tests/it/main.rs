@@ -5,6 +5,7 @@
 mod backup;
 mod blame;
 mod brief;
+mod doctor;
 mod exclude;
 mod export;
 mod faults;
@@ -20,6 +21,9 @@ mod mcp;
 mod note;
 mod output;
 mod overview;
+#[cfg(unix)]
+mod read_only;
+mod relatives;
 mod restore;
 mod resume;
 mod search;

@@ -235,7 +235,7 @@ fn a_folder_does_not_stand_for_the_projects_below_it() {
     let mut for_home = started("");
     for_home.env("CLAUDE_PROJECT_DIR", &home.path);
     assert!(recalled(for_home, "").is_empty());
-    for project in ["/", "~/", "..", "~/work"] {
+    for project in ["/", "~/", "..", "~/work", "work"] {
         assert!(recalled(started("work/shop"), project).is_empty(), "{project}");
     }
     assert_eq!(recalled(started("work/shop"), "../diary"), ["diary"]);

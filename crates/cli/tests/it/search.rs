@@ -42,3 +42,11 @@ fn pasted_text_may_start_with_a_dash() {
     );
     assert!(home.error(&["search", "upload", "--limt"], 2).contains("--limit"));
 }
+
+#[test]
+fn text_that_a_later_pattern_matches_cannot_be_probed_for() {
+    let home = two_agents();
+    assert_eq!(home.found("ECONNRESET").len(), 1);
+    home.configure("redact = ['ECONN[A-Z]+']");
+    assert!(home.found("ECONNRESET").is_empty());
+}

@@ -203,3 +203,27 @@ fn the_codes_own_repository_is_refused_under_any_remote_name() {
     let message = home.error(&["team", "init", url, "--project", "./app"], 1);
     assert!(message.contains("own repository"), "{message}");
 }
+
+#[test]
+fn a_team_follows_a_repository_that_is_renamed() {
+    let (remote, home) = (Remote::new(), Home::new());
+    let identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.test"];
+    for args in
+        [&["init", "-q", "shop"][..], &["-C", "shop", "commit", "--allow-empty", "-m", "Start"]]
+    {
+        let mut git = Command::new("git");
+        git.current_dir(&home.path).env("HOME", &home.path).args(identity).args(args);
+        success(git.output().unwrap());
+    }
+    let head = std::fs::read(home.path.join("shop/.git/HEAD")).unwrap();
+    home.save(&first(&home));
+    home.put("shop/.git/HEAD", head);
+    text_in(&home, "shop", &["team", "init", remote.0.path.as_str(), "--name", "Ada"]);
+    sync(&home);
+
+    std::fs::rename(home.path.join("shop"), home.path.join("store")).unwrap();
+    assert!(text_in(&home, "store", &["team", "sync"]).contains("Shared 1 checkpoint"));
+    text_in(&home, "store", &["team", "leave"]);
+    assert_eq!(remote.files(), "");
+    assert!(home.error(&["team", "sync", "--project", "./store"], 1).contains("has no team"));
+}

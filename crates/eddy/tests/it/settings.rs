@@ -81,6 +81,7 @@ fn an_exclude_entry_covers_what_its_author_meant() {
         ("~/Smith, John", in_home("Smith, John")),
         ("~/100%cotton%", in_home("100%cotton%")),
         ("file:///srv/my%20app", "/srv/my app".to_owned()),
+        (r"\\wsl$\Ubuntu\srv\app", "/srv/app".to_owned()),
         (r"D:\bank\reports", r"d:\Bank\reports\q1".to_owned()),
     ] {
         let eddy = home.load(format!("exclude = ['{entry}']"), &[]).unwrap();

@@ -20,6 +20,10 @@ use crate::scope::Scope;
 pub(crate) static TOOLS: [Tool; 6] =
     [recall::TOOL, read::TOOL, brief::TOOL, blame::TOOL, how::TOOL, fix::TOOL];
 
+/// Follows an answer's frame, in the room that the JSON-RPC envelope leaves.
+const BEHIND: &str =
+    "\nThis may be behind: eddy cannot write to its data folder, so it uses what is archived.";
+
 /// More entries than this never fit in an answer.
 const MAX_LIMIT: usize = 30;
 
@@ -33,7 +37,7 @@ pub(crate) struct Tool {
     description: &'static str,
     required: Option<Parameter>,
     optional: &'static [Parameter],
-    pub answer: fn(Call<'_>) -> Result<String, Refusal>,
+    answer: fn(Call<'_>) -> Result<String, Refusal>,
 }
 
 /// What a tool answers from.
@@ -52,7 +56,24 @@ struct Parameter {
 }
 
 impl Tool {
-    pub fn takes_project(&self) -> bool {
+    /// Answers within the project that the call is about. `root` is the client's first root.
+    pub fn call(
+        &self,
+        eddy: &Eddy,
+        memory: &mut Memory,
+        arguments: &Arguments,
+        root: Option<&str>,
+    ) -> Result<String, Refusal> {
+        let scope = if self.takes_project() {
+            Scope::of(eddy, memory, arguments.text(PROJECT.name)?, root)?
+        } else {
+            Scope::ALL
+        };
+        let answer = (self.answer)(Call { eddy, memory, arguments, scope: &scope })?;
+        Ok(if memory.behind().is_some() { answer + BEHIND } else { answer })
+    }
+
+    fn takes_project(&self) -> bool {
         self.optional.iter().any(|parameter| parameter.name == PROJECT.name)
     }
 

@@ -176,7 +176,10 @@ impl Memory {
     }
 
     fn answer(&self, index: &Index, query: &Query) -> Result<Results> {
-        let parsed = parse::parse(&query.text);
+        // The index may hold text that a pattern of the user's has come to match since.
+        let mut text = query.text.clone();
+        self.archive.settings().redactor.apply_patterns(&mut text);
+        let parsed = parse::parse(&text);
         let query_terms = terms::gather(index, &parsed, query.correct_spelling)?;
         let _snapshot = self.archive.snapshot()?;
         let mut scope = self.archive.scope(&query.filter);

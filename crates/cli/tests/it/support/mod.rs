@@ -1,5 +1,6 @@
 //! A scratch home, and conversations to fill it with.
 
+pub mod claude;
 pub mod mcp_client;
 pub mod shop;
 pub mod uploads;
