@@ -21,6 +21,7 @@ const OVERHEAD: usize = 160;
 /// A tail holds this many runs of four bytes, so it is enough to try the text at every fifth byte.
 const STRIDE: usize = TAIL - 3;
 const FILTER_BITS: u32 = 18;
+const FILTER_WORDS: usize = 1 << (FILTER_BITS - 6);
 
 /// A set that grows without being rebuilt, and is searched in linear time.
 #[derive(Default)]
@@ -67,7 +68,7 @@ impl KnownValues {
         if !sizes.contains(&value.len()) {
             sizes.push(value.len());
         }
-        self.filter.resize(1 << (FILTER_BITS - 6), 0);
+        self.filter.resize(FILTER_WORDS, 0);
         for &run in tail.array_windows() {
             let (word, bit) = filter_place(run);
             self.filter[word] |= bit;
@@ -88,15 +89,15 @@ impl KnownValues {
     }
 
     fn search(&self, text: &[u8]) -> Vec<Finding> {
+        let Some(filter) = self.filter.first_chunk::<FILTER_WORDS>() else { return Vec::new() };
         let may_be_known = |&run: &[u8; 4]| {
             let (word, bit) = filter_place(run);
-            self.filter[word] & bit != 0
+            filter[word] & bit != 0
         };
         let mut found = Vec::new();
-        for (at, run) in text.array_windows().enumerate().step_by(STRIDE) {
-            if !may_be_known(run) {
-                continue;
-            }
+        let (strides, rest) = text.as_chunks::<STRIDE>();
+        let hits = strides.iter().enumerate().filter(|(_, [run @ .., _])| may_be_known(run));
+        for at in hits.map(|(stride, _)| stride * STRIDE).chain([text.len() - rest.len()]) {
             for end in (at + 4).max(TAIL)..=(at + TAIL).min(text.len()) {
                 if text[end - TAIL..end].array_windows().all(may_be_known) {
                     found.extend(self.ending_at(text, end));

@@ -18,6 +18,16 @@ pub(crate) trait Text {
     /// Up to `most` bytes before `at`.
     fn behind(&self, at: usize, most: usize) -> &[u8];
 
+    /// `N` bytes from `at` on, with line breaks past the end.
+    fn block<const N: usize>(&self, at: usize) -> [u8; N] {
+        let rest = self.ahead(at, N);
+        rest.try_into().unwrap_or_else(|_| {
+            let mut block = [b'\n'; N];
+            block[..rest.len()].copy_from_slice(rest);
+            block
+        })
+    }
+
     /// Whether `word` stands at `at`, in any case.
     fn has(&self, at: usize, word: &str) -> bool {
         self.ahead(at, word.len()).eq_ignore_ascii_case(word.as_bytes())

@@ -1,6 +1,6 @@
 //! Tells generated strings from words, by how many neighbouring characters no word would pair.
 
-use crate::text::{Text, count, is_alnum, words};
+use crate::text::{Text, count, words};
 
 /// For each letter from `a` to `z`, the letters that commonly follow it in English and in code.
 const FOLLOWERS: &str = "bcdfgiklmnprstuvwxy aeijlorsuy acehiklorstu abdeilorsu \
@@ -8,40 +8,62 @@ const FOLLOWERS: &str = "bcdfgiklmnprstuvwxy aeijlorsuy acehiklorstu abdeilorsu 
     abeimopsuy acdefgiklnopstuvy abcdfgiklmnoprstuvw aehiloprstuy u acdegiklmnorstuvy \
     acehiklopstuwy acdehiloprstuy abcdefgilmnprst aeio aehior ceipt pst e";
 
-const COMMON: [u32; 26] = {
-    let (mut masks, mut letter, mut at) = ([0; 26], 0, 0);
+/// A pair that is counted, and one that is counted and odd.
+const USUAL: u16 = 1;
+const ODD: u16 = 1 << 8 | USUAL;
+
+/// Small letters are 0 to 25, capitals 32 to 57, digits 62, and everything else is 63.
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([63; 256], 0);
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' => byte - b'a',
+            b'A'..=b'Z' => byte - b'A' + 32,
+            b'0'..=b'9' => 62,
+            _ => 63,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// How each pair of classes counts.
+static PAIRS: [[u16; 64]; 64] = {
+    let (mut common, mut letter, mut at) = ([0u32; 32], 0, 0);
     while at < FOLLOWERS.len() {
         match FOLLOWERS.as_bytes()[at] {
             b' ' => letter += 1,
-            follower => masks[letter] |= 1 << (follower - b'a'),
+            follower => common[letter] |= 1 << (follower - b'a'),
         }
         at += 1;
     }
-    masks
+    let (mut pairs, mut cell) = ([[0; 64]; 64], 0);
+    while cell < 64 * 64 {
+        let (first, second) = (cell / 64, cell % 64);
+        pairs[first][second] = match (first, second) {
+            (63, _) | (_, 63) | (62, 62) => 0,
+            (62, _) | (_, 62) | (0..32, 32..) => ODD,
+            _ if common[first % 32] & 1 << (second % 32) == 0 => ODD,
+            _ => USUAL,
+        };
+        cell += 1;
+    }
+    pairs
 };
 
 /// The percentage of odd pairs: under 20 in identifiers, about 70 in generated strings.
 pub(super) fn oddness(text: &[u8]) -> usize {
     let text = text.ahead(0, 128);
-    let (mut odd, mut all) = (0, 0);
-    for (at, pair) in text.windows(2).enumerate() {
-        let is_odd = match (pair[0], pair[1]) {
-            (b'0'..=b'9', b'0'..=b'9') => continue,
-            (first, second) if !is_alnum(first) || !is_alnum(second) => continue,
-            (b'0'..=b'9', _) | (_, b'0'..=b'9') => true,
-            (b'a'..=b'z', b'A'..=b'Z')
-                if text.run(at + 2, 2, |byte| byte.is_ascii_lowercase()) == at + 4 =>
-            {
-                continue;
-            }
-            (b'a'..=b'z', b'A'..=b'Z') => true,
-            (first, second) => {
-                COMMON[usize::from((first | 0x20) - b'a')] & 1 << ((second | 0x20) - b'a') == 0
-            }
-        };
-        odd += usize::from(is_odd);
-        all += 1;
+    let (mut counts, mut previous, mut recent) = (0, 63, 0u8);
+    for &byte in text {
+        let class = CLASSES[usize::from(byte)] & 63;
+        counts += PAIRS[usize::from(previous)][usize::from(class)];
+        // The capital that starts a word in `camelCase` is not counted after all.
+        recent = recent << 2 | u8::from(class < 26) | u8::from((32..58).contains(&class)) << 1;
+        counts -= ODD * u16::from(recent == 0b01_10_01_01);
+        previous = class;
     }
+    let [all, odd] = counts.to_le_bytes().map(usize::from);
     (odd * 100).checked_div(all).unwrap_or(100)
 }
 

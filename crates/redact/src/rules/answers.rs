@@ -54,8 +54,12 @@ pub(super) fn below(scan: &mut Scan<'_>, at: usize) {
     if text.at(end) != b'\n' {
         return;
     }
-    let Some(value) = value_below(scan, at) else { return };
     let line = text[at - text.line_before(at).len()..end].trim_ascii_end();
+    // These end a line of code, and seldom a command or a prompt.
+    if matches!(line, [.., b';' | b',' | b'{' | b'|' | b'(']) {
+        return;
+    }
+    let Some(value) = value_below(scan, at) else { return };
     if let Some(command) = command_in(line) {
         if let Some(class) = asked_by_command(command) {
             offer_answer(scan, command, class, &value);
@@ -85,7 +89,12 @@ fn lone_value(scan: &Scan<'_>, at: usize) -> Option<Value> {
     let text = scan.text;
     let start = text.skip_blanks(at);
     let sign = ["> ", "=> ", "? "].into_iter().find(|sign| text.has(start, sign));
-    let mut value = scan.value(start + sign.map_or(0, str::len))?;
+    let start = start + sign.map_or(0, str::len);
+    // Only groups of four or more characters go on after a space.
+    if text.ahead(start, 4).contains(&b' ') {
+        return None;
+    }
+    let mut value = scan.value(start)?;
     let is_assignment = text[value.span.clone()].trim_end_with(|c| c == '=').contains(&b'=');
     // zsh marks output that has no line break with `%`.
     if !value.is_quoted && text.before(value.span.end) == b'%' && value.span.len() > 1 {

@@ -71,6 +71,13 @@ pub(super) fn kubernetes_data(scan: &mut Scan<'_>, at: usize) {
         return;
     }
     let block = text.run(at + 4, 5, |byte| b"\": \r".contains(&byte));
+    // Logs have `"data": {` on every line.
+    if text.at(block) == b'{'
+        && !text.behind(at, 2000).contains_str("Secret")
+        && !text.behind(at, 60).contains_str("v1")
+    {
+        return;
+    }
     let entries = match text.at(block) {
         b'{' => json_entries(scan, block + 1),
         b'\n' => yaml_entries(scan, start, block + 1),
@@ -88,10 +95,11 @@ pub(super) fn kubernetes_data(scan: &mut Scan<'_>, at: usize) {
 /// Whether the document around `data` has `kind: Secret`, which `kubectl` prints after the data.
 fn is_in_secret(text: &[u8], data: Range<usize>) -> bool {
     let before = text.behind(data.start, 2000);
-    let before = &before[before.rfind("apiVersion").unwrap_or(0)..];
     let after = text.ahead(data.end, 200);
+    let before = &before[before.find_iter("apiVersion").last().unwrap_or(0)..];
     let kind = before
-        .rfind("kind")
+        .find_iter("kind")
+        .last()
         .map(|at| &before[at..])
         .or_else(|| Some(&after[after.find("kind")?..]));
     kind.is_some_and(|kind| {

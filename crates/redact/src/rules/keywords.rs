@@ -18,9 +18,10 @@ type Rule = fn(&mut Scan<'_>, Range<usize>);
 static RULES: &[(&str, Rule)] = &[
     (
         "pass,pw,psw,psk,appid,hmac,seed,fernet,secret,token,key,auth,cred,cookie,bearer,jwt,_pat,\
-         sess,salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord,recovery code,backup code",
+         salt,pepper,mnemonic,phrase,senha,kennwort,wachtwoord,recovery code,backup code",
         |scan, word| mentions::name(scan, word.start),
     ),
+    ("sess", mentions::session),
     (marker::OPENING, |scan, word| {
         let end = marker::end(scan.text, word.start).unwrap_or(0);
         scan.read_to.names = scan.read_to.names.max(end);

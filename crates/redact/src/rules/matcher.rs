@@ -1,7 +1,7 @@
 //! Finds a few hundred keywords in one pass, with tables that are built at compile time.
 //!
-//! It is the shift-or algorithm on pairs of bytes. The keywords are spread over 16 buckets, and a
-//! bucket is searched where four pairs in a row could each belong to one of its keywords.
+//! It is the shift-or algorithm on pairs of bytes. The keywords are spread over 16 buckets, and
+//! compared only where four pairs in a row could each belong to a keyword of one bucket.
 
 use std::ops::Range;
 
@@ -9,31 +9,38 @@ use crate::text::Text;
 
 const BUCKETS: usize = 16;
 const PAIRS: usize = 4;
-const BUCKET_SIZE: usize = 32;
-const HASH_BITS: u32 = 12;
+const MOST_KEYWORDS: usize = 320;
+const BLOCK: usize = 64;
+const HASHES: usize = 1 << 12;
 
 #[derive(Clone, Copy)]
 struct Keyword {
     text: &'static [u8],
     /// The index of its list.
-    list: usize,
+    list: u8,
+    /// The next keyword with the same hash of its first pair; 0 ends the chain.
+    next: u16,
 }
 
 pub(super) struct Matcher {
     /// For each pair's hash, a bit is clear if the pair can stand at that place in that bucket.
-    masks: [u64; 1 << HASH_BITS],
-    /// The hash of the first pair of each keyword, and the keyword.
-    buckets: [([u16; BUCKET_SIZE], [Keyword; BUCKET_SIZE]); BUCKETS],
-    sizes: [usize; BUCKETS],
+    masks: [u64; HASHES],
+    /// For each pair's hash, the first keyword that opens with it.
+    firsts: [u16; HASHES],
+    keywords: [Keyword; MOST_KEYWORDS],
 }
 
 impl Matcher {
     /// Each list holds keywords of two bytes or more, in lower case, with commas between them.
     pub(super) const fn new<T>(lists: &[(&'static str, T)]) -> Self {
-        let empty = ([0; BUCKET_SIZE], [Keyword { text: &[], list: 0 }; BUCKET_SIZE]);
-        let mut matcher =
-            Self { masks: [!0; 1 << HASH_BITS], buckets: [empty; BUCKETS], sizes: [0; BUCKETS] };
-        let (mut list, mut count) = (0, 0);
+        // Buckets 0 to 2 are for keywords of 2 to 4 bytes, which accept any pair after their end.
+        let wildcards = 0b111 << (3 * BUCKETS) | 0b11 << (2 * BUCKETS) | 0b1 << BUCKETS;
+        let mut matcher = Self {
+            masks: [!wildcards; HASHES],
+            firsts: [0; HASHES],
+            keywords: [Keyword { text: &[], list: 0, next: 0 }; MOST_KEYWORDS],
+        };
+        let (mut list, mut id) = (0, 0);
         while list < lists.len() {
             let mut rest = lists[list].0.as_bytes();
             while !rest.is_empty() {
@@ -41,94 +48,78 @@ impl Matcher {
                 while size < rest.len() && rest[size] != b',' {
                     size += 1;
                 }
-                // A short keyword accepts any pair after its end, so it shares only with its like.
-                let bucket = if size <= PAIRS {
-                    size - 2
-                } else {
-                    PAIRS - 1 + count % (BUCKETS - PAIRS + 1)
-                };
-                matcher.add(bucket, Keyword { text: rest.split_at(size).0, list });
+                id += 1;
+                matcher.add(id, list as u8, rest.split_at(size).0);
                 rest = if size < rest.len() { rest.split_at(size + 1).1 } else { &[] };
-                count += 1;
             }
             list += 1;
         }
         matcher
     }
 
-    const fn add(&mut self, bucket: usize, keyword: Keyword) {
-        let (text, slot) = (keyword.text, self.sizes[bucket]);
-        self.buckets[bucket].0[slot] = hash([text[0], text[1]]) as u16;
-        self.buckets[bucket].1[slot] = keyword;
-        self.sizes[bucket] += 1;
+    const fn add(&mut self, id: usize, list: u8, text: &'static [u8]) {
+        let bucket = if text.len() <= PAIRS { text.len() - 2 } else { 3 + id % (BUCKETS - 3) };
         let mut place = 0;
-        while place < PAIRS {
-            let allowed = !(1 << (place * BUCKETS + bucket));
-            if place + 1 < text.len() {
-                self.masks[hash([text[place], text[place + 1]])] &= allowed;
-            } else if slot == 0 {
-                let mut pair = 0;
-                while pair < self.masks.len() {
-                    self.masks[pair] &= allowed;
-                    pair += 1;
-                }
-            }
+        while place < PAIRS && place + 1 < text.len() {
+            self.masks[hash([text[place], text[place + 1]])] &= !(1 << (place * BUCKETS + bucket));
             place += 1;
         }
+        self.keywords[id] = Keyword { text, list, next: 0 };
+        // At the end of its chain, so that the rules of one place run in the order of the lists.
+        let mut link = &mut self.firsts[hash([text[0], text[1]])];
+        let mut last = *link as usize;
+        while last != 0 {
+            link = &mut self.keywords[last].next;
+            last = *link as usize;
+        }
+        *link = id as u16;
     }
 
     /// Calls `found` with the list and the place of each keyword in `text`, in order and any case.
+    #[inline(never)]
     pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(usize, Range<usize>)) {
         let mut state = !0;
-        let mut step = |at: usize, pair: [u8; 2]| {
-            state = state << BUCKETS | self.masks[hash(pair)];
-            if state < !0 << ((PAIRS - 1) * BUCKETS) {
-                self.confirm(text, at + 1 - PAIRS, state, &mut found);
-            }
-        };
-        let mut at = 0;
-        while let Some(block) = text[at..].first_chunk::<9>() {
-            for offset in 0..8 {
-                step(at + offset, [block[offset], block[offset + 1]]);
-            }
-            at += 8;
-        }
         // A short keyword at the very end is seen only some pairs later.
-        for at in at..text.len() + PAIRS - 2 {
-            step(at, [text.at(at), text.at(at + 1)]);
+        for start in (0..text.len() + PAIRS - 2).step_by(BLOCK) {
+            let block = text.block::<{ BLOCK + 1 }>(start);
+            // In a loop of their own, the hashes compile to vector code.
+            let hashes: [u16; BLOCK] =
+                std::array::from_fn(|at| hash([block[at], block[at + 1]]) as u16);
+            for (part, hashes) in hashes.as_chunks::<16>().0.iter().enumerate() {
+                for (offset, &hash) in hashes.iter().enumerate() {
+                    state = state << BUCKETS | self.masks[usize::from(hash) % HASHES];
+                    if state < !0 << ((PAIRS - 1) * BUCKETS) {
+                        self.confirm(text, start + part * 16 + offset + 1 - PAIRS, &mut found);
+                    }
+                }
+            }
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn confirm(
-        &self,
-        text: &[u8],
-        at: usize,
-        state: u64,
-        found: &mut impl FnMut(usize, Range<usize>),
-    ) {
-        let first = hash([text.at(at), text.at(at + 1)]) as u16;
-        let mut candidates = !state >> ((PAIRS - 1) * BUCKETS);
-        while candidates != 0 {
-            let bucket = candidates.trailing_zeros() as usize;
-            candidates &= candidates - 1;
-            let (firsts, keywords) = &self.buckets[bucket];
-            for (&pair, keyword) in firsts[..self.sizes[bucket]].iter().zip(keywords) {
-                if pair == first
-                    && text.ahead(at, keyword.text.len()).eq_ignore_ascii_case(keyword.text)
-                {
-                    found(keyword.list, at..at + keyword.text.len());
-                }
+    fn confirm(&self, text: &[u8], at: usize, found: &mut impl FnMut(usize, Range<usize>)) {
+        let mut id = self.firsts[hash([text.at(at), text.at(at + 1)])];
+        while id != 0 {
+            let Keyword { text: keyword, list, next } = self.keywords[usize::from(id)];
+            let last = keyword.len() - 1;
+            if (text.at(at + last) ^ keyword[last]) & !0x20 == 0
+                && text.ahead(at, keyword.len()).eq_ignore_ascii_case(keyword)
+            {
+                found(list.into(), at..at + keyword.len());
             }
+            id = next;
         }
     }
 }
 
-/// The same in any case.
-const fn hash(pair: [u8; 2]) -> usize {
-    ((u16::from_le_bytes(pair) as u32 | 0x2020).wrapping_mul(0x9e37_79b1) >> (32 - HASH_BITS))
-        as usize
+/// Six bits of each byte, which tell all printable ASCII apart but for its case.
+const fn hash([first, second]: [u8; 2]) -> usize {
+    (fold(first) as usize) << 6 | fold(second) as usize
+}
+
+const fn fold(byte: u8) -> u8 {
+    byte & 0x1f | byte >> 1 & 0x20
 }
 
 #[cfg(test)]
@@ -140,10 +131,13 @@ mod tests {
         static MATCHER: Matcher = Matcher::new(&[("pw,key,salt", ()), ("token,密码", ())]);
         for (keyword, list) in [("PW", 0), ("Key", 0), ("salt", 0), ("toKen", 1), ("密码", 1)] {
             for (before, after) in
-                (0..20).flat_map(|before| (0..12).map(move |after| (before, after)))
+                (0..80).flat_map(|before| (0..12).map(move |after| (before, after)))
             {
-                let text =
-                    ["toke".repeat(5)[20 - before..].to_owned(), keyword.into(), "-".repeat(after)];
+                let text = [
+                    "toke".repeat(20)[80 - before..].to_owned(),
+                    keyword.into(),
+                    "-".repeat(after),
+                ];
                 let mut found = Vec::new();
                 MATCHER.find(text.concat().as_bytes(), |list, span| found.push((list, span)));
                 assert_eq!(found, [(list, before..before + keyword.len())]);

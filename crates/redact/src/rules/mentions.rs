@@ -25,8 +25,9 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     scan.read_to.names = text.run(from, usize::MAX, is_name);
     let end = text.run_back(scan.read_to.names, 3, |byte| byte == b'.');
     let span = start..end;
-    // Base64 spells a keyword now and then.
-    if span.len() >= 20 && is_random(&text[span.clone()]) {
+    // Logs count tokens on every line, and base64 spells a keyword now and then.
+    let is_count = text.has(at, "tokens\":") && text.at(text.skip_blanks(end + 2)).is_ascii_digit();
+    if is_count || (span.len() >= 20 && is_random(&text[span.clone()])) {
         return;
     }
     calls::named(scan, span.clone());
@@ -62,7 +63,7 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     let field = if is_password_word { Name::of_field(&text[span.clone()]) } else { None };
     if field.is_some()
         || (is_password && !is_verb)
-        || is_quote(text.at(end))
+        || (is_quote(text.at(end)) && text.at(end + 1) != b':')
         || [" field", " input", " textbox"].iter().any(|word| text.has(end, word))
     {
         forms::filled(scan, field.unwrap_or(name), span.clone());
@@ -73,6 +74,21 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
     // A token is never chosen, unless `auth` is the verb of a command.
     if (is_password || name.class == Class::Secret || text.has(start, "auth ")) && !is_verb {
         prose::rest_of_sentence(scan, span.end);
+    }
+}
+
+/// The word `session`, which is far too common to be read unless a value may follow it.
+pub(super) fn session(scan: &mut Scan<'_>, word: Range<usize>) {
+    let text = scan.text;
+    let end = text.run(word.end, 12, is_name);
+    let next = text.run(end, 4, |byte| is_quote(byte) || b" ]".contains(&byte));
+    let is_given = matches!(text.at(next), b':' | b'=' | b',' | b'>')
+        || text.at(end) == b'\t'
+        || text.before(word.start) == b'-';
+    let start = text.run(next, 4, |byte| is_quote(byte) || b" :=,>".contains(&byte));
+    if is_given && text.run(start, 8, |byte| is_name(byte) || b"+/=:".contains(&byte)) == start + 8
+    {
+        name(scan, word.start);
     }
 }
 

@@ -19,6 +19,7 @@ mod operands;
 mod private_keys;
 mod prose;
 mod providers;
+mod runs;
 mod scan;
 mod shape;
 mod shell;

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
+use super::runs::{RUN, Runs, is_core, may_be_generated};
 use super::scan::Scan;
 use super::{catalog, key_lines, private_keys, shape};
-use crate::judge::{is_masked, is_random, is_stand_in, is_uuid, is_wordy};
-use crate::text::{Text, WordSet, count, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
-
-/// Every token holds a run of this many bytes that are [`is_core`].
-const RUN: usize = 16;
+use crate::judge::{is_masked, is_random, is_stand_in};
+use crate::text::{Text, WordSet, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
 
 /// Words in a prefix that mark a credential of a provider that has no line in the table.
 static SECRET_PREFIXES: WordSet = WordSet::new(
@@ -20,68 +18,31 @@ static OPEN_PREFIXES: WordSet = WordSet::new(
      call toolu resp run file evt txn tx sig nonce etag build idempotency conv thread",
 );
 
+#[inline(never)]
 pub(super) fn scan(scan: &mut Scan<'_>) {
     let text = scan.text;
     let mut done = 0;
-    let mut from = 0;
-    while let Some(at) = next_run(text, from) {
-        let end = text.run(at + RUN, usize::MAX, is_core);
-        if may_be_generated(&text[at..end]) {
-            key_lines::starting(scan, end);
+    for run in Runs::new(text) {
+        let run = run.start.max(done)..run.end;
+        if run.len() >= RUN && may_be_generated(&text[run.clone()]) {
+            key_lines::starting(scan, run.end);
             let is_joined = |byte| is_core(byte) || matches!(byte, b':' | b'$' | b'!' | b'|');
-            done = word(scan, text.run_back(at, (at - done).min(64), is_joined)..end);
+            let start = text.run_back(run.start, (run.start - done).min(64), is_joined);
+            // Past its opening, a long blob can hold no token of its own.
+            let is_blob = is_blob(&text[run.clone()]) && scan.view.seam_in(run.clone()).is_none();
+            done = word(scan, start..if is_blob { run.start + 32 } else { run.end }).max(run.end);
         }
-        from = end.max(done);
     }
 }
 
-/// Letters, digits and `+-./_~`, written without branches so that it compiles to vector code.
-fn is_core(byte: u8) -> bool {
-    ((byte | 0x20).wrapping_sub(b'a') < 26)
-        | (byte.wrapping_sub(b'-') < 13)
-        | (byte == b'+')
-        | (byte == b'_')
-        | (byte == b'~')
-}
-
-/// The start of the first run of [`RUN`] core bytes from `at` on, found 64 bytes at a time.
-fn next_run(text: &[u8], mut at: usize) -> Option<usize> {
-    while at + RUN <= text.len() {
-        let mut block = [0; 64];
-        match text[at..].first_chunk() {
-            Some(whole) => block = *whole,
-            None => block[..text.len() - at].copy_from_slice(&text[at..]),
-        }
-        for byte in &mut block {
-            *byte = is_core(*byte).into();
-        }
-        // The product gathers the low bits of eight bytes in its top byte.
-        let gather =
-            |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let bits =
-            block.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gather(eight));
-        let starts = [1, 2, 4, 8].iter().fold(bits, |bits, shift| bits & bits >> shift);
-        if starts != 0 {
-            return Some(at + starts.trailing_zeros() as usize);
-        }
-        at += block.len() - RUN + 1;
-    }
-    None
-}
-
-/// A quick way past long identifiers, paths, hashes and UUIDs.
-fn may_be_generated(run: &[u8]) -> bool {
-    if run.iter().all(u8::is_ascii_hexdigit) || is_uuid(run) {
-        return false;
-    }
-    let (digits, capitals) = (count(run, u8::is_ascii_digit), count(run, u8::is_ascii_uppercase));
-    let least = if digits > 0 || (capitals >= 4 && is_mixed_case(run)) { 6 } else { 16 };
-    let is_path = run.contains(&b'/');
-    let is_id = |piece: &[u8]| is_path && piece.iter().all(u8::is_ascii_digit);
-    let is_capitals = |piece: &[u8]| piece.len() >= 20 && !is_mixed_case(piece);
-    let mut pieces =
-        run.split(|&byte| !is_alnum(byte)).filter(|piece| piece.len() >= least && !is_id(piece));
-    pieces.any(|piece| is_capitals(piece) || !is_wordy(piece))
+/// Whether `run` is long, random, and all in one of the two alphabets of base64.
+fn is_blob(run: &[u8]) -> bool {
+    let lacks =
+        |[first, second, third]: [u8; 3]| memchr::memchr3(first, second, third, run).is_none();
+    run.len() > 255
+        && (lacks(*b"-_.") || lacks(*b"+/."))
+        && is_random(&run[run.len() - 100..])
+        && is_random(run)
 }
 
 /// Tries the shapes wherever a token could start in `span`, and returns how far it read.
@@ -90,7 +51,7 @@ fn word(scan: &mut Scan<'_>, span: Range<usize>) -> usize {
     let (mut at, mut piece_end) = (span.start, 0);
     while at < span.end {
         if at >= piece_end {
-            piece_end = text.run(at, usize::MAX, is_alnum).max(at + 1);
+            piece_end = text.run(at, span.end - at, is_alnum).max(at + 1);
         }
         // Mapbox marks its public tokens with `pk.`.
         let is_own = |_: &_| !is_inside_blob(scan, at) && text.behind(at, 3) != b"pk.";
