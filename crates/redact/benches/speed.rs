@@ -11,7 +11,7 @@ use std::{env, fs, io};
 
 use eddy_redact::Redactor;
 
-const OPENERS: [&str; 18] = [
+const OPENERS: &[&str] = &[
     "password=",
     "password=\"",
     "password: (",
@@ -30,6 +30,13 @@ const OPENERS: [&str; 18] = [
     ":5432:*",
     "word\x1b[0m",
     "\x1b[0m",
+    "login(",
+    "fill('password', ",
+    "secret set a ",
+    "密码 ",
+    "a@b.cc ",
+    "$ echo $TOKEN\n",
+    "password=otter417 ",
 ];
 
 fn main() -> io::Result<()> {

@@ -22,7 +22,7 @@ static SCHEMES: WordSet = WordSet::new(
      sha1 sha256 sha384 sha512 md5 pbkdf2 pbkdf2_sha256 scrypt bcrypt argon2 scram-sha-256",
 );
 static EXTENSIONS: WordSet = WordSet::new(
-    "pem key crt cer der pub p12 pfx p8 jks json yaml yml toml ini env txt md js jsx ts tsx py rs \
+    "pem key crt cer der pub p12 pfx p8 jks json jsonl yaml yml toml ini env txt md js jsx ts tsx py rs \
      go rb java php html css xml conf cfg sh sql gpg asc age enc log png jpg svg pdf zip gz csv \
      com org net io dev local internal test",
 );

@@ -38,21 +38,21 @@ static JARGON: WordSet<1024> = WordSet::new(
      image index input instance ios ipad iphone issue item java job js json kafka keycloak kv \
      lambda layer legacy lib link linux list local log login mac macos main manager mariadb \
      method migration mobile mock mode model module mongo mongodb mysql name namespace net \
-     network node npm oauth option order org os package page panel patch path phase \
+     network node npm oauth option order org os package page panel patch path phase phone \
      pipeline plan platform plugin pod policy port postgres postgre postgresql pr preview \
      prod product production profile project provider proxy python query queue redis ref region \
      registry release repo report request resource response review role route router row rule run \
      runner safari schema scope screen script sdk server service session setting shard \
      site slot snapshot spec sprint sql sqlite ssh stack stage staging state step storage \
      store suite sync system table tag task team template tenant ticket tier tls tool ts type \
-     ubuntu ui unit url us user util version view vm volume vpc web webhook webkit \
+     ubuntu ui unit update url us user util version view vm volume vpc web webhook webkit \
      west win windows worker workflow workspace zone",
 );
 
 static USERS: WordSet = WordSet::new("admin administrator root postgres sa guest testuser");
 
 /// Whether a word of `value`, or its singular, is one of which programmers make names.
-pub(super) fn has_jargon(value: &[u8]) -> bool {
+pub(crate) fn has_jargon(value: &[u8]) -> bool {
     words(value).any(|word| {
         JARGON.has(word)
             || word.strip_suffix(b"s").is_some_and(|one| one.len() > 2 && JARGON.has(one))
@@ -62,6 +62,13 @@ pub(super) fn has_jargon(value: &[u8]) -> bool {
 /// Whether `word` is one that holds a sentence together, and so is no operand of a command.
 pub(crate) fn is_sentence_word(word: &[u8]) -> bool {
     SENTENCE_WORDS.has(word)
+}
+
+/// Whether `word` shows that a sentence about passwords is in English.
+pub(crate) fn is_english(word: &[u8]) -> bool {
+    let is_shared = matches!(word, b"de" | b"la" | b"le" | b"el" | b"der" | b"do");
+    let has_ending = ["ed", "ing", "tion", "ly"].iter().any(|ending| word.ends_with_str(ending));
+    (SENTENCE_WORDS.has(word) && !is_shared) || has_ending || TERMS.has(word) || has_jargon(word)
 }
 
 /// Whether `word` is an email address, or the usual name of an account.

@@ -41,7 +41,7 @@ pub(super) fn is_likely(value: &[u8]) -> bool {
         || (value.len() >= 12 && is_jumbled_password(value))
 }
 
-/// An address, a hash, an error's code, a version, or a number with its unit.
+/// An address, a hash, an error's code, a version, a format, or a number with its unit.
 fn is_formatted(value: &[u8]) -> bool {
     let is_code =
         value.len() < 12 && value.iter().all(|&byte| is_name(byte) && !byte.is_ascii_lowercase());
@@ -51,6 +51,7 @@ fn is_formatted(value: &[u8]) -> bool {
     let has_unit =
         unit > 0 && value[unit..].iter().all(|byte| byte.is_ascii_lowercase() || !byte.is_ascii());
     is_code
+        || count(value, |&byte| byte == b'%') >= 3
         || is_version
         || has_unit
         || is_email(value)
@@ -66,7 +67,6 @@ pub(super) fn is_strong(value: &[u8]) -> bool {
         && value.iter().all(|&byte| is_name(byte) || is_symbol(byte))
         && is_mixed_case(value)
         && value.iter().any(u8::is_ascii_digit)
-        && count(value, |&byte| byte == b'%') <= 2
         && is_likely(value)
         && !is_reference(value, symbol)
 }
@@ -74,12 +74,14 @@ pub(super) fn is_strong(value: &[u8]) -> bool {
 /// `Object@1b6d3586`, `Lodash@4`, `Widget#render2`, `Turn#12` and `Sheet1!B12` refer to something.
 fn is_reference(value: &[u8], symbol: usize) -> bool {
     let rest = &value[symbol + 1..];
-    let is_number = rest.iter().all(u8::is_ascii_digit);
+    let is_number = !rest.is_empty() && rest.iter().all(u8::is_ascii_digit);
     match value[symbol] {
         b'@' | b'#' if rest.len() >= 6 && rest.iter().all(u8::is_ascii_hexdigit) => true,
-        _ if is_scrambled(value) => value.len() < 10,
-        b'@' if is_number => rest.len() < 2 || has_jargon(value),
-        b'#' if is_number => rest.len() != 4 && words(value).count() == 1,
+        _ if is_scrambled(value) || words(value).all(|word| word.len() < 3) => value.len() < 10,
+        b'@' if is_number => !(2..=4).contains(&rest.len()) || has_jargon(value),
+        b'#' if is_number => {
+            rest.len() != 4 && words(value).filter(|word| word.len() > 2).count() < 2
+        }
         b'@' | b'#' => rest.at(0).is_ascii_lowercase() || rest.contains(&b'.'),
         _ => value.has(0, "sheet"),
     }

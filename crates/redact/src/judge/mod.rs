@@ -19,7 +19,7 @@ use chosen::{
 pub(crate) use common::is_distinctive;
 use generated::{is_generated, is_long_key, is_salt};
 pub(crate) use inert::{is_masked, is_stand_in, is_uuid};
-pub(crate) use lexicon::{is_sentence_word, is_user};
+pub(crate) use lexicon::{has_jargon, is_english, is_sentence_word, is_user};
 use likely::{is_likely, is_strong};
 pub(crate) use names::{Class, Name, classes};
 pub(crate) use phrases::is_grouped;

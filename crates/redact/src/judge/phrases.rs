@@ -3,7 +3,11 @@
 use super::chosen::is_participle;
 use super::lexicon::{SENTENCE_WORDS, TERMS, TOPICS, has_jargon};
 use super::random::oddness;
-use crate::text::{Text, is_alnum};
+use crate::text::{Text, WordSet, is_alnum};
+
+/// Words that follow a variable on a command line, as in `PGPASSWORD=otter psql shop`.
+static COMMANDS: WordSet =
+    WordSet::new("psql make cargo yarn pnpm pytest bash sudo test start serve migrate exec");
 
 /// Whether `value` is three or more random groups of one size, as in `qhzt wkvn bxre jdlu`.
 pub(crate) fn is_grouped(value: &[u8]) -> bool {
@@ -25,20 +29,20 @@ pub(crate) fn is_grouped(value: &[u8]) -> bool {
 
 /// Whether `value` is plain words that make no sentence and no name, as `correct-horse-battery` is.
 ///
-/// It takes three words with hyphens between them, or four with spaces. The last may be a number.
+/// It takes three words, with hyphens or spaces between them. The last may be a number.
 pub(super) fn is_passphrase(value: &[u8]) -> bool {
-    let (joint, least) = if value.contains(&b' ') { (b' ', 4) } else { (b'-', 3) };
+    let joint = if value.contains(&b' ') { b' ' } else { b'-' };
     let parts = || value.split(move |&byte| byte == joint);
     let is_plain = |word: &[u8]| {
         word.len() >= 4
             && word.iter().all(u8::is_ascii_alphabetic)
             && !is_participle(word)
             && !word.ends_with(b"ly")
-            && ![&SENTENCE_WORDS, &TOPICS].iter().any(|set| set.has(word))
+            && ![&SENTENCE_WORDS, &TOPICS, &COMMANDS].iter().any(|set| set.has(word))
     };
     let is_last =
         |word: &[u8]| is_plain(word) || (!word.is_empty() && word.iter().all(u8::is_ascii_digit));
-    parts().count() >= least
+    parts().count() >= 3
         && parts().next_back().is_some_and(is_last)
         && parts().rev().skip(1).all(is_plain)
         && !has_jargon(value)

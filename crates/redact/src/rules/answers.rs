@@ -5,14 +5,14 @@ use bstr::ByteSlice;
 use super::scan::Scan;
 use super::values::Value;
 use crate::judge::{Class, Name, Place, classes};
-use crate::text::{Text, WordSet, is_name, is_word, words};
+use crate::text::{Text, WordSet, is_mixed_case, is_name, is_word, words};
 
 /// A longer output is more than an answer.
 pub(super) const LONGEST: usize = 8 << 10;
 const MOST_LINES: usize = 4;
 
 /// Signs of a command that prints a secret without naming one.
-pub(super) const PRINTERS: &str = "openssl rand,genkey,genpsk,pwgen,/dev/urandom,randombytes(,\
+pub(super) const PRINTERS: &str = "openssl rand,genkey,keyring get ,key:generate,genpsk,pwgen,/dev/urandom,randombytes(,\
     secrets.token_,generate_key(,op read ,op item get ,pass show ,bw get ,-with-decryption,secret-tool lookup,--reveal";
 /// Words of a command that prints a fact about something, and not the thing itself.
 static DESCRIBERS: WordSet = WordSet::new(
@@ -113,6 +113,11 @@ fn offer_answer(scan: &mut Scan<'_>, command: &[u8], class: Class, value: &Value
         ["echo $", "echo \"$", "printenv ", "cat ", "$env:"].iter().any(|sign| command.has(0, sign))
             && command.find_byteset(";|&>").is_none()
     };
+    // `pod/api-7d9c5b6f4-x2k8p` is a resource, and `1204|388` a row.
+    let word = &scan.text[value.span.clone()];
+    if word.find_byteset("/|").is_some() && !is_mixed_case(word) {
+        return;
+    }
     if !scan.offer_value(class, Place::Told, value) && class == Class::Password && only_prints() {
         scan.offer_value(class, Place::Line, value);
     }
@@ -122,19 +127,22 @@ fn offer_answer(scan: &mut Scan<'_>, command: &[u8], class: Class, value: &Value
 fn command_in(line: &[u8]) -> Option<&[u8]> {
     let first =
         line.split(|&byte| !is_word(byte)).find(|word| word.iter().any(u8::is_ascii_alphabetic))?;
-    if READERS.has(first) || line.contains_str(" <<") {
+    if (READERS.has(first) && line.contains(&b' ')) || line.contains_str(" <<") {
         return Some(line);
     }
     let is_prompt = |&at: &usize| match (line[at], line.before(at)) {
+        (b'>', _) if line[..at].contains_str(":\\") => true,
         _ if line.at(at + 1) != b' ' => false,
         (b'$' | b'%', _) => true,
         (b'#', before) => !before.is_ascii_whitespace() && line[..at].contains(&b'@'),
         (b'>', before) => {
-            at <= 1 || matches!(before, b'>' | b'0'..=b'9') || line[..at].contains_str(":\\")
+            at <= 1
+                || matches!(before, b'>' | b'0'..=b'9')
+                || (before.is_ascii_lowercase() && line[..at].find_byteset(" <").is_none())
         }
         _ => ["❯", "➜"].iter().any(|sign| line[..=at].ends_with_str(sign)),
     };
-    Some(&line[(0..line.len()).find(is_prompt)? + 2..])
+    Some(line[(0..line.len()).find(is_prompt)? + 1..].trim_ascii_start())
 }
 
 /// The class of secret that `command` prints.
@@ -154,7 +162,9 @@ fn asked_by_command(command: &[u8]) -> Option<Class> {
         }
         // A secret in a flag, a header or an assignment is used, and not asked for.
         let is_used = (word[0] == b'-' && !word.contains_str("show"))
-            || next == b'='
+            || (next == b'='
+                && lead.checked_sub(1).is_none_or(|before| command[before] != b'^')
+                && !b"/' ".contains(&command.at(at)))
             || next == b':' && command.at(at) == b' '
             || word == b"Bearer"
             || (is_variable && !is_echoed);
@@ -194,17 +204,31 @@ fn is_askable(name: Name, word: &[u8]) -> bool {
             (name.is_capitals && word.len() > 4)
                 || (word.len() > 4 && word.ends_with(b"key") && !name.is_plain_key)
         }
-        _ => !name.is_ambiguous && !word.ends_with(b"tokens"),
+        _ => !name.is_ambiguous && (word == b"tokens" || !word.ends_with(b"tokens")),
     }
+}
+
+/// Whether `line` is a few words that end in a secret's name, as `Admin password` is.
+fn is_heading(line: &[u8]) -> bool {
+    let title =
+        &line[line.run_back(line.len(), 40, |byte| byte.is_ascii_alphabetic() || byte == b' ')..];
+    title.contains(&b' ')
+        && (2..=3).contains(&words(title).count())
+        && Name::read(title).is_some_and(|name| name.class != Class::Key)
 }
 
 /// The class of secret that `line` asks for or announces, as `Enter your password:` does.
 fn asked_by_prompt(line: &[u8]) -> Option<Class> {
     let line = line.trim_end_with(|c| c == '*');
-    let asks = [":", "?", "：", "？", " is"].iter().any(|sign| line.ends_with_str(sign));
+    let asks = [":", "?", "：", "？", " is"].iter().any(|sign| line.ends_with_str(sign))
+        || is_heading(line);
     // After a word such as `commit` or `id`, the line below is one of those.
     let is_about_other = || words(line).any(|word| Name::describes(word) && !word.has(0, "user"));
-    if !(asks || line.ends_with(b".")) || line.len() > 160 || is_about_other() {
+    if !(asks || line.ends_with(b"."))
+        || line.ends_with(b" for:")
+        || line.len() > 160
+        || is_about_other()
+    {
         return None;
     }
     let is_secret =

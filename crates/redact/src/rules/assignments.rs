@@ -81,7 +81,8 @@ pub(super) fn assigned(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> b
         Class::Password if text[at] == b'=' && !is_tight => phrase(scan, start, 3),
         // A command or a description may follow here, so it takes more to make a phrase.
         Class::Password => {
-            (is_word_list(text, start) && phrase(scan, start, 4)) || passphrase(scan, start)
+            (is_word_list(text, start) && phrase(scan, start, 4))
+                || passphrase(scan, start, if is_tight { 3 } else { 4 })
         }
         _ => false,
     };

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::answers;
 use super::scan::Scan;
-use crate::judge::{Class, Name, Place};
+use crate::judge::{Class, Name, Place, has_jargon};
 use crate::text::{Text, count, is_alnum, is_blank, is_mixed_case, is_name};
 
 /// At least `least` unquoted words that fill the rest of the line.
@@ -19,13 +19,13 @@ pub(super) fn phrase(scan: &mut Scan<'_>, start: usize, least: usize) -> bool {
         && scan.offer(Class::Phrase, Place::Line, span)
 }
 
-/// Plain words to the end of the clause, where a sentence or a remark could stand as well.
-pub(super) fn passphrase(scan: &mut Scan<'_>, start: usize) -> bool {
+/// At least `least` plain words to the end of the clause, where a remark could stand as well.
+pub(super) fn passphrase(scan: &mut Scan<'_>, start: usize, least: usize) -> bool {
     let text = scan.text;
     let end = text.run(start, 200, |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b' '));
     let span = start..text.run_back(end, end - start, is_blank);
     !is_name(text.at(end + usize::from(text.at(end) == b'.')))
-        && count(&text[span.clone()], |&byte| byte == b' ') >= 3
+        && count(&text[span.clone()], |&byte| byte == b' ') + 1 >= least
         && scan.offer(Class::Phrase, Place::Told, span)
 }
 
@@ -40,17 +40,19 @@ pub(super) fn words_before_flag(scan: &mut Scan<'_>, start: usize) -> bool {
         && scan.offer(Class::Phrase, Place::Line, start..end - 1)
 }
 
-/// `Blue Heron 2024` to the end of the line: capitals and a number, which no command has.
+/// `Blue Heron 2024` to the end of the line: a capital first and a number last, unlike a command.
 pub(super) fn titled(scan: &mut Scan<'_>, start: usize) -> bool {
     let text = scan.text;
     let end = text.run(start, 60, |byte| is_alnum(byte) || byte == b' ' || byte == b'!');
     let value = text[start..end].trim_ascii_end();
-    let is_titled = |word: &[u8]| word.first().is_some_and(|first| !first.is_ascii_lowercase());
+    let last = value.rsplit_str(" ").next().unwrap_or_default();
     (!text.at(end).is_ascii_graphic() || text.at(end) == b'"')
         && value.contains(&b' ')
-        && value.split_str(" ").all(is_titled)
+        && value[0].is_ascii_uppercase()
+        && value.split_str(" ").count() <= 4
+        && !has_jargon(value)
         && is_mixed_case(value)
-        && value.iter().any(u8::is_ascii_digit)
+        && last.at(0).is_ascii_digit()
         && scan.offer(Class::Password, Place::Literal, start..start + value.len())
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::scan::Scan;
 use super::values::Value;
-use crate::judge::{Class, Name, Place, is_user};
+use crate::judge::{Class, Name, Place, is_user, is_uuid};
 use crate::text::{Text, WordSet, is_name, is_quote, is_word, words};
 
 /// What a function's name says about its arguments.
@@ -25,10 +25,14 @@ pub(super) enum Takes {
 /// Words in the name of a function that takes hashes, ids or data, which look like keys.
 static NO_KEY: WordSet = WordSet::new(
     "buffer bn big int integer number decimal array string error exception regexp reg url date \
-     object set map get find delete remove revoke has contains equal expect assert mock public",
+     object set map get find delete remove revoke has contains equal expect assert mock public \
+     eq ne equals check test compare hash digest hex base decode parse str bytes from some ok \
+     log print println format replace push add insert put doc collection ref child transaction tx",
 );
 static SIGNING: WordSet = WordSet::new("sign verify encode decode createhmac");
 static SIGNERS: WordSet = WordSet::new("jwt hmac");
+/// The first word of a function that looks an account up, and takes no password.
+static LOOKUPS: WordSet = WordSet::new("get find fetch load delete remove has is use");
 const MOST_ARGUMENTS: usize = 6;
 
 /// A function that is called with a secret's name in its own, such as `check_password`.
@@ -47,7 +51,7 @@ pub(super) fn named(scan: &mut Scan<'_>, span: Range<usize>) {
     }
     let has = |part: &str| words(&text[span.clone()]).any(|word| word.has(0, part));
     let takes = match () {
-        _ if (has("passw") || has("pwd")) && !has("email") => Takes::Password,
+        _ if (has("passw") || has("pw")) && !has("email") => Takes::Password,
         _ if SIGNING.has(last) => Takes::SigningKey,
         _ if has("auth") || has("cred") || has("passw") => Takes::Login,
         _ if has("hmac") || has("fernet") || has("secret") => Takes::Key,
@@ -59,8 +63,11 @@ pub(super) fn named(scan: &mut Scan<'_>, span: Range<usize>) {
 /// A call of the function whose name holds, or follows, `word`.
 pub(super) fn call(scan: &mut Scan<'_>, takes: Takes, word: Range<usize>) {
     let text = scan.text;
-    let open =
-        if text.before(word.end) == b'(' { word.end - 1 } else { text.run(word.end, 40, is_name) };
+    let open = if text.before(word.end) == b'(' {
+        word.end - 1
+    } else {
+        text.run(word.end, 40, |byte| is_name(byte) || byte == b'!')
+    };
     if text.at(open) == b'(' {
         offer_arguments(scan, takes, text.run_back(open, 60, is_name)..open, open + 1);
     }
@@ -68,9 +75,13 @@ pub(super) fn call(scan: &mut Scan<'_>, takes: Takes, word: Range<usize>) {
 
 fn offer_arguments(scan: &mut Scan<'_>, takes: Takes, callee: Range<usize>, at: usize) {
     let text = scan.text;
+    let last = &text[text.run_back(callee.end, callee.len(), is_word)..callee.end];
+    if words(last).next().is_some_and(|first| LOOKUPS.has(first))
+        && last.has(last.len().saturating_sub(4), "user")
+    {
+        return;
+    }
     let arguments = arguments(scan, at);
-    let takes_no_key =
-        || Name::describes(&text[callee.clone()]) || NO_KEY.occurs_in(&text[callee.clone()]);
     for (place, value) in arguments.iter().enumerate().rev() {
         // A password that is passed in a variable leaves the strings to be something else.
         if !value.is_quoted {
@@ -84,13 +95,13 @@ fn offer_arguments(scan: &mut Scan<'_>, takes: Takes, callee: Range<usize>, at: 
             && is_user(&text[arguments[place - 1].span.clone()]);
         let is_secret = match takes {
             Takes::Login
-                if follows_user
-                    && place + 1 == arguments.len()
-                    && !text.has(callee.start, "use") =>
+                if follows_user && place + 1 == arguments.len() && !last.starts_with(b"use") =>
             {
                 scan.offer_value(Class::Password, Place::Literal, value)
             }
-            Takes::Login if place > 0 => scan.offer_value(Class::Secret, Place::Stray, value),
+            Takes::Login if place > 0 || last == b"auth" => {
+                scan.offer_value(Class::Secret, Place::Stray, value)
+            }
             Takes::Account if place > 0 => scan.offer_value(Class::Password, Place::Stray, value),
             Takes::Password => scan.offer_value(Class::Password, Place::Stray, value),
             Takes::SigningKey if place == 1 => {
@@ -101,7 +112,7 @@ fn offer_arguments(scan: &mut Scan<'_>, takes: Takes, callee: Range<usize>, at: 
                     value,
                 )
             }
-            Takes::Login | Takes::Key if !takes_no_key() => {
+            Takes::Login | Takes::Key if !takes_no_key(&text[callee.clone()]) => {
                 scan.offer_value(Class::Key, Place::Near, value)
             }
             _ => false,
@@ -165,4 +176,36 @@ pub(super) fn encoded_pair(scan: &mut Scan<'_>, at: usize) {
 pub(super) fn char_array(scan: &mut Scan<'_>, at: usize) {
     let start = scan.text.run_back(at, 64, |byte| byte != b'"');
     scan.offer(Class::Password, Place::Stray, start..at);
+}
+
+/// A generated string at `span` that is an argument of any function: `Mailer("…")`, `f("id", "…")`.
+pub(super) fn generated_argument(scan: &mut Scan<'_>, span: Range<usize>) {
+    let text = scan.text;
+    let end = text.run(span.end, 2, |byte| byte == b'=');
+    let quote = text.before(span.start);
+    if !is_quote(quote) || text.at(end) != quote || !b",)".contains(&text.at(end + 1)) {
+        return;
+    }
+    let open = text.run_back(span.start, 120, |byte| !b"()[]{}\n".contains(&byte));
+    let lead = text.before(text.run_back(span.start - 1, 1, |byte| byte == b' '));
+    if text.before(open) != b'(' || !b"(,".contains(&lead) {
+        return;
+    }
+    let callee = &text[text.run_back(open - 1, 60, is_name)..open - 1];
+    let is_constructor = text.at(text.run_back(open - 1, 60, is_word)).is_ascii_uppercase()
+        && !callee.contains(&b'.');
+    // Hashes of commits and of files have these sizes.
+    let is_hash = text.has(span.start, "0x")
+        || span.len() != 32 && text[span.clone()].iter().all(u8::is_ascii_hexdigit);
+    let is_id = is_hash
+        || text[span.clone()].contains(&b'.')
+        || is_uuid(&text[span.clone()])
+        || !text[span.clone()].iter().any(u8::is_ascii_digit);
+    if !callee.is_empty() && (is_constructor || lead == b',') && !is_id && !takes_no_key(callee) {
+        scan.offer(Class::Key, Place::Near, span.start..end);
+    }
+}
+
+fn takes_no_key(callee: &[u8]) -> bool {
+    Name::describes(callee) || NO_KEY.occurs_in(callee)
 }

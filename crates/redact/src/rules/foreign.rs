@@ -7,14 +7,14 @@ use bstr::ByteSlice;
 use super::answers;
 use super::prose::LINKS;
 use super::scan::Scan;
-use crate::judge::{Class, Place};
-use crate::text::{Text, is_blank};
+use crate::judge::{Class, Place, is_english};
+use crate::text::{Text, WordSet, is_alnum, is_blank, words};
 
 /// Words for a password. Only ASCII matches in any case, so some lack their first letter.
 pub(super) const PASSWORDS: &str = "passwort,kennwort,mot de passe,mdp ,mdp:,contraseña,contrasena,\
     clave ,clave:,senha,palavra-passe,wachtwoord,hasło,hasłem,haslo,heslo,jelszó,jelszav,parola,\
-    lösenord,passord,adgangskode,salasana,lozinka,şifre,Şifre,sifre,kata sandi,ật khẩu,арол,ПАРОЛ,ωδικό,\
-    密码,密碼,口令,パスワード,パスは,暗証番号,비밀번호,비번,암호는,패스워드,كلمة المرور,كلمة السر,رمز عبور,סיסמ,\
+    lösenord,passord,adgangskode,kodeord,salasana,lozinka,şifre,Şifre,sifre,sandi ,sandi:,sandinya,ật khẩu,арол,ПАРОЛ,ωδικό,\
+    密码,密碼,口令,パスワード,パスは,暗証番号,비밀번호,비번,암호는,암호:,패스워드,كلمة المرور,كلمة السر,رمز عبور,סיסמ,\
     पासवर्ड,รหัสผ่าน";
 /// Words for a key or a token.
 pub(super) const TOKENS: &str = "密钥,秘钥,密鑰,金鑰,令牌,apiキー,トークン,シークレット,api 키,토큰,токен,Токен,\
@@ -27,11 +27,32 @@ const SIGNS: [&str; 14] =
 const AS: [&str; 10] = ["als", "comme", "como", "come", "jako", "som", "как", "作为", "作為", "当"];
 /// What follows `clave` when it is the key of a table.
 const OTHER_KEYS: [&str; 5] = ["primaria", "foránea", "ajena", "única", "pública"];
+/// Words before the name of a place, a product or a time.
+static PREPOSITIONS: WordSet = WordSet::new(
+    "seit unter bei von vom im für sur dans depuis chez de du del desde usa do da no su di van op \
+     voor w dla od от в для из 在",
+);
 const REACH: usize = 120;
+
+/// Whether the English word `password`, which ends at `at`, goes on in another language.
+pub(super) fn follows(text: &[u8], at: usize) -> bool {
+    let clause = &text[at..text
+        .run(at, 40, |byte| byte.is_ascii_lowercase() || byte == b' ' || !byte.is_ascii())];
+    // Its last word may be the start of the secret.
+    let before_last = clause.rsplit_once_str(" ").map_or(clause, |(words, _)| words);
+    !clause.is_empty()
+        && !words(before_last).any(is_english)
+        && !text.line_after(at).contains(&b'|')
+}
 
 /// The first word after the one at `word`, in its sentence, that looks like a secret of `class`.
 pub(super) fn told(scan: &mut Scan<'_>, class: Class, word: Range<usize>) {
     let text = scan.text;
+    // German and Dutch glue it to other words; elsewhere that is chance, as in `enclave`.
+    let is_glued = is_alnum(text.before(word.start)) && is_alnum(text[word.start]);
+    if is_glued && !matches!(text[word.end - 1] | 0x20, b't' | b'd') {
+        return;
+    }
     let line = text.line_after(word.end);
     if OTHER_KEYS.iter().any(|kind| line.starts_with_str(kind))
         || told_before(scan, class, word.start)
@@ -58,12 +79,14 @@ pub(super) fn told(scan: &mut Scan<'_>, class: Class, word: Range<usize>) {
         let last = lead.rsplit(|&byte| is_blank(byte)).next().unwrap_or_default();
         let is_linked =
             lead.is_empty() || LINKS.has(last) || SIGNS.iter().any(|sign| lead.ends_with_str(sign));
-        if scan.offer_value(class, if is_linked { Place::Told } else { Place::Stray }, &value)
-            || (is_linked
-                && value.is_quoted
-                && text.before(value.span.start) != b'`'
-                && scan.offer_value(class, Place::Line, &value))
-        {
+        let is_cited = value.is_quoted && text.before(value.span.start) != b'`';
+        let is_secret = if is_linked {
+            scan.offer_value(class, Place::Told, &value)
+                || (is_cited && scan.offer_value(class, Place::Line, &value))
+        } else {
+            !PREPOSITIONS.has(last) && scan.offer_value(class, Place::Stray, &value)
+        };
+        if is_secret {
             return;
         }
         at = value.after().max(at + 1);

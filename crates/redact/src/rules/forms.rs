@@ -13,7 +13,7 @@ use crate::text::{Text, WordSet, count, is_alnum, is_blank, is_quote, is_word, w
 pub(crate) static FIELD_KEYS: WordSet =
     WordSet::new("element selector locator target placeholder label field name id xpath css type");
 /// Keys that say what it types there.
-pub(crate) static TYPED_KEYS: WordSet = WordSet::new("text value input inputtext keys");
+pub(crate) static TYPED_KEYS: WordSet = WordSet::new("text value input inputtext keys with");
 
 /// Keys that point at a field by a number that a page's snapshot gave it.
 pub(crate) static REFERENCE_KEYS: WordSet = WordSet::new("uid ref index coordinate");
@@ -44,8 +44,10 @@ pub(super) fn filled(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> boo
         {
             let span = value.span.start..before_key_press(text, value.span);
             let place = if text[quote] == b'`' { Place::Told } else { place };
+            let value = Value { span, is_quoted: true };
             return !leaves_field(passed)
-                && scan.offer_named(name, &Value { span, is_quoted: true }, place);
+                && (scan.offer_named(name, &value, place)
+                    || (text[quote] != b'`' && scan.offer_named(name, &value, Place::Line)));
         }
     }
     shown(scan, name, span.end) || typed_earlier(scan, name, span.start)
@@ -59,7 +61,10 @@ fn typed_at(text: &[u8], name: usize, passed: &[u8], quote: usize) -> Option<Pla
     let word = &text[text.word_before(word_end)];
     let (first, last) =
         (words(word).next().unwrap_or_default(), words(word).last().unwrap_or_default());
-    let is_method = TYPING.has(first) || (TYPED.has(last) && !SELECTING.has(first));
+    // `TypeError` is a class, and `.TypeAsync` a method.
+    let is_class =
+        word.at(0).is_ascii_uppercase() && text.before(word_end.saturating_sub(word.len())) != b'.';
+    let is_method = !is_class && (TYPING.has(first) || (TYPED.has(last) && !SELECTING.has(first)));
     // In `fill("#password", "…")` the verb comes first, and the text is a later argument.
     let follows_verb = || {
         let is_same_call = !passed.contains(&b'\n') || passed.ahead(0, 6).contains(&b',');
@@ -71,7 +76,11 @@ fn typed_at(text: &[u8], name: usize, passed: &[u8], quote: usize) -> Option<Pla
         _ if is_method && text.before(word_end - word.len()) == b'.' && is_alnum(sign) => {
             Some(Place::Literal)
         }
-        _ if word == b"send" || (word == b"with" && follows_verb()) => Some(Place::Literal),
+        _ if (matches!(word, b"send" | b"fill") && sign != b':')
+            || (word == b"with" && follows_verb()) =>
+        {
+            Some(Place::Literal)
+        }
         b'(' if word == b"secret" && follows_verb() => Some(Place::Told),
         b',' if follows_verb() => Some(Place::Told),
         _ if is_quote(sign) && sign_end < quote && follows_verb() => Some(Place::Told),

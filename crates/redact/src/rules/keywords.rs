@@ -33,28 +33,34 @@ static RULES: &[(&str, Rule)] = &[
     ("identified ", |scan, word| prose::sql(scan, word.end)),
     // Calls.
     (
-        "createuser,create_user,adduser,add_user,superuser,createadmin,create_admin,register,\
+        "user(,user.create,.basic(,createuser,create_user,admin(,register,\
          signup,sign_up,connect(,connection(,bind(,bind_s(,pdo(,ftp(,sequelize(,wifi.begin(,mysqli(",
         |scan, word| calls::call(scan, Takes::Account, word),
     ),
-    ("bcrypt,argon2,hash::make,hashpw,encoder.,encoder(),.hash(, crypt(", |scan, word| {
-        calls::call(scan, Takes::Password, word);
-    }),
-    ("client(,api(,cipheriv(,.init(,= new ", |scan, word| calls::call(scan, Takes::Key, word)),
-    ("encrypt(,decrypt(", |scan, word| calls::call(scan, Takes::SigningKey, word)),
+    (
+        "bcrypt,scrypt,pbkdf2,argon2,hash::make,hashpw,encoder.,encoder(),.hash(, crypt(",
+        |scan, word| {
+            operands::last(scan, word.end, 1);
+            calls::call(scan, Takes::Password, word);
+        },
+    ),
+    ("client(,api(,wallet(,cipheriv(,.init(", |scan, word| calls::call(scan, Takes::Key, word)),
+    ("encrypt,decrypt", |scan, word| calls::call(scan, Takes::SigningKey, word)),
     ("btoa(,buffer.from(,b64encode(", |scan, word| calls::encoded_pair(scan, word.end)),
     ("\".tochararray", |scan, word| calls::char_array(scan, word.start)),
+    (" / ", unnamed::after_slash),
     ("admin,root", unnamed::after_user),
     // Forms.
-    ("fill @e,fill e,type @e,keyboard.type(,input text ,\"uid\",\"ref\"", |scan, word| {
-        forms::unlabelled(scan, word.end)
-    }),
+    (
+        "fill @e,fill e,type @e,keyboard.type(,input text ,-use input ,\"action\": \"type\",\"action\":\"type\",\"uid\",\"ref\"",
+        |scan, word| forms::unlabelled(scan, word.end),
+    ),
     // Commands.
     (" -", |scan, word| flags::flag(scan, word.start + 1)),
     (" /p", |scan, word| flags::likely_password(scan, word.start + 1)),
     ("echo ,printf ", |scan, word| stores::echoed(scan, word.end)),
     ("<<<", stores::here_string),
-    ("secret,vault , kv ", |scan, word| stores::command(scan, word, true)),
+    ("secret,vault , kv , keys ", |scan, word| stores::command(scan, word, true)),
     (" env ,env:,variable,config ,-parameter ", |scan, word| stores::command(scan, word, false)),
     (answers::PRINTERS, |scan, word| answers::below(scan, word.start)),
     (
@@ -67,7 +73,7 @@ static RULES: &[(&str, Rule)] = &[
     }),
     ("alias set ,host add ", |scan, word| operands::nth(scan, word.end, 3)),
     (
-        "user add ,user create ,users add ,users create ,user:create,adduser,useradd,add-user,\
+        "user add ,user create ,users add ,users create ,user:create,adduser,useradd,add-user,add_user,\
          createuser,create-user,create_user,create-admin,create_admin,superuser,http-basic.,\
          -setairportnetwork,authenticate, register ",
         |scan, word| operands::last(scan, word.end, 2),

@@ -6,12 +6,12 @@ use bstr::ByteSlice;
 
 use super::calls::{self, Takes};
 use super::scan::Scan;
-use super::{answers, assignments, blocks, columns, documents, forms, operands, prose};
+use super::{answers, assignments, blocks, columns, documents, foreign, forms, operands, prose};
 use crate::judge::{Class, Name, Place, is_random};
 use crate::text::{Text, WordSet, is_alnum, is_name, is_quote, is_word};
 
 /// Verbs in the name of a command that takes a password.
-static CHANGES: WordSet = WordSet::new("set reset change update hash passwd rotate");
+static CHANGES: WordSet = WordSet::new("set reset change update hash rotate");
 
 /// Reads the name around the keyword at `at`, and what follows it.
 pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
@@ -31,9 +31,18 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
         return;
     }
     calls::named(scan, span.clone());
-    let is_password_word = text.has(at, "passw") || text.has(at, "pwd");
-    if is_password_word && CHANGES.occurs_in(&text[span.clone()]) {
+    let is_password_word = text.has(at, "passw") || text.has(at, "pw");
+    if is_password_word
+        && (CHANGES.occurs_in(&text[span.clone()]) || text[span.clone()].ends_with(b"passwd"))
+    {
         operands::last(scan, end, 1);
+    }
+    if text.has(at, "password")
+        && !is_word(text.before(at))
+        && end - at <= 11
+        && foreign::follows(text, end)
+    {
+        foreign::told(scan, Class::Password, at..at + 8);
     }
     let Some(name) = read(text, span.clone()) else {
         if is_password_word && let Some(name) = Name::of_field(&text[span.clone()]) {
@@ -146,7 +155,11 @@ fn spaced_value(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
         && text.before(span.start) == b' '
         && !text.has(span.start, "--no-");
     let is_password = matches!(name.class, Class::Password | Class::Phrase);
-    if is_flag && is_password && start == end + 1 && blocks::words_before_flag(scan, start) {
+    if is_flag
+        && is_password
+        && start == end + 1
+        && (blocks::words_before_flag(scan, start) || blocks::passphrase(scan, start, 4))
+    {
         return true;
     }
     let is_last = b"\n\r-\"&|".contains(&text.at(text.skip_blanks(value.after())));

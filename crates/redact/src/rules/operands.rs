@@ -21,7 +21,7 @@ pub(super) fn nth(scan: &mut Scan<'_>, at: usize, skipped: usize) {
 pub(super) fn last(scan: &mut Scan<'_>, at: usize, least: usize) {
     let text = scan.text;
     let at = if text.before(at) == b' ' { at - 1 } else { text.run(at, 40, is_name) };
-    if text.at(at) != b' ' {
+    if text.at(at) != b' ' || text.at(at + 1) == b' ' {
         return;
     }
     let (mut operands, mut is_flags_value) = (Vec::new(), false);

@@ -19,7 +19,7 @@ static ADVERBS: WordSet = WordSet::new("now still just currently actually simply
 /// Words that may start the way from the name to the link.
 static BRIDGES: WordSet = WordSet::new(
     "for of on in at to from i we you that which has had should will must would got changed \
-     updated reset set rotated used here there again generated created provided del della di per \
+     updated reset set rotated used here there again generated created provided value del della di per \
      für von de du do da van voor",
 );
 
@@ -28,7 +28,8 @@ static OWNERS: WordSet =
     WordSet::new("for of on in at from by user username name u host profile account database");
 
 /// Words after which a sentence about logging in gives the password.
-static OFFERS: WordSet = WordSet::new("typed type entered enter tried try use used using with");
+static OFFERS: WordSet =
+    WordSet::new("typed type entered enter tried try use used using with value");
 
 /// `the password for staging is …` and `use … as the password`.
 pub(super) fn told(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
@@ -80,7 +81,7 @@ fn told_value(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
     // `mnemonic to recover the account` gives a purpose.
     let is_phrase = match name.class {
         Class::Phrase => text.behind(at, 4) != b" to " && blocks::phrase(scan, at, 3),
-        Class::Password => blocks::passphrase(scan, at),
+        Class::Password => blocks::passphrase(scan, at, 4),
         _ => false,
     };
     if is_phrase {
@@ -104,7 +105,7 @@ fn before_name(scan: &mut Scan<'_>, name: Name, at: usize) -> bool {
         let link = &text[word.clone()];
         let is_field = (link == b"for" && is_owned)
             || (matches!(link, b"into" | b"in")
-                && is_quote(text.before(word.start.saturating_sub(1))));
+                && (is_owned || is_quote(text.before(word.start.saturating_sub(1)))));
         let is_link = matches!(link, b"as" | b"is") && (is_owned || place == 0);
         if link.is_empty() || text.before(word.start) != b' ' {
             break;

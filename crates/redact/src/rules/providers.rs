@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::runs::{RUN, Runs, is_core, may_be_generated};
 use super::scan::Scan;
-use super::{catalog, key_lines, private_keys, shape};
+use super::{calls, catalog, key_lines, private_keys, shape};
 use crate::judge::{is_masked, is_random, is_stand_in};
-use crate::text::{Text, WordSet, is_alnum, is_base64, is_mixed_case, is_url_safe, is_word};
+use crate::text::{
+    Text, WordSet, is_alnum, is_base64, is_mixed_case, is_quote, is_url_safe, is_word,
+};
 
 /// Words in a prefix that mark a credential of a provider that has no line in the table.
 static SECRET_PREFIXES: WordSet = WordSet::new(
@@ -24,6 +26,9 @@ pub(super) fn scan(scan: &mut Scan<'_>) {
     let mut done = 0;
     for run in Runs::new(text) {
         let run = run.start.max(done)..run.end;
+        if (24..=88).contains(&run.len()) && is_quote(text.before(run.start)) {
+            calls::generated_argument(scan, run.clone());
+        }
         if run.len() >= RUN && may_be_generated(&text[run.clone()]) {
             key_lines::starting(scan, run.end);
             let is_joined = |byte| is_core(byte) || matches!(byte, b':' | b'$' | b'!' | b'|');

@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 
 use super::scan::Scan;
 use super::shell::words_before;
-use crate::judge::{Class, Place, is_user};
-use crate::text::{Text, is_alnum, is_blank, is_line_end, is_name, is_quote, is_symbol};
+use crate::judge::{Class, Place, is_sentence_word, is_user};
+use crate::text::{Text, is_alnum, is_blank, is_name, is_quote, is_symbol, words};
 
 pub(super) fn scan(scan: &mut Scan<'_>) {
     let text = scan.text;
@@ -28,11 +28,34 @@ pub(super) fn scan(scan: &mut Scan<'_>) {
     }
 }
 
-/// Whether the word is a whole string or a whole line.
+/// Whether the word is a whole string, or stands between spaces.
 fn stands_alone(text: &[u8], start: usize, end: usize) -> bool {
     let (before, after) = (text.before(start), text.at(end));
-    (matches!(before, b'"' | b'\'') && (after == before || text.has(end, "{enter}")))
-        || (is_line_end(before) && is_line_end(after))
+    if matches!(before, b'"' | b'\'') {
+        return after == before || text.has(end, "{enter}");
+    }
+    // `It works on Windows11!` is an exclamation.
+    let is_exclaimed = || {
+        text[start..end].iter().position(|&byte| is_symbol(byte)) == Some(end - start - 1)
+            && words(text.line_before(start)).any(is_sentence_word)
+    };
+    before.is_ascii_whitespace()
+        && (after.is_ascii_whitespace() || !after.is_ascii())
+        && !is_exclaimed()
+}
+
+/// `ann / …` at the end of a line, from the slash on.
+pub(super) fn after_slash(scan: &mut Scan<'_>, slash: Range<usize>) {
+    let text = scan.text;
+    let user = text.word_before(slash.start);
+    if text.behind(user.start, 2) == b": "
+        && text[user.clone()].iter().all(u8::is_ascii_lowercase)
+        && let Some(value) = scan.value(slash.end)
+        && !text.at(value.after()).is_ascii_graphic()
+        && !text.has(value.after(), " / ")
+    {
+        scan.offer_value(Class::Password, Place::Stray, &value);
+    }
 }
 
 /// `"ann@example.com", "…"`, `admin / …`, `root:…` and `./seed ann@example.com …`.
@@ -47,6 +70,11 @@ pub(super) fn after_user(scan: &mut Scan<'_>, user: Range<usize>) {
         b" / " => (true, end + 3),
         [b',', ..] if is_quoted || lead == b'[' => (true, text.run(end + 1, 1, is_blank)),
         [b':', next, ..] if !is_quoted && *next > b' ' => (false, end + 1),
+        _ if is_address && text.has(end, " and ") => (false, end + 5),
+        // After a flag such as `-G`, `admin` names a group.
+        [b' ', ..] if text.before(text.word_before(user.start).start) == b'-' && !is_address => {
+            return;
+        }
         [b' ', ..] => (false, end + 1),
         _ => return,
     };

@@ -111,12 +111,12 @@ impl Scan<'_> {
                 .then_some(open + 1..end);
         }
         if !is_quote(quote) {
-            return [("“", "”"), ("‘", "’"), ("「", "」"), ("«", "»")].iter().find_map(
-                |(left, right)| {
+            return [("“", "”"), ("‘", "’"), ("「", "」"), ("« ", " »"), ("«", "»"), ("„", "“")]
+                .iter()
+                .find_map(|(left, right)| {
                     let start = text.has(open, left).then_some(open + left.len())?;
                     Some(start..start + text.line_after(start).find(right)?)
-                },
-            );
+                });
         }
         let is_triple = text.ahead(open, 3) == [quote; 3];
         let (start, depth) = (open + if is_triple { 3 } else { 1 }, self.view.spelling(open));

@@ -11,6 +11,20 @@ const DIGITS: &str = "0123456789";
 const WORDS: [&str; 8] =
     ["otter", "marble", "thistle", "copper", "lagoon", "biscuit", "meadow", "comet"];
 
+/// Passwords as people make them. The first three meet a policy.
+const CHOSEN: &[&str] = &[
+    "«Noun»!«Noun»«digit:2»",
+    "«Noun»«digit:4»!",
+    "«Noun»#«Noun»«digit:3»",
+    "«Noun».«Noun»«digit:2»",
+    "«Noun»«Noun»«digit:3»",
+    "«Noun»«digit:2»-«Noun»",
+    "«noun»-«noun»-«digit:4»",
+    "«noun»_«noun»«digit:2»",
+    "«noun»«digit:3»«noun»",
+    "«noun»«digit:4»",
+];
+
 pub struct Fake(TestRng);
 
 impl Fake {
@@ -24,6 +38,11 @@ impl Fake {
 
     fn several(&mut self, count: usize, joint: &str, one: fn(&mut Self) -> String) -> String {
         (0..count).map(|_| one(self)).collect::<Vec<_>>().join(joint)
+    }
+
+    fn one_of(&mut self, templates: &[&str]) -> String {
+        let template = templates[self.0.random_range(0..templates.len())];
+        self.fill(template)
     }
 
     pub fn draw(&mut self, class: &str, size: usize) -> String {
@@ -48,6 +67,13 @@ impl Fake {
                 let joint = ["!", "_", "-", "@"][self.0.random_range(0..4)];
                 return self.fill(&format!("Big«noun»{joint}Red«digit:3»"));
             }
+            "Noun" => {
+                let word = self.word();
+                return word[..1].to_uppercase() + &word[1..];
+            }
+            "chosen" => return self.one_of(CHOSEN),
+            "strong" => return self.one_of(&CHOSEN[..3]),
+            "token" => return self.one_of(&["«hex:32»", "«alnum:32»", "«alnum:43»=", "k«url:42»"]),
             _ => panic!("no class `{class}`"),
         };
         (0..size)

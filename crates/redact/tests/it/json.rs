@@ -46,6 +46,19 @@ fn neighbours_are_context() {
 }
 
 #[test]
+fn a_browser_tool_says_which_field_it_fills() {
+    check("password", r#"{"text": "⟦«noun»«noun»⟧", "element": "Password input", "ref": "e4"}"#);
+    check("password", r#"{"selector": "input[type=password]", "value": "⟦«weak»⟧"}"#);
+    check("token", r#"{"element": "API token field", "text": "⟦«hex:32»⟧"}"#);
+    check(
+        "password",
+        r#"[{"uid": "1", "value": "a@corp.test"}, {"uid": "2", "value": "⟦«weak»⟧"}]"#,
+    );
+    check("", r#"{"element": "Username, above the password", "ref": "e3", "text": "«weak»"}"#);
+    check("", r#"{"uid": "1_4", "value": "wireless headphones"}"#);
+}
+
+#[test]
 fn a_password_may_be_a_number() {
     let mut value = serde_json::json!({ "password": 48_213_907, "port": 59_324_018 });
     assert_eq!(Redactor::new().redact_json(&mut value), 1);

@@ -1,5 +1,6 @@
 //! The redactor, through its public interface. Every fake secret is drawn at run time.
 
+mod answers;
 mod api;
 mod carriers;
 mod fake;
