@@ -146,7 +146,11 @@ impl Name {
             WordSet::new("forgot hint link button error username search");
         let is_secret = |class: &Class| !matches!(class, Class::Key | Class::Cookie);
         let class = classes(label).find(is_secret).filter(|_| !OTHER_FIELDS.occurs_in(label))?;
-        Some(Self { class, is_capitals: false, is_plain_key: false, is_ambiguous: false })
+        Some(Self::of_class(class))
+    }
+
+    pub(crate) fn of_class(class: Class) -> Self {
+        Self { class, is_capitals: false, is_plain_key: false, is_ambiguous: false }
     }
 }
 

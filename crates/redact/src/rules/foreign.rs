@@ -34,20 +34,29 @@ static PREPOSITIONS: WordSet = WordSet::new(
 );
 const REACH: usize = 120;
 
-/// Whether the English word `password`, which ends at `at`, goes on in another language.
-pub(super) fn follows(text: &[u8], at: usize) -> bool {
-    let clause = &text[at..text
-        .run(at, 40, |byte| byte.is_ascii_lowercase() || byte == b' ' || !byte.is_ascii())];
+/// Whether the English word `password` goes on in another language, with `ending` or after it.
+pub(super) fn follows(text: &[u8], ending: Range<usize>) -> bool {
+    let is_prose = |byte: u8| byte.is_ascii_lowercase() || byte == b' ' || !byte.is_ascii();
+    let clause = &text[ending.end..text.run(ending.end, 40, is_prose)];
     // Its last word may be the start of the secret.
-    let before_last = clause.rsplit_once_str(" ").map_or(clause, |(words, _)| words);
-    !clause.is_empty()
-        && !words(before_last).any(is_english)
-        && !text.line_after(at).contains(&b'|')
+    let words_before = clause.rsplit_once_str(" ").map_or(&[][..], |(words, _)| words);
+    let is_foreign = match &text[ending.clone()] {
+        b"" => !clause.is_ascii() || words(words_before).next().is_some(),
+        ending => ending == b"nya",
+    };
+    is_foreign
+        && !words(words_before).any(is_english)
+        && !text.line_after(ending.end).contains(&b'|')
 }
 
 /// The first word after the one at `word`, in its sentence, that looks like a secret of `class`.
 pub(super) fn told(scan: &mut Scan<'_>, class: Class, word: Range<usize>) {
     let text = scan.text;
+    let read_to = usize::from(class == Class::Token);
+    // The search from an earlier word has covered all that closely follows this one.
+    if word.end + REACH / 2 < scan.read_to.clause[read_to] {
+        return;
+    }
     // German and Dutch glue it to other words; elsewhere that is chance, as in `enclave`.
     let is_glued = is_alnum(text.before(word.start)) && is_alnum(text[word.start]);
     if is_glued && !matches!(text[word.end - 1] | 0x20, b't' | b'd') {
@@ -91,6 +100,7 @@ pub(super) fn told(scan: &mut Scan<'_>, class: Class, word: Range<usize>) {
         }
         at = value.after().max(at + 1);
     }
+    scan.read_to.clause[read_to] = limit;
     if [":", "?", "：", "？"].iter().any(|sign| line.trim_ascii_end().ends_with_str(sign))
         && let Some(value) = answers::value_below(scan, word.end)
     {

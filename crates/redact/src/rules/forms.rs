@@ -95,7 +95,9 @@ fn leaves_field(passed: &[u8]) -> bool {
     let is_next_statement = passed.contains_str(";\n") || passed.contains_str(";\r");
     (is_next_statement && !later_lines.contains_str("send"))
         || count(later_lines, |&byte| byte == b'\n') > 3
-        || passed.contains_str("click")
+        || (passed.contains_str("click")
+            && !later_lines.trim_ascii_start().starts_with(b".")
+            && !later_lines.is_empty())
         || SELECTING.occurs_in(later_lines)
         || FIELDS.occurs_in(later_lines)
 }
@@ -161,5 +163,12 @@ pub(super) fn unlabelled(scan: &mut Scan<'_>, at: usize) {
         start.and_then(|start| scan.value(text.skip_blanks(start))).filter(|value| value.is_quoted)
     {
         scan.offer_value(Class::Password, Place::Stray, &value);
+    }
+}
+
+/// A field that is selected by its placeholder of bullets.
+pub(super) fn bullets(scan: &mut Scan<'_>, span: Range<usize>) {
+    if is_quote(scan.text.before(span.start)) {
+        filled(scan, Name::of_class(Class::Password), span);
     }
 }

@@ -6,8 +6,8 @@ use super::calls::{self, Takes};
 use super::matcher::Matcher;
 use super::scan::Scan;
 use super::{
-    answers, documents, flags, foreign, forms, mentions, operands, private_keys, prose, stores,
-    unnamed, urls,
+    answers, asking, documents, flags, foreign, forms, mentions, operands, private_keys, prose,
+    stores, unnamed, urls,
 };
 use crate::judge::{Class, Place};
 use crate::marker;
@@ -33,8 +33,8 @@ static RULES: &[(&str, Rule)] = &[
     ("identified ", |scan, word| prose::sql(scan, word.end)),
     // Calls.
     (
-        "user(,user.create,.basic(,createuser,create_user,admin(,register,\
-         signup,sign_up,connect(,connection(,bind(,bind_s(,pdo(,ftp(,sequelize(,wifi.begin(,mysqli(",
+        "user(,user.create,basic(,createuser,create_user,admin(,register,signup,sign_up,connect(,\
+         connection(,bind(,bind_s(,pdo(,ftp(,sequelize(,wifi.begin(,mysqli(",
         |scan, word| calls::call(scan, Takes::Account, word),
     ),
     (
@@ -52,9 +52,11 @@ static RULES: &[(&str, Rule)] = &[
     ("admin,root", unnamed::after_user),
     // Forms.
     (
-        "fill @e,fill e,type @e,keyboard.type(,input text ,-use input ,\"action\": \"type\",\"action\":\"type\",\"uid\",\"ref\"",
+        "fill @e,fill e,type @e,keyboard.type(,input text ,-use input ,\
+         \"action\": \"type\",\"action\":\"type\",\"uid\",\"ref\"",
         |scan, word| forms::unlabelled(scan, word.end),
     ),
+    ("••", forms::bullets),
     // Commands.
     (" -", |scan, word| flags::flag(scan, word.start + 1)),
     (" /p", |scan, word| flags::likely_password(scan, word.start + 1)),
@@ -62,10 +64,10 @@ static RULES: &[(&str, Rule)] = &[
     ("<<<", stores::here_string),
     ("secret,vault , kv , keys ", |scan, word| stores::command(scan, word, true)),
     (" env ,env:,variable,config ,-parameter ", |scan, word| stores::command(scan, word, false)),
-    (answers::PRINTERS, |scan, word| answers::below(scan, word.start)),
+    (asking::PRINTERS, |scan, word| answers::below(scan, word.start)),
     (
         "-securestring ,snmp-server community ,rocommunity ,rwcommunity ,pragma key =,sonar.login=,\
-         encrypt_string ",
+         encrypt_string ,operator unseal ",
         |scan, word| operands::nth(scan, word.end, 0),
     ),
     ("add_user ,change_password ,net user ,/user:,wpa_passphrase ", |scan, word| {
@@ -73,9 +75,9 @@ static RULES: &[(&str, Rule)] = &[
     }),
     ("alias set ,host add ", |scan, word| operands::nth(scan, word.end, 3)),
     (
-        "user add ,user create ,users add ,users create ,user:create,adduser,useradd,add-user,add_user,\
-         createuser,create-user,create_user,create-admin,create_admin,superuser,http-basic.,\
-         -setairportnetwork,authenticate, register ",
+        "user add ,user create ,users add ,users create ,user:create,user:add,adduser,useradd,\
+         add-user,add_user,createuser,create-user,create_user,create-admin,create_admin,superuser,\
+         http-basic.,-setairportnetwork,authenticate, register ",
         |scan, word| operands::last(scan, word.end, 2),
     ),
     (" obscure , upwd ", |scan, word| operands::last(scan, word.end, 1)),

@@ -20,6 +20,7 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
         return;
     }
     let start = text.run_back(at, 100, is_name);
+    // These two keywords hold a space.
     let is_code = text.has(at, "recovery code") || text.has(at, "backup code");
     let from = if is_code { text.run(at, 8, is_alnum) + 1 } else { at };
     scan.read_to.names = text.run(from, usize::MAX, is_name);
@@ -31,59 +32,71 @@ pub(super) fn name(scan: &mut Scan<'_>, at: usize) {
         return;
     }
     calls::named(scan, span.clone());
-    let is_password_word = text.has(at, "passw") || text.has(at, "pw");
-    if is_password_word
-        && (CHANGES.occurs_in(&text[span.clone()]) || text[span.clone()].ends_with(b"passwd"))
-    {
-        operands::last(scan, end, 1);
+    let mut field = None;
+    if text.has(at, "passw") || text.has(at, "pw") {
+        field = Name::of_field(&text[span.clone()]);
+        password_word(scan, at, span.clone());
     }
-    if text.has(at, "password")
-        && !is_word(text.before(at))
-        && end - at <= 11
-        && foreign::follows(text, end)
-    {
+    match read(text, span.clone()) {
+        Some(name) if is_given(scan, name, span.clone()) => return,
+        Some(name) => field = field.or(surroundings(scan, name, span.clone())),
+        None => {}
+    }
+    if let Some(field) = field {
+        forms::filled(scan, field, span);
+    }
+}
+
+/// The word `password` at `at`, as a part of a command's name or in a sentence of another language.
+fn password_word(scan: &mut Scan<'_>, at: usize, span: Range<usize>) {
+    let text = scan.text;
+    let word = &text[span.clone()];
+    if CHANGES.occurs_in(word) || word.ends_with(b"passwd") || word.ends_with(b"setpassword") {
+        operands::last(scan, span.end, 1);
+    }
+    let is_alone = !is_word(text.before(at)) && !matches!(text.behind(at, 2), [b' ' | b'-', b'-']);
+    if is_alone && text.has(at, "password") && foreign::follows(text, at + 8..span.end) {
         foreign::told(scan, Class::Password, at..at + 8);
     }
-    let Some(name) = read(text, span.clone()) else {
-        if is_password_word && let Some(name) = Name::of_field(&text[span.clone()]) {
-            forms::filled(scan, name, span);
-        }
-        return;
-    };
+}
+
+/// Whether a syntax or a sentence gives the name at `span` a secret value.
+fn is_given(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> bool {
+    let text = scan.text;
     if assignments::assigned(scan, name, span.clone())
-        || name.class == Class::Cookie && text.at(end) == b' ' && text[start] != b'-'
+        || documents::paired(scan, name, span.clone())
     {
-        return;
+        return true;
     }
-    let is_verb = is_verb(text, span.clone());
-    let is_done = documents::paired(scan, name, span.clone())
-        || (!is_verb
-            && (spaced_value(scan, name, span.clone()) || prose::told(scan, name, span.clone())));
-    if is_done {
-        return;
-    }
+    // A sentence gives a session's id, and a cookie jar its secret after a tab.
+    let is_id =
+        name.class == Class::Cookie && text.at(span.end) == b' ' && text[span.start] != b'-';
+    !is_id
+        && !is_verb(text, span.clone())
+        && (spaced_value(scan, name, span.clone()) || prose::told(scan, name, span))
+}
+
+/// Looks further from the name at `span`. Returns the name if it may be that of a form's field.
+fn surroundings(scan: &mut Scan<'_>, name: Name, span: Range<usize>) -> Option<Name> {
+    let text = scan.text;
     columns::headed(scan, span.clone());
     if name.class == Class::Cookie || (name.is_plain_key && !is_spaced(text, &span)) {
-        return;
+        return None;
     }
-    answers::below(scan, at);
+    answers::below(scan, span.start);
     prose::nearby(scan, name, span.end);
-    let is_password = matches!(name.class, Class::Password | Class::Phrase);
-    let field = if is_password_word { Name::of_field(&text[span.clone()]) } else { None };
-    if field.is_some()
-        || (is_password && !is_verb)
-        || (is_quote(text.at(end)) && text.at(end + 1) != b':')
-        || [" field", " input", " textbox"].iter().any(|word| text.has(end, word))
-    {
-        forms::filled(scan, field.unwrap_or(name), span.clone());
+    if &text[span.clone()] == b"AUTH" && text.before(span.start) != b'$' {
+        operands::last(scan, span.end, 2);
     }
-    if &text[span.clone()] == b"AUTH" && text.before(start) != b'$' {
-        operands::last(scan, end, 2);
-    }
+    let is_verb = is_verb(text, span.clone());
+    let is_password = matches!(name.class, Class::Password | Class::Phrase) && !is_verb;
     // A token is never chosen, unless `auth` is the verb of a command.
-    if (is_password || name.class == Class::Secret || text.has(start, "auth ")) && !is_verb {
+    if is_password || name.class == Class::Secret || text.has(span.start, "auth ") {
         prose::rest_of_sentence(scan, span.end);
     }
+    let is_label = (is_quote(text.at(span.end)) && text.at(span.end + 1) != b':')
+        || [" field", " input", " textbox"].iter().any(|word| text.has(span.end, word));
+    (is_password || is_label).then_some(name)
 }
 
 /// The word `session`, which is far too common to be read unless a value may follow it.
@@ -91,11 +104,11 @@ pub(super) fn session(scan: &mut Scan<'_>, word: Range<usize>) {
     let text = scan.text;
     let end = text.run(word.end, 12, is_name);
     let next = text.run(end, 4, |byte| is_quote(byte) || b" ]".contains(&byte));
-    let is_given = matches!(text.at(next), b':' | b'=' | b',' | b'>')
+    let has_sign = matches!(text.at(next), b':' | b'=' | b',' | b'>')
         || text.at(end) == b'\t'
         || text.before(word.start) == b'-';
     let start = text.run(next, 4, |byte| is_quote(byte) || b" :=,>".contains(&byte));
-    if is_given && text.run(start, 8, |byte| is_name(byte) || b"+/=:".contains(&byte)) == start + 8
+    if has_sign && text.run(start, 8, |byte| is_name(byte) || b"+/=:".contains(&byte)) == start + 8
     {
         name(scan, word.start);
     }

@@ -1,6 +1,7 @@
 //! The built-in rules. One pass finds provider tokens; another runs a rule where its keyword is.
 
 mod answers;
+mod asking;
 mod assignments;
 mod blocks;
 mod calls;

@@ -68,7 +68,7 @@ fn after_link(scan: &mut Scan<'_>, name: Name, mut at: usize) -> bool {
         if ends_clause || !(is_open || is_link || is_bridge) {
             break;
         }
-        is_open = (!is_link || is_bridge) && (is_open || is_bridge);
+        is_open = is_bridge || (is_open && !is_link);
     }
     false
 }

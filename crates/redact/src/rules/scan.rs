@@ -30,6 +30,8 @@ pub(super) struct ReadTo {
     pub sentence: usize,
     /// Lines that may ask for the line below.
     pub prompt: usize,
+    /// Clauses in other languages that held no password, and those that held no token.
+    pub clause: [usize; 2],
 }
 
 impl<'v> Scan<'v> {
