@@ -54,6 +54,7 @@ pub(crate) fn take_value(object: &mut Value, key: &str) -> Value {
 }
 
 /// Moves the items of the array at `key` out of a JSON object.
+#[cfg(feature = "devin")]
 pub(crate) fn take_items(object: &mut Value, key: &str) -> Vec<Value> {
     match take_value(object, key) {
         Value::Array(items) => items,
