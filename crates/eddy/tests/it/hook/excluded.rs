@@ -97,6 +97,7 @@ fn a_project_that_is_excluded_while_its_turns_are_in_the_spool() {
 #[test]
 fn speaking_of_an_excluded_project_is_not_working_in_it() {
     let home = Home::new();
+    home.put("here/main.rs", "");
     let eddy = load(&home, "exclude = ['~/private', 'vault']");
     send(&eddy, &prompt("c1", "Leave ~/private alone."));
     send(&eddy, &reply("c1", "I skip `~/private/a`.\n* See *`~/private`*\n*Searched for `vault`*"));
