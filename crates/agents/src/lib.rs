@@ -29,9 +29,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod calls;
 mod cascade;
 mod claude;
 mod codex;
+mod copilot;
 mod devin;
 #[allow(dead_code, reason = "its first readers are on their way")]
 mod editors;
@@ -40,8 +42,10 @@ mod hook;
 mod host;
 mod install;
 mod logs;
+mod opencode;
 mod plans;
 mod profile;
+mod qwen;
 mod sources;
 mod table;
 

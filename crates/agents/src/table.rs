@@ -11,7 +11,7 @@ use crate::hook::{HookCall, HookEvent, Unread, word};
 use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
-use crate::{cascade, claude, codex, devin, gemini};
+use crate::{cascade, claude, codex, copilot, devin, gemini, opencode, qwen};
 
 /// Every agent that is read.
 #[rustfmt::skip]
@@ -21,6 +21,9 @@ pub static AGENTS: &[&Profile] = &[
     &claude::PROFILE,
     &codex::PROFILE,
     &gemini::PROFILE,
+    &opencode::PROFILE,
+    &copilot::PROFILE,
+    &qwen::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].

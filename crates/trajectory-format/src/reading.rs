@@ -104,7 +104,8 @@ impl Tally {
         self.skipped.torn = self.skipped.torn.saturating_add(1);
     }
 
-    pub(crate) fn overlong(&mut self) {
+    /// Notes a row that is longer than the limit.
+    pub fn overlong(&mut self) {
         self.skipped.overlong = self.skipped.overlong.saturating_add(1);
     }
 

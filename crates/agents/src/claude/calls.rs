@@ -6,6 +6,7 @@ use trajectory_format::json::field;
 use trajectory_format::{Body, Change, Options, Status, Step, Verdict, builder};
 
 use crate::logs::json::{Json, record};
+use crate::logs::listing::without_line_numbers;
 use crate::logs::steps::{self, CallResult};
 use crate::logs::{self, patch, tags};
 
@@ -81,7 +82,8 @@ pub fn describe(call: Call, result: CallResult, detail: &Detail, options: &Optio
             }
             step
         }
-        "Read" | "NotebookRead" | "LS" => match without_line_numbers(&result.output) {
+        "Read" | "NotebookRead" | "LS" => match without_line_numbers(&result.output, &["→", "\t"])
+        {
             Some((output, lines)) => CallResult { output, ..result }.read(path, Some(lines)),
             None => result.read(path, None),
         },
@@ -145,22 +147,4 @@ fn hunk(hunk: Json) -> String {
     let Hunk { old_start, old_lines, new_start, new_lines, lines } = hunk.parse();
     let [a, b, c, d] = [old_start, old_lines, new_start, new_lines].map(Json::count);
     format!("@@ -{a},{b} +{c},{d} @@\n{}\n", lines.joined())
-}
-
-/// The text of a numbered listing, with its first and last number.
-fn without_line_numbers(listing: &str) -> Option<(String, (u32, u32))> {
-    let mut content = String::with_capacity(listing.len());
-    let mut range = None;
-    for line in listing.split_inclusive('\n') {
-        let numbered = line.trim_start_matches(' ');
-        let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-        match (numbered[..numbered.len() - rest.len()].parse(), rest.strip_prefix(['→', '\t'])) {
-            (Ok(number), Some(text)) => {
-                range.get_or_insert((number, number)).1 = number;
-                content.push_str(text);
-            }
-            _ => content.push_str(line),
-        }
-    }
-    Some((content, range?))
 }

@@ -17,6 +17,7 @@ mod usage;
 use camino::Utf8Path;
 use trajectory_format::{Agent, Error, Options, Reading};
 
+pub(crate) use self::edits::Edits;
 use self::log::Log;
 use crate::host::Host;
 use crate::logs;

@@ -13,6 +13,7 @@ use trajectory_format::{Agent, Error, Options, Reading};
 use self::log::Log;
 use self::project::CHATS;
 pub use self::project::project_hash;
+pub(crate) use self::tools::ran;
 use crate::host::Host;
 use crate::logs;
 use crate::profile::{Profile, Root};

@@ -119,7 +119,7 @@ impl Call<'_> {
 }
 
 /// Takes the output and the exit code out of a report of `Name: value` lines.
-fn ran(result: CallResult) -> CallResult {
+pub fn ran(result: CallResult) -> CallResult {
     let report = &*result.output;
     let is_old = report.starts_with("Command: ");
     let output = match is_old {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use trajectory_format::json;
+use trajectory_format::{builder, json};
 
 /// Declares a struct that borrows from JSON text and whose fields may all be missing.
 macro_rules! record {
@@ -92,6 +92,11 @@ impl<'a> Json<'a> {
 
     pub fn count(self) -> u64 {
         self.number().unwrap_or(0)
+    }
+
+    /// A price, or 0 for one that is negative or not a number.
+    pub fn cost(self) -> f64 {
+        self.number().map_or(0.0, builder::cost)
     }
 
     pub fn time(self) -> Option<Timestamp> {

@@ -1,9 +1,11 @@
 //! What the readers of JSON logs share.
 
 pub mod json;
+pub mod listing;
 pub mod patch;
 pub mod steps;
 pub mod tags;
+pub mod titles;
 
 use std::fs::File;
 use std::io::{BufReader, Read};

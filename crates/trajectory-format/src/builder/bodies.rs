@@ -89,6 +89,6 @@ pub(crate) fn add_failure(bodies: &mut Vec<Body>, message: String) {
 }
 
 /// A recorded cost, or 0 for one that is negative or not a number.
-pub(crate) fn cost(recorded: f64) -> f64 {
+pub fn cost(recorded: f64) -> f64 {
     if recorded.is_finite() && recorded > 0.0 { recorded } else { 0.0 }
 }

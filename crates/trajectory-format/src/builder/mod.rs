@@ -23,8 +23,8 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-pub(crate) use self::bodies::{add_failure, cost, emptied, question, todo_list};
-pub use self::bodies::{prompt, questions, reply, thinking, todo_state, todos};
+pub(crate) use self::bodies::{add_failure, emptied, question, todo_list};
+pub use self::bodies::{cost, prompt, questions, reply, thinking, todo_state, todos};
 pub(crate) use self::ids::UniqueIds;
 pub use self::ids::{is_global, opening};
 pub use crate::reading::Tally;

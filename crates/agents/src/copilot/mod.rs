@@ -1,0 +1,70 @@
+//! GitHub Copilot CLI: a folder for each session, with a log of events.
+
+mod log;
+mod tools;
+mod usage;
+
+use camino::Utf8Path;
+use trajectory_format::{Agent, Error, Options, Reading};
+
+use self::log::Log;
+use crate::host::Host;
+use crate::logs::{self, titles};
+use crate::profile::{Profile, Root};
+use crate::sources::{Annotation, Format, Layout, Shape, read_side_file, stem};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::new("copilot"),
+    display_name: "Copilot CLI",
+    formats: &[&EVENTS],
+    hooks: None,
+    installer: None,
+    locate,
+    in_editor: None,
+    resume: Ok(&["copilot", "--resume"]),
+};
+
+const LOG: &str = "events.jsonl";
+
+/// A log is `session/events.jsonl`, or in early versions `session.jsonl`.
+const LAYOUT: Layout = Layout {
+    enters: |folders| matches!(folders, [name] if !name.starts_with('.')),
+    claims: |folders, name| if folders.is_empty() { name.ends_with(".jsonl") } else { name == LOG },
+};
+
+/// A rewind cuts the log.
+static EVENTS: Format = Format {
+    is_whole: true,
+    may_hold: |path| path.file_name() == Some(LOG),
+    ..Format::native(1, Shape::Log(LAYOUT, read))
+};
+
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
+    let home = host.folder_in("COPILOT_HOME").unwrap_or_else(|| host.in_home(".copilot"));
+    vec![(&EVENTS, home.join("session-state"))]
+}
+
+fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    let mut log = Log::new(PROFILE.agent.clone(), options);
+    let head = &mut log.builder.head;
+    head.id = stem(path).to_owned();
+    if path.file_name() == Some(LOG) {
+        let workspace = read_side_file(&path.with_file_name("workspace.yaml"));
+        head.id = path.iter().nth_back(1).unwrap_or(LOG).to_owned();
+        head.title = value(&workspace, "name").or_else(|| value(&workspace, "summary"));
+        head.project = value(&workspace, "cwd");
+    }
+    logs::read(path, &mut log)?;
+    log.finish().map(titles::without_cut_prompt)
+}
+
+/// A value of a flat YAML file. One of several lines is a copy of a prompt, and is not needed.
+fn value(yaml: &str, key: &str) -> Option<String> {
+    let value = yaml.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "))?.trim();
+    match value.chars().next()? {
+        '"' => serde_json::from_str(value).ok(),
+        '\'' => Some(value[1..].strip_suffix('\'')?.replace("''", "'")),
+        '|' | '>' => None,
+        _ => Some(value.to_owned()),
+    }
+}
