@@ -7,6 +7,7 @@ use crate::sources::{Format, Layout, Shape, has_extension, stem};
 pub static PLANS: Format = Format {
     holds: "plans",
     is_whole: true,
+    is_read_last: true,
     ..Format::native(
         2,
         Shape::Document(Layout::flat(|_, name| has_extension(name, "md")), |bytes, path, _| {

@@ -152,13 +152,11 @@ impl Scope<'_> {
             unknown => unknown.insert(self.archive.excluded_folders()?),
         };
         let has_touched = |own: &Summary| -> Result<bool> {
-            let mut folders =
-                own.spans.main.iter().chain(own.spans.moves.iter().map(|(_, folder)| folder));
             let by_hash = || -> Result<bool> {
                 let head = db.head(own.key)?.unwrap_or_default();
                 Ok(exclusions.cause_without_path(&head, &mut Disk::default()).is_some())
             };
-            Ok(folders.any(|folder| excluded.contains(folder))
+            Ok(own.spans.folders().any(|folder| excluded.contains(&folder))
                 || exclusions.marked_path(&own.id).is_some()
                 || db.visits(own.key)?.lines().any(|path| exclusions.names(path))
                 || (own.project.is_none() && by_hash()?))

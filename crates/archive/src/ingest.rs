@@ -242,10 +242,10 @@ impl<'a> Settler<'a> {
         })
     }
 
-    /// A plan file that names no conversation belongs to the one that wrote it.
+    /// A plan file belongs to the conversation that wrote it.
     fn find_author(&mut self, arrival: &mut Arrival<'_>, file: &str) -> Result<()> {
         let mut plans = arrival.record.copies.values().map(|copy| &copy.conversation);
-        if !plans.any(|plan| plan.form == Form::Plan && plan.parent.is_none()) {
+        if !plans.any(|plan| plan.form == Form::Plan) {
             return Ok(());
         }
         let authors = match &mut self.authors {

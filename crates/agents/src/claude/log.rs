@@ -148,6 +148,9 @@ impl<'a> Log<'a> {
             }
         }
         if row.is_compact_summary.is_true() {
+            if meta.depth == 0 && self.builder.head.opening.is_some() {
+                self.builder.head.restarts.extend(builder::opening(meta.id.as_deref(), meta.at));
+            }
             self.note_opening(&meta);
             self.builder.add(meta, steps::summary(input::summary(&texts.join("\n"))));
             return false;

@@ -201,7 +201,7 @@ impl Writer<'_> {
         copies: &mut Copies,
         leftovers: HashSet<super::relations::StepIdentity>,
     ) -> Result<()> {
-        for fork in self.db.same_opening(key)? {
+        for fork in self.db.kin(key)? {
             let Some(fork) = self.db.load(fork)? else { continue };
             let theirs: HashSet<_> = fork
                 .steps

@@ -1,5 +1,7 @@
 //! The recorded folders, and the folders that each conversation touched.
 
+use std::collections::HashSet;
+
 use rusqlite::{Row, params};
 
 use super::connection::Db;
@@ -25,9 +27,7 @@ impl Db {
     /// The folders that a conversation worked in.
     pub fn folders_of(&self, key: Key) -> Result<Vec<Folder>> {
         let Some(summary) = self.summary(key)? else { return Ok(Vec::new()) };
-        let keys =
-            summary.spans.main.into_iter().chain(summary.spans.moves.iter().map(|(_, key)| *key));
-        let keys: std::collections::HashSet<_> = keys.collect();
+        let keys: HashSet<_> = summary.spans.folders().collect();
         keys.into_iter().filter_map(|key| self.folder(key).transpose()).collect()
     }
 

@@ -2,6 +2,8 @@
 //!
 //! These are facts of a released format, so they name the agents of its time and never change.
 
+use std::collections::BTreeMap;
+
 use camino::Utf8Path;
 use jiff::Timestamp;
 use trajectory_format::{Agent, Conversation, Form, Link};
@@ -56,10 +58,11 @@ pub(super) fn upgrade(conversation: &mut Conversation) {
         conversation.incarnation = conversation.started;
     }
     // An alias of a message's id, a dot and its time made a fork one with its original.
-    let is_opening = |alias: &mut String| {
-        alias
-            .rsplit_once('.')
-            .is_some_and(|(id, time)| id.len() >= 20 && time.parse::<i64>().is_ok())
+    let sent = |alias: &String| {
+        let (_, time) = alias.rsplit_once('.').filter(|(id, _)| id.len() >= 20)?;
+        Some((time.parse::<i64>().ok()?, alias.clone()))
     };
-    conversation.opening = conversation.aliases.extract_if(.., is_opening).last();
+    let by_time: BTreeMap<_, _> = conversation.aliases.iter().filter_map(sent).collect();
+    let mut openings = by_time.into_values();
+    (conversation.opening, conversation.restarts) = (openings.next(), openings.collect());
 }

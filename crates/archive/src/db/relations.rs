@@ -27,10 +27,11 @@ impl Db {
             ("name", view.incarnation.map(|_| own(&view.id))),
         ];
         self.run("DELETE FROM links WHERE conversation = ?1", [key])?;
-        for (relation, link) in links {
+        let restarts = view.restarts.iter().map(|id| ("restart", Some(own(id))));
+        for (relation, link) in links.into_iter().chain(restarts) {
             let Some(Link { id, agent }) = link else { continue };
             self.run(
-                "INSERT INTO links VALUES (?1, ?2, ?3, ?4)",
+                "INSERT OR IGNORE INTO links VALUES (?1, ?2, ?3, ?4)",
                 (key, relation, id, agent.name()),
             )?;
         }
@@ -43,6 +44,8 @@ impl Db {
         let sql =
             "SELECT links.conversation, relation = 'parent' FROM ids JOIN links USING (id, agent)
                    WHERE ids.conversation = ?1 AND relation IN ('parent', 'fork', 'copy')
+                   UNION SELECT other.conversation, 0 FROM links AS own JOIN links AS other USING (id, agent)
+                   WHERE own.conversation = ?1 AND own.relation = 'restart' AND other.relation = 'opening'
                    UNION SELECT key, 0 FROM conversations WHERE original = ?1";
         // Those that name it go first, so that it does not take one of them for its own original.
         for (other, is_child) in self.rows(sql, [key], |row| <(Key, bool)>::try_from(row))? {
@@ -79,13 +82,13 @@ impl Db {
         self.run(sql, (key, parent)).map(drop)
     }
 
-    /// Takes the recorded original; else the earlier conversation with the same opening that
+    /// Takes the recorded original; else, of the conversations that hold its opening, the one that
     /// shares most.
     pub(super) fn find_original(&self, key: Key) -> Result<()> {
         let copied = self.linked(key, "copy")?;
         let candidates = match copied.or(self.linked(key, "fork")?) {
             Some(recorded) => vec![recorded],
-            None => self.same_opening(key)?.into_iter().filter(|other| *other < key).collect(),
+            None => self.holders_of_opening(key)?,
         };
         let mut best = (0, None);
         let own = if candidates.is_empty() { None } else { self.load(key)? };
@@ -105,10 +108,20 @@ impl Db {
         self.run(sql, (key, best.1, copied.is_some(), best.0 as u32)).map(drop)
     }
 
-    /// The other conversations that open with the same message, oldest first.
-    pub(super) fn same_opening(&self, key: Key) -> Result<Vec<Key>> {
-        let sql = "SELECT other.conversation FROM links AS own JOIN links AS other USING (id, agent, relation)
-                   WHERE own.conversation = ?1 AND relation = 'opening' AND other.conversation != ?1 ORDER BY 1";
+    /// The conversations that had its first message before it: at a restart, or as their opening.
+    fn holders_of_opening(&self, key: Key) -> Result<Vec<Key>> {
+        let sql = "SELECT other.conversation FROM links AS own JOIN links AS other USING (id, agent)
+                   WHERE own.conversation = ?1 AND own.relation = 'opening' AND other.conversation != ?1
+                   AND (other.relation = 'restart' OR (other.relation = 'opening' AND other.conversation < ?1))
+                   ORDER BY 1";
+        self.column(sql, [key])
+    }
+
+    /// The other conversations that have one of its openings or restarts.
+    pub(super) fn kin(&self, key: Key) -> Result<Vec<Key>> {
+        let sql = "SELECT DISTINCT other.conversation FROM links AS own JOIN links AS other USING (id, agent)
+                   WHERE own.conversation = ?1 AND other.conversation != ?1
+                   AND own.relation IN ('opening', 'restart') AND other.relation IN ('opening', 'restart')";
         self.column(sql, [key])
     }
 

@@ -71,13 +71,14 @@ CREATE TABLE IF NOT EXISTS ids (
 CREATE INDEX IF NOT EXISTS ids_by_conversation ON ids (conversation);
 
 -- What a conversation records of others: its `parent`, what it is a `fork` or `copy` of, its
--- `opening` message, and the bare `name` of an id that may be used again.
+-- `opening` message, each `restart` at which a copy may open, and the bare `name` of an id that
+-- may be used again.
 CREATE TABLE IF NOT EXISTS links (
     conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
     relation TEXT NOT NULL,
     id TEXT NOT NULL,
     agent TEXT NOT NULL,
-    PRIMARY KEY (conversation, relation)
+    PRIMARY KEY (conversation, relation, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS links_by_target ON links (id, agent);
 

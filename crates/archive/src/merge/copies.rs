@@ -53,7 +53,8 @@ pub(crate) fn add_fresh(copies: &mut Copies, arrived: Copies, fresh: &Fresh) -> 
         // The hook has redacted a spool before any reader sees it, and it starts over when archived.
         let is_better =
             (new.version > kept.version || fresh.was_read_worse) && fidelity != Fidelity::Spool;
-        if is_better && (is_same_file || is_newest) {
+        // An older duplicate of a whole conversation has nothing to correct.
+        if is_better && (is_same_file || is_newest || !is_whole) {
             let evidence =
                 Evidence { row_times: &fresh.row_times, is_whole: is_whole && is_same_file };
             let old = mem::replace(&mut kept.conversation, new.conversation);

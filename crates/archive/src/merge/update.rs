@@ -82,10 +82,9 @@ pub(super) fn update(
     ] {
         *old = new.or(old.take());
     }
-    for folder in new.folders {
-        if !kept.folders.contains(&folder) {
-            kept.folders.push(folder);
-        }
+    for (old, new) in [(&mut kept.folders, new.folders), (&mut kept.restarts, new.restarts)] {
+        let added: Vec<_> = new.into_iter().filter(|item| !old.contains(item)).collect();
+        old.extend(added);
     }
     add_aliases(kept, new.aliases.into_iter().chain([new.id]));
     add_calls(&mut kept.calls, new.calls);

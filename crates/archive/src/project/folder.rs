@@ -40,6 +40,10 @@ pub(crate) struct Spans {
 }
 
 impl Spans {
+    pub fn folders(&self) -> impl Iterator<Item = FolderKey> {
+        self.main.into_iter().chain(self.moves.iter().map(|(_, folder)| *folder))
+    }
+
     /// Each run of steps in one folder, in order.
     pub fn ranges(&self, steps: u32) -> impl Iterator<Item = (Range<u32>, FolderKey)> {
         let starts = self.main.map(|main| (0, main)).into_iter().chain(self.moves.iter().copied());

@@ -1,6 +1,6 @@
 //! Groups the recorded folders into projects, by what the disk holds today.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -19,6 +19,9 @@ pub struct Projects {
     disk: RefCell<Disk>,
     records: Vec<Record>,
     by_key: HashMap<FolderKey, usize>,
+    live: Vec<Arc<Repository>>,
+    /// The checkouts that are gone from the disk, each with its project. Found when first needed.
+    former: OnceCell<Vec<(ForeignPath, Place, Root)>>,
 }
 
 #[derive(Debug)]
@@ -77,7 +80,8 @@ impl Projects {
         });
         let records: Vec<_> = records.collect();
         let by_key = records.iter().enumerate().map(|(at, record)| (record.key, at)).collect();
-        let mut projects = Self { disk: RefCell::new(disk), records, by_key };
+        let mut projects =
+            Self { disk: RefCell::new(disk), records, by_key, live, former: OnceCell::new() };
 
         // A folder without git may belong to one above it, so those above come first.
         let mut plain: Vec<_> =
@@ -114,10 +118,25 @@ impl Projects {
     pub fn locate(&self, path: &str) -> ForeignPath {
         let entry = self.disk.borrow_mut().look(path);
         let path = ForeignPath::new(path);
-        let moved = self.former_checkout(&path.place()).and_then(|(top, root)| {
-            Some(ForeignPath::new(&root.path).join(&path.below(&ForeignPath::new(top))?))
-        });
-        let path = moved.unwrap_or_else(|| ForeignPath::new(entry.in_main_checkout().as_str()));
+        let place = path.place();
+        // A checkout that was gone before eddy saw it is known only by its remote.
+        let by_remote = || {
+            let mut plain = self.records.iter().filter(|record| {
+                record.folder.checkout.is_none() && record.folder.remote.is_some()
+            });
+            let record = plain.rfind(|record| record.place.contains(&place))?;
+            let root = record.root.as_ref().filter(|root| !root.place.contains(&record.place))?;
+            Some(
+                ForeignPath::new(&root.path)
+                    .join(&path.below(&ForeignPath::new(&record.folder.path))?),
+            )
+        };
+        let moved = self
+            .former_checkout(&place)
+            .and_then(|(top, root)| Some(ForeignPath::new(&root.path).join(&path.below(top)?)));
+        let path = moved
+            .or_else(by_remote)
+            .unwrap_or_else(|| ForeignPath::new(entry.in_main_checkout().as_str()));
         // Agents make worktrees inside the checkout, and may remove them before eddy sees them.
         let mut tops = std::iter::successors(path.parent(), ForeignPath::parent);
         let removed = tops.find(|top| {
@@ -129,6 +148,20 @@ impl Projects {
             Some(ForeignPath::new(root.as_str()).join(&path.below(&top)?))
         });
         in_checkout.unwrap_or(path)
+    }
+
+    /// Where a path that a conversation named is today, if its repository has moved since. Another
+    /// repository may have taken the old place.
+    pub fn follow_move(&self, summary: &Summary, path: ForeignPath) -> ForeignPath {
+        let moved = summary.spans.folders().find_map(|key| {
+            let record = &self.records[*self.by_key.get(&key)?];
+            let (checkout, root) = (record.folder.checkout.as_ref()?, record.root.as_ref()?);
+            let below = path
+                .below(&ForeignPath::new(&checkout.top))
+                .filter(|_| checkout.root != root.path)?;
+            Some(ForeignPath::new(&root.path).join(&below))
+        });
+        moved.unwrap_or(path)
     }
 
     /// The folders of a name or a path, with all that lies below them.
@@ -247,17 +280,26 @@ impl Projects {
     }
 
     /// The innermost checkout around `place` that is gone from the disk, and its project.
-    fn former_checkout(&self, place: &Place) -> Option<(&str, &Root)> {
-        let around = self.records.iter().filter_map(|record| {
-            let top = match &record.folder.checkout {
-                Some(checkout) => &checkout.top,
-                None => record.folder.remote.as_ref().map(|_| &record.folder.path)?,
-            };
-            let is_gone = || !self.disk.borrow_mut().look(top).is_folder;
-            (is_gone() && ForeignPath::new(top).place().contains(place))
-                .then_some((top.as_str(), record.root.as_ref()?))
+    fn former_checkout(&self, place: &Place) -> Option<(&ForeignPath, &Root)> {
+        let former = self.former.get_or_init(|| {
+            let recorded = self.records.iter().filter_map(|record| {
+                Some((record.folder.checkout.as_ref()?.top.clone(), record.root.clone()?))
+            });
+            // Git lists a worktree that was deleted by hand until it is pruned.
+            let listed = self.live.iter().flat_map(|repository| {
+                repository
+                    .worktrees()
+                    .into_iter()
+                    .map(|top| (top.into_string(), Root::new(repository.root.as_str())))
+            });
+            let gone = recorded
+                .chain(listed)
+                .filter(|(top, _)| !self.disk.borrow_mut().look(top).is_folder);
+            gone.map(|(top, root)| (ForeignPath::new(&top), ForeignPath::new(&top).place(), root))
+                .collect()
         });
-        around.max_by_key(|(top, _)| top.len())
+        let around = former.iter().filter(|(_, top, _)| top.contains(place));
+        around.max_by_key(|(_, top, _)| top.as_str().len()).map(|(top, _, root)| (top, root))
     }
 }
 

@@ -87,7 +87,15 @@ fn a_file_is_the_same_in_every_worktree_even_a_removed_one() {
     save_edit(&home, "main", 1, &app, "a.rs");
     save_edit(&home, "live", 2, &live, "a.rs");
     save_edit(&home, "listed", 3, &listed, "a.rs");
-    save_edit(&home, "pruned", 4, home.path.join(".windsurf/worktrees/app/x1"), "a.rs");
+    let pruned = home.path.join(".windsurf/worktrees/app/x1");
+    home.put("app/.git/worktrees/x1/commondir", "../..\n");
+    home.put(pruned.join(".git"), format!("gitdir: {app}/.git/worktrees/x1\n"));
+    save_edit(&home, "pruned", 4, &pruned, "a.rs");
+    home.text(&["index"]);
+    std::fs::remove_dir_all(&pruned).unwrap();
+    std::fs::remove_dir_all(app.join(".git/worktrees/x1")).unwrap();
+    // A name alone joins no projects.
+    save_edit(&home, "namesake", 8, home.path.join(".windsurf/worktrees/app/x2"), "a.rs");
     save_edit(&home, "deeper", 5, &listed, "src/a.rs");
     save_edit(&home, "foreign", 6, home.path.join(".windsurf/worktrees/other/x1"), "a.rs");
     save_edit(&home, "unrelated", 7, home.path.join("site/worktrees/app/x1"), "a.rs");

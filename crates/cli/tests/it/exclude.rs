@@ -5,8 +5,9 @@ use std::fs;
 use serde_json::json;
 use trajectory_format::{Agent, Conversation};
 
+use crate::support::logs::Log;
 use crate::support::zoo::{HERON, WALRUS, add_note, back_up, furnished, listed, put_transcript};
-use crate::support::{Home, chat, edit, feed, prompt, success};
+use crate::support::{APP, Home, chat, column, edit, feed, prompt, success};
 
 #[test]
 fn an_excluded_project_reaches_no_file_of_eddys() {
@@ -91,4 +92,81 @@ fn a_plan_is_excluded_with_its_conversation() {
     home.put(format!(".codeium/windsurf/brain/{WALRUS}/plan.md"), "# Find the walrus");
     home.text(&["index"]);
     assert_eq!(home.files_holding("walrus"), [""; 0]);
+}
+
+/// Each way in which a conversation that began in `shop` or above it can get into `acme`.
+fn ways_into_acme(home: &Home) -> Vec<Log> {
+    let [work, shop, acme] =
+        ["work", "work/shop", "work/acme"].map(|folder| home.path.join(folder));
+    home.put("work/acme/plan.txt", "");
+    home.put("work/shop/a.txt", "");
+    let start = |number: u32, folder| {
+        Log::new(&format!("c{number}"), folder, 100 * number).turn("The gibbon", "Yes.")
+    };
+    vec![
+        start(0, &shop).enter(&acme).turn("Here", "Yes."),
+        start(1, &shop).run("cd ../acme && ls", "plan.txt"),
+        start(2, &work).write("acme/new.txt", "text"),
+        start(3, &work).run("grep -r price acme", ""),
+        start(4, &shop).run("git -C ~/work/acme log", ""),
+        start(5, &shop).call("Read", json!({"file_path": acme.join("plan.txt")}), "text"),
+        start(6, &shop).call("mcp__files__read", json!({"path": acme.join("plan.txt")}), "text"),
+    ]
+}
+
+#[test]
+fn however_a_conversation_got_there_it_is_not_stored() {
+    let home = Home::new();
+    home.configure("exclude = ['~/work/acme']");
+    ways_into_acme(&home).iter().for_each(|log| drop(log.save(&home)));
+    let innocent = Log::new("innocent", home.path.join("work/shop"), 900).turn("Of acme", "Yes.");
+    innocent.run("git checkout acme/logo && npm add @acme/ui", "").save(&home);
+    assert_eq!(column(&home.json(&["last"])["conversations"], "id"), ["innocent"]);
+    assert_eq!(home.files_holding("gibbon"), [""; 0]);
+}
+
+#[test]
+fn however_it_got_there_a_later_exclusion_hides_it_from_answers_and_backups() {
+    let home = Home::new();
+    ways_into_acme(&home).iter().for_each(|log| drop(log.save(&home)));
+    assert_eq!(home.found("gibbon").len(), 7);
+    home.configure("exclude = ['~/work/acme']");
+    assert_eq!(home.found("gibbon"), [""; 0]);
+    assert_eq!(home.json(&["backup", "backup"])["conversations"], 0);
+    home.text(&["forget", "--project", "~/work/acme", "--yes"]);
+    assert_eq!(home.files_holding("gibbon"), [""; 0]);
+}
+
+#[test]
+fn an_excluded_repository_stays_so_in_a_removed_worktree_and_under_a_new_name() {
+    let home = Home::new();
+    home.repository("acme", "Start");
+    home.git("acme", &["worktree", "add", "-q", "--detach", "../hotfix"]);
+    home.configure("exclude = ['~/acme']");
+    home.text(&["index"]);
+    home.git("acme", &["worktree", "remove", "../hotfix"]);
+    fs::rename(home.path.join("acme"), home.path.join("client")).unwrap();
+    for (number, folder) in (0..).zip(["hotfix", "client/src", ".windsurf/worktrees/acme/try-1"]) {
+        Log::new(&format!("c{number}"), home.path.join(folder), 10 * number)
+            .turn("The gibbon", "Yes.")
+            .save(&home);
+    }
+    home.text(&["index", "--rebuild"]);
+    assert_eq!(home.files_holding("gibbon"), [""; 0]);
+    home.configure("");
+    assert_eq!(home.found("gibbon").len(), 3);
+}
+
+#[test]
+fn a_plan_file_and_a_parent_are_excluded_with_the_work_that_they_tell_of() {
+    let home = Home::new();
+    home.configure("exclude = ['/srv/acme']");
+    let plan = home.put(".windsurf/plans/pricing.md", "# The gibbon plan");
+    home.save(&chat(Agent::CASCADE, "planner", "/srv/acme", 1, [edit(plan.as_str(), "", "plan")]));
+    home.put(".windsurf/plans/other.md", "# The gibbon\nChange `/srv/acme/prices.rs`.");
+    Log::new("a1", "/srv/acme", 0).turn("Look", "A gibbon.").save_below(&home, "parent");
+    home.text(&["index"]);
+    Log::new("parent", APP, 10).turn("Ask a helper", "It saw a gibbon.").save(&home);
+    home.text(&["index"]);
+    assert_eq!(home.files_holding("gibbon"), [""; 0]);
 }

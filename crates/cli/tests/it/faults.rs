@@ -59,7 +59,6 @@ fn a_kill_at_any_moment_of_indexing_loses_nothing() {
     assert_eq!(home.json(&["doctor"])["ok"], true);
 }
 
-/// A limit on the size of files makes writes fail as they do on a full disk.
 #[cfg(unix)]
 #[test]
 fn a_full_disk_fails_clearly_and_the_next_run_catches_up() {
@@ -69,19 +68,33 @@ fn a_full_disk_fails_clearly_and_the_next_run_catches_up() {
     fs::remove_dir_all(home.path.join(".codeium")).unwrap();
     fill(&home, 5, 60);
     for blocks in [0, 8, 64, 160] {
-        let mut limited = std::process::Command::new("sh");
-        limited.arg("-c").arg(format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" index"));
-        let output = limited
-            .arg(env!("CARGO_BIN_EXE_eddy"))
-            .env_clear()
-            .env("HOME", &home.path)
-            .output()
-            .unwrap();
+        let output = home.run_in_little_room(blocks, &["index"]);
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{blocks} blocks: {message}");
         assert!(message.contains("free space"), "{message}");
     }
     assert_eq!(herons(&home), 65);
+}
+
+#[cfg(unix)]
+#[test]
+fn forgetting_in_little_room_works_or_changes_nothing() {
+    for blocks in [0, 16, 200, 2000] {
+        let home = Home::new();
+        fill(&home, 0, 20);
+        home.text(&["index"]);
+        let is_done = home.run_in_little_room(blocks, &["forget", "c7", "--yes"]).status.success();
+        assert!(is_done || blocks < 2000);
+        let found = success(
+            home.run_in_little_room(blocks, &["search", "heron", "--limit", "99", "--json"]),
+        );
+        assert_eq!(
+            found.matches("\"score\"").count(),
+            if is_done { 19 } else { 20 },
+            "{blocks} blocks"
+        );
+        assert_eq!(home.files_holding("sighting7").is_empty(), is_done);
+    }
 }
 
 #[test]

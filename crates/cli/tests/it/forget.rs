@@ -104,19 +104,6 @@ fn until_spares_a_conversation_that_went_on() {
 }
 
 #[test]
-fn sub_agents_go_with_their_session_even_those_that_come_later() {
-    let home = furnished();
-    let helper =
-        |name| talk(Agent::CASCADE, &format!("{name}-of-{WALRUS}"), "/work/elsewhere", 4, "lynx");
-    home.save(&helper("scout"));
-    assert_eq!(home.json(&["forget", WALRUS, "--yes"])["attached"].as_array().unwrap().len(), 1);
-    home.save(&helper("latecomer"));
-    assert_eq!(listed(&home), [HERON, OTTER]);
-    home.text(&["forget", "--undo", WALRUS]);
-    assert_eq!(listed(&home).len(), 5);
-}
-
-#[test]
 fn the_next_command_finishes_after_the_tombstone() {
     let home = furnished();
     put_spool(&home, WALRUS, "One more walrus.");

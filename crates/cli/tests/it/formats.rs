@@ -1,10 +1,15 @@
 //! Archives that released versions wrote.
 
-use std::fs;
+use std::process::Stdio;
+use std::time::Instant;
+use std::{fs, thread};
 
 use camino::Utf8Path;
-use serde_json::Value;
+use rusqlite::Connection;
+use serde_json::{Value, json};
+use trajectory_format::Agent;
 
+use crate::support::logs::Log;
 use crate::support::*;
 
 /// Later versions may add keys.
@@ -20,17 +25,22 @@ fn holds(actual: &Value, expected: &Value) -> bool {
     }
 }
 
-#[test]
-fn format_1_opens_whole() {
-    let samples = Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/archive");
-    let home = Home::new();
-    home.put(home.data_dir().join("archive.db"), fs::read(samples.join("format-1.db")).unwrap());
-    home.put(
-        ".windsurf/transcripts/errand.jsonl",
-        r#"{"type":"user_input","user_input":{"user_response":"Forgotten"}}"#,
-    );
+fn sample(name: &str) -> Vec<u8> {
+    fs::read(Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/archive").join(name))
+        .unwrap()
+}
 
-    let expected = fs::read_to_string(samples.join("format-1.jsonl")).unwrap();
+/// A home with a released archive, and a source that it has forgotten.
+fn home_with(archive: &str, place: &str) -> Home {
+    let home = Home::new();
+    home.put(home.data_dir().join(place).join("archive.db"), sample(archive));
+    let forgotten = r#"{"type":"user_input","user_input":{"user_response":"Forgotten"}}"#;
+    home.put(".windsurf/transcripts/errand.jsonl", forgotten);
+    home
+}
+
+fn assert_whole(home: &Home) {
+    let expected = String::from_utf8(sample("format-1.jsonl")).unwrap();
     for line in expected.lines() {
         let expected: Value = serde_json::from_str(line).unwrap();
         let shown = home.json(&["show", expected["id"].as_str().unwrap()]);
@@ -42,8 +52,90 @@ fn format_1_opens_whole() {
     );
     assert_eq!(home.found("pie"), ["charts"]);
     assert_eq!(home.json(&["doctor"])["ok"], true);
-    if cfg!(unix) {
-        let brief = home.text(&["brief", "--project", "/home/dev/tides"]);
-        assert!(brief.contains("chart datum") && brief.contains("Never round"), "{brief}");
+    assert!(home.text(&["note", "--project", "/home/dev/tides"]).contains("chart datum"));
+}
+
+#[test]
+fn format_1_opens_whole() {
+    let home = home_with("format-1.db", "");
+    assert_whole(&home);
+    let brief = home.text(&["brief", "--project", "/home/dev/tides"]);
+    assert!(brief.contains("chart datum") && brief.contains("Never round"), "{brief}");
+}
+
+#[test]
+fn a_migrated_archive_has_the_tables_of_a_new_one() {
+    let layout = |home: Home| {
+        home.text(&["index"]);
+        let sql = "SELECT format('%s %s %s %s %s', own.name, c.name, c.type, c.\"notnull\", c.dflt_value)
+                   FROM sqlite_schema AS own LEFT JOIN pragma_table_info(own.name) AS c ORDER BY own.name, cid";
+        let db = Connection::open(home.data_dir().join("archive.db")).unwrap();
+        let mut select = db.prepare(sql).unwrap();
+        select.query_map([], |row| row.get(0)).unwrap().collect::<Result<Vec<String>, _>>().unwrap()
+    };
+    assert_eq!(layout(home_with("format-1.db", "")), layout(Home::new()));
+}
+
+#[test]
+fn a_backup_of_format_1_restores_and_can_be_brought_up_to_date() {
+    let home = home_with("format-1.db", "../backup");
+    let backup = home.data_dir().join("../backup");
+    home.text(&["restore", backup.as_str()]);
+    assert_eq!(fs::read(backup.join("archive.db")).unwrap(), sample("format-1.db"));
+    assert_whole(&home);
+
+    let other = Home::new();
+    other.text(&["backup", backup.as_str()]);
+    other.text(&["restore", backup.as_str()]);
+    assert_whole(&other);
+}
+
+#[test]
+fn a_migration_survives_a_kill_at_any_moment() {
+    const KILLS: u32 = 8;
+    let start = Instant::now();
+    home_with("format-1.db", "").text(&["last"]);
+    let whole_run = start.elapsed();
+    for round in 0..KILLS {
+        let home = home_with("format-1.db", "");
+        let mut child = home.command(&["last"]).stdout(Stdio::null()).spawn().unwrap();
+        thread::sleep(whole_run * round / KILLS);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_whole(&home);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn without_room_to_migrate_format_1_still_answers() {
+    for blocks in [0, 40, 200] {
+        let home = home_with("format-1.db", "");
+        assert!(success(home.run_in_little_room(blocks, &["search", "pie"])).contains("charts"));
+        assert_whole(&home);
+    }
+}
+
+#[test]
+fn what_format_1_spelled_into_ids_becomes_relations() {
+    let home = home_with("format-1-relations.db", "");
+    assert_eq!(home.held_in(APP), ["bird-of-paradise", "calm-owl", "original", "paradise"]);
+    assert_eq!(home.found("dugong"), ["original"]);
+    assert_eq!(home.json(&["forget", "paradise", "--dry-run"])["attached"], json!([]));
+
+    // The forgotten session stays out, and the archived one is not added again.
+    for (name, word) in [("brave-wren", "gecko"), ("calm-owl", "tapir")] {
+        home.save(&chat(Agent::DEVIN, name, APP, 1, [prompt(word)]));
+    }
+    assert_eq!([home.found("gecko"), home.found("tapir")].concat(), ["calm-owl"]);
+
+    // A fork leaves its original once their logs are read again.
+    let start = Log::new("original", APP, 0).turn("Design the otter cart", "Two options.");
+    start.clone().turn("Take the lynx design", "Built.").save(&home);
+    start.fork("fork", 100).turn("Try the heron design", "Tried.").save(&home);
+    assert_eq!(
+        ["otter", "lynx", "heron"].map(|word| home.found(word)),
+        [["original"], ["original"], ["fork"]]
+    );
+    assert_eq!(home.json(&["show", "original"])["steps"].as_array().unwrap().len(), 4);
 }

@@ -47,10 +47,10 @@ fn ranks_by_how_often_and_how_lately() {
         ));
     };
     runs("old", APP, 1, &[("make test", 0); 4]);
-    runs("new", APP, 400, &[("pytest  -q 2>&1 | tail", 0), ("pytest -q", 1), ("pytest -q", 0)]);
-    runs("broken", APP, 401, &[("npm test", 0), ("npm test", 0), ("npm test", 1)]);
-    runs("looks", APP, 402, &[("cat test.py", 0); 9]);
-    runs("other", "/home/dev/other", 403, &[("pytest -q", 0), ("cargo build", 0)]);
+    runs("new", APP, 290, &[("pytest  -q 2>&1 | tail", 0), ("pytest -q", 1), ("pytest -q", 0)]);
+    runs("broken", APP, 291, &[("npm test", 0), ("npm test", 0), ("npm test", 1)]);
+    runs("looks", APP, 292, &[("cat test.py", 0); 9]);
+    runs("other", "/home/dev/other", 293, &[("pytest -q", 0), ("cargo build", 0)]);
 
     let expected = ["pytest -q", "pytest -q", "npm test", "make test", "cat test.py"];
     assert_eq!(offered(&home, "tests"), expected);

@@ -92,10 +92,15 @@ fn the_users_patterns_reach_the_archive_only_when_asked() {
     conversation.steps.push(later);
     home.save(&conversation);
     let texts = || column(&home.json(&["show", ID])["steps"], "text");
+    assert_eq!(
+        texts(),
+        ["Ask about project [redacted:custom] today", "Noted.", "And [redacted:custom]?"]
+    );
+    home.configure("");
     assert_eq!(texts(), ["Ask about project falcon77 today", "Noted.", "And [redacted:custom]?"]);
+    home.configure("redact = ['falcon\\d+']");
 
     assert!(home.error(&["index", "--rescrub"], 1).contains("1 passage in 1 conversation"));
-    assert_eq!(home.found("falcon77"), [ID]);
     success(feed(home.command(&["index", "--rescrub"]), "y\n"));
     assert_eq!(texts()[0], "Ask about project [redacted:custom] today");
     assert!(home.files_holding("falcon7").is_empty());

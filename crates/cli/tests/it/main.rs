@@ -5,6 +5,7 @@
 mod backup;
 mod blame;
 mod brief;
+mod corrections;
 mod doctor;
 mod exclude;
 mod export;
@@ -21,8 +22,10 @@ mod mcp;
 mod note;
 mod output;
 mod overview;
+mod projects;
 #[cfg(unix)]
 mod read_only;
+mod relations;
 mod relatives;
 mod restore;
 mod resume;

@@ -72,7 +72,8 @@ fn restored_text_is_redacted_again() {
     let page = zstd::bulk::compress(format!("{step}\n").repeat(4).as_bytes(), 1).unwrap();
     let db = rusqlite::Connection::open(backup.join("archive.db")).unwrap();
     db.execute("UPDATE pages SET data = ?1 WHERE first_step = 0", [page]).unwrap();
-    db.execute("INSERT INTO notes VALUES ('/work/zoo', 1, ?1)", [fake_token()]).unwrap();
+    db.execute("INSERT INTO notes (project, at, text) VALUES ('/work/zoo', 1, ?1)", [fake_token()])
+        .unwrap();
 
     let new = Home::new();
     assert_eq!(new.json(&["restore", backup.as_str()])["notes"], 1);
@@ -98,7 +99,7 @@ fn what_the_backup_has_forgotten_leaves_the_archive_only_with_consent() {
 fn large_backup() -> (Home, Utf8PathBuf) {
     let home = Home::new();
     for number in 0..30_u64 {
-        let noise = (0..1500_u64).map(|n| ((n + number) * n * 2_654_435_761 % 99_991).to_string());
+        let noise = (0..3000_u64).map(|n| ((n + number) * n * 2_654_435_761 % 99_991).to_string());
         let bodies = [prompt("Count."), command("seq", &noise.collect::<Vec<_>>().join(" "), 0)];
         home.save(&chat(Agent::CASCADE, &format!("chat-{number}"), "/work/zoo", 1, bodies));
     }
@@ -113,7 +114,10 @@ fn salvages_what_is_readable_and_counts_the_rest() {
     let (path, number) = (backup.join("archive.db"), |value: &Value| value.as_u64().unwrap());
     let whole = fs::read(&path).unwrap();
     let mut damaged = vec![whole[..whole.len() * 3 / 4].to_vec()];
-    for page in (1..whole.len() / PAGE).step_by(5) {
+    // Without its schema, nothing of a file can be read.
+    let holds_rows =
+        |page: &usize| !String::from_utf8_lossy(&whole[page * PAGE..][..PAGE]).contains("CREATE ");
+    for page in (1..whole.len() / PAGE).step_by(5).filter(holds_rows) {
         damaged.push(whole.clone());
         damaged.last_mut().unwrap()[page * PAGE..][..PAGE].fill(0);
     }

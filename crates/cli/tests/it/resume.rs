@@ -47,9 +47,9 @@ fn resume_names_the_fork_that_was_asked_for() {
         });
         home.put(format!(".claude/projects/p/{session}.jsonl"), format!("{row}\n"));
     }
-    assert_eq!(home.json(&["stats"])["conversations"], 1);
+    assert_eq!(home.json(&["last"])["conversations"].as_array().unwrap().len(), 1);
     for session in &sessions {
         assert_eq!(home.text(&["resume", &session[..8]]), format!("claude --resume {session}\n"));
     }
-    assert!(!home.text(&["resume", "cccccccc"]).contains("cccccccc"));
+    home.error(&["resume", "cccccccc"], 1);
 }

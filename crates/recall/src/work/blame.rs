@@ -92,15 +92,17 @@ impl Memory {
         let has_name = |path: &str| names.contains(&file_name(path).to_lowercase());
         let same_name = self.archive.actions_where(Kind::Edit, has_name)?;
 
-        let mut found =
-            self.edits_of(&same_name, &question.filter, |path| places.canonical(path) == file)?;
+        let mut found = self.edits_of(&same_name, &question.filter, |summary, path| {
+            let path = places.projects.follow_move(summary, path);
+            places.canonical(path.as_str()) == file
+        })?;
         let mut by_ending = false;
         if found.is_empty()
             && !asked.is_absolute()
             && let Some(filter) =
                 self.where_to_look(&question.filter, base, Utf8Path::new(&path))?
         {
-            found = self.edits_of(&same_name, &filter, |path| ends_in(path, &asked))?;
+            found = self.edits_of(&same_name, &filter, |_, path| ends_in(&path, &asked))?;
             by_ending = !found.is_empty();
         }
         found.sort_by_key(|(summary, edits)| {
@@ -116,7 +118,7 @@ impl Memory {
         &self,
         edits: &'a [Action],
         filter: &Filter,
-        mut wanted: impl FnMut(&str) -> bool,
+        mut wanted: impl FnMut(&Summary, ForeignPath) -> bool,
     ) -> Result<Vec<(Rc<Summary>, Vec<&'a Action>)>> {
         let mut scope = self.archive.scope(filter);
         let mut found = Vec::new();
@@ -127,7 +129,7 @@ impl Memory {
             let edits: Vec<_> = edits
                 .iter()
                 .filter(|edit| {
-                    steps.contains(edit.step) && wanted(project.join(&edit.subject).as_str())
+                    steps.contains(edit.step) && wanted(&summary, project.join(&edit.subject))
                 })
                 .collect();
             if !edits.is_empty() {
@@ -233,8 +235,8 @@ fn file_name(path: &str) -> &str {
 }
 
 /// Whether the last names of `path` are those of `ending`, in any case.
-fn ends_in(path: &str, ending: &ForeignPath) -> bool {
-    let [path, ending] = [&ForeignPath::new(path), ending]
-        .map(|path| format!("/{}", path.place().as_str().to_lowercase()));
+fn ends_in(path: &ForeignPath, ending: &ForeignPath) -> bool {
+    let [path, ending] =
+        [path, ending].map(|path| format!("/{}", path.place().as_str().to_lowercase()));
     path.ends_with(&ending)
 }

@@ -43,6 +43,9 @@ pub struct Conversation {
     /// message has the same, whether or not it records where it came from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opening: Option<String>,
+    /// Such names for the later messages at which a copy may start, such as summaries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub restarts: Vec<String>,
     /// Who the user talked to.
     pub agent: Agent,
     /// Whether this is a dialogue or a document that the agent kept.
@@ -91,6 +94,7 @@ impl Conversation {
             forked_from: self.forked_from.clone(),
             copy_of: self.copy_of.clone(),
             opening: self.opening.clone(),
+            restarts: self.restarts.clone(),
             agent: self.agent.clone(),
             form: self.form.clone(),
             title: self.title.clone(),

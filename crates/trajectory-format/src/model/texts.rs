@@ -26,6 +26,7 @@ impl Conversation {
             forked_from: _,
             copy_of: _,
             opening: _,
+            restarts: _,
             agent: _,
             form: _,
             title,

@@ -1,6 +1,7 @@
 //! A scratch home, and conversations to fill it with.
 
 pub mod claude;
+pub mod logs;
 pub mod mcp_client;
 pub mod shop;
 pub mod uploads;
@@ -73,6 +74,15 @@ impl Home {
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(code), "{message}");
         message
+    }
+
+    /// A run in which no file may grow past so many blocks. Writes then fail as on a full disk.
+    #[cfg(unix)]
+    pub fn run_in_little_room(&self, blocks: u32, args: &[&str]) -> Output {
+        let mut limited = Command::new("sh");
+        limited.arg("-c").arg(format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\""));
+        limited.arg(env!("CARGO_BIN_EXE_eddy")).args(args).current_dir(&self.path);
+        limited.env_clear().env("HOME", &self.path).output().unwrap()
     }
 
     /// The ids that a search finds, best first.
