@@ -101,7 +101,7 @@ impl Host<'_> {
                 roots.extend(editors.iter().flat_map(in_editor));
             }
             for (format, path) in roots {
-                if found.iter().all(|known| known.path != path) {
+                if found.iter().all(|known| known.format != format || known.path != path) {
                     found.push(Location { agent: profile.agent.clone(), format, path });
                 }
             }
@@ -111,9 +111,9 @@ impl Host<'_> {
 }
 
 impl Location {
-    /// The folder of a transcript that a hook has named. `None` if the agent writes none.
+    /// The folder of a transcript that a hook has named. `None` if the agent's hooks name none.
     pub fn of_transcript(agent: &Agent, file: &Utf8Path) -> Option<Self> {
-        let mut formats = profile(agent)?.formats.iter();
+        let mut formats = profile(agent).filter(|it| it.hooks.is_some())?.formats.iter();
         let format = formats.find(|format| format.fidelity == Fidelity::Transcript)?;
         Some(Self { agent: agent.clone(), format, path: file.parent()?.to_owned() })
     }
@@ -131,8 +131,13 @@ impl Reader<'_> {
             .flat_map(|profile| profile.formats.iter().map(|format| (&profile.agent, *format)))
             .filter(|(_, format)| (format.may_hold)(path))
             .collect();
-        // A transcript keeps rows of any kind, so it would find something in every log.
-        formats.sort_by_key(|(_, format)| std::cmp::Reverse(format.fidelity));
+        // Cascade's transcript keeps rows of any kind, so it would find something in every log.
+        formats.sort_by_key(|(agent, format)| {
+            (
+                std::cmp::Reverse(format.fidelity),
+                **agent == Agent::CASCADE && format.sealed.is_none(),
+            )
+        });
         for (agent, format) in formats {
             let folder = path.parent().unwrap_or(path).to_owned();
             let location = Location { agent: agent.clone(), format, path: folder };

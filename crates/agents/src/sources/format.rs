@@ -27,6 +27,13 @@ pub struct Format {
     pub shape: Shape,
     /// What the agent records about its conversations in other files.
     pub index: Option<Index>,
+    /// Takes a source's file, and names another whose changes count as its own, such as the
+    /// write-ahead log of a database.
+    pub companion: Option<fn(&Utf8Path) -> Utf8PathBuf>,
+    /// Takes the names of a folder below the location, and gives the only entries that matter in
+    /// it, if they are known. Asking for those costs less than a listing. Of several that are
+    /// sources, only the first that is there counts.
+    pub known_names: fn(&[&str]) -> &'static [&'static str],
     /// Whether a file that lies anywhere may be of this format, going by its path.
     pub may_hold: fn(&Utf8Path) -> bool,
 }
@@ -53,6 +60,8 @@ pub enum Shape {
     Folder(Layout, fn(&Utf8Path, &Options) -> Result<Reading, Error>),
     /// A session of a SQLite store that may be in use. The location is the store.
     Store(fn(&Utf8Path) -> Result<Box<dyn Store>, Error>),
+    /// A session of one of the stores below the location.
+    Stores(Layout, fn(&Utf8Path) -> Result<Box<dyn Store>, Error>),
 }
 
 /// Where the sources lie below a location.
@@ -117,6 +126,8 @@ impl Format {
             sealed: None,
             shape,
             index: None,
+            companion: None,
+            known_names: |_| &[],
             may_hold: |_| false,
         }
     }
@@ -133,9 +144,10 @@ impl Format {
 
     pub(super) fn layout(&self) -> Option<Layout> {
         match self.shape {
-            Shape::Log(layout, _) | Shape::Document(layout, _) | Shape::Folder(layout, _) => {
-                Some(layout)
-            }
+            Shape::Log(layout, _)
+            | Shape::Document(layout, _)
+            | Shape::Folder(layout, _)
+            | Shape::Stores(layout, _) => Some(layout),
             Shape::Store(_) => None,
         }
     }
@@ -187,6 +199,12 @@ impl Sealed {
 /// Whether a file's name ends in this extension, in any case.
 pub(crate) fn has_extension(name: impl AsRef<str>, extension: &str) -> bool {
     name.as_ref().rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+}
+
+/// The write-ahead log of a SQLite database.
+#[allow(dead_code, reason = "its first readers are on their way")]
+pub(crate) fn wal_of(database: &Utf8Path) -> Utf8PathBuf {
+    format!("{database}-wal").into()
 }
 
 /// A file's name without its extension.

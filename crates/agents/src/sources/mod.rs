@@ -8,7 +8,8 @@ mod source;
 
 pub use self::failure::Failure;
 pub use self::format::{Annotation, Fidelity, Format, Index, Layout, Sealed, Shape, Store};
-pub(crate) use self::format::{has_extension, stem};
+#[allow(unused_imports, reason = "its first readers are on their way")]
+pub(crate) use self::format::{has_extension, stem, wal_of};
 pub use self::read::Reader;
 pub(crate) use self::read::read_side_file;
 pub(crate) use self::scan::files_in;

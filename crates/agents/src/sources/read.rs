@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
                 read(&mut self.buffer, path, options)?
             }
             Shape::Folder(_, read) => read(path, options)?,
-            Shape::Store(_) => {
+            Shape::Store(_) | Shape::Stores(..) => {
                 let open = match self.store.take() {
                     Some(open) if open.0 == path => open,
                     _ => (path.to_owned(), source.open_store()?),

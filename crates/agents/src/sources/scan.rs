@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs::{self, DirEntry, Metadata};
 use std::io::{self, ErrorKind};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -76,16 +77,24 @@ pub fn scan<'a>(
             visit(Found { location, relative, stamp, written, annotations });
         };
         match format.shape {
-            Shape::Log(layout, _) | Shape::Document(layout, _) => {
-                walk(path, &[], layout, false, &mut |relative, metadata| {
+            Shape::Log(layout, _) | Shape::Document(layout, _) | Shape::Stores(layout, _) => {
+                let walk = Walk { known_names: format.known_names, ..Walk::files(layout) };
+                walk.run(path, &[], &mut |relative, metadata| {
                     let written = metadata.modified().ok().map(|time| (time, metadata.len()));
-                    found(relative, file_stamp(metadata, now), written);
+                    let mut stamp = file_stamp(metadata, now);
+                    if let Some(companion) = format.companion {
+                        stamp ^= companion_stamp(companion(&join(path, relative)), now);
+                    }
+                    found(relative, stamp, written);
                 });
             }
-            Shape::Folder(layout, _) => walk(path, &[], layout, true, &mut |relative, _| {
-                let (stamp, written) = folder_stamp(&join(path, relative), now);
-                found(relative, stamp, written);
-            }),
+            Shape::Folder(layout, _) => {
+                let walk = Walk { wants_folders: true, ..Walk::files(layout) };
+                walk.run(path, &[], &mut |relative, _| {
+                    let (stamp, written) = folder_stamp(&join(path, relative), now);
+                    found(relative, stamp, written);
+                });
+            }
             Shape::Store(_) => {
                 if let Some(stamp) = store_stamp(path, now) {
                     found("", stamp, None);
@@ -99,7 +108,7 @@ pub fn scan<'a>(
 /// The regular files of a layout below `folder`, in the order of their names.
 pub(crate) fn files_in(folder: &Utf8Path, layout: Layout) -> Vec<Utf8PathBuf> {
     let mut files = Vec::new();
-    walk(folder, &[], layout, false, &mut |relative, metadata| {
+    Walk::files(layout).run(folder, &[], &mut |relative, metadata| {
         if metadata.is_file() {
             files.push(join(folder, relative));
         }
@@ -114,36 +123,55 @@ fn join(folder: &Utf8Path, relative: &str) -> Utf8PathBuf {
     path
 }
 
-/// Calls `found` with each folder, or each other entry, that `layout` claims.
-fn walk(
-    folder: &Utf8Path,
-    names: &[&str],
+/// A search for the folders, or the other entries, that a layout claims.
+struct Walk {
     layout: Layout,
+    known_names: fn(&[&str]) -> &'static [&'static str],
     wants_folders: bool,
-    found: &mut dyn FnMut(&str, &Metadata),
-) {
-    let mut relative: String = names.iter().flat_map(|name| [name, "/"]).collect();
-    let prefix = relative.len();
-    let entries = match fs::read_dir(folder) {
-        Ok(entries) => entries,
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+}
+
+impl Walk {
+    fn files(layout: Layout) -> Self {
+        Self { layout, known_names: |_| &[], wants_folders: false }
+    }
+
+    fn run(&self, folder: &Utf8Path, names: &[&str], found: &mut dyn FnMut(&str, &Metadata)) {
+        let mut relative: String = names.iter().flat_map(|name| [name, "/"]).collect();
+        let known = (self.known_names)(names);
+        for name in known {
+            if !self.layout.claims_entry(names, name) {
+                self.run(&folder.join(name), &[names, &[name]].concat(), found);
+            } else if let Ok(metadata) = fs::metadata(folder.join(name)) {
+                return found(&(relative + name), &metadata);
+            }
+        }
+        if !known.is_empty() {
             return;
         }
-        Err(_) => return fs::metadata(folder).iter().for_each(|it| found(&relative, it)),
-    };
-    for entry in entries.flatten() {
-        let Ok(name) = entry.file_name().into_string() else { continue };
-        if layout.claims_entry(names, &name)
-            && let Ok(metadata) = followed(&entry)
-            && metadata.is_dir() == wants_folders
-        {
-            relative.truncate(prefix);
-            relative.push_str(&name);
-            found(&relative, &metadata);
-        } else if entry.file_type().is_ok_and(|kind| !kind.is_file()) {
-            let names = [names, &[&name]].concat();
-            if (layout.enters)(&names) {
-                walk(&folder.join(&name), &names, layout, wants_folders, found);
+        let prefix = relative.len();
+        let entries = match fs::read_dir(folder) {
+            Ok(entries) => entries,
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return;
+            }
+            Err(_) => return fs::metadata(folder).iter().for_each(|it| found(&relative, it)),
+        };
+        for entry in entries.flatten() {
+            let Ok(name) = entry.file_name().into_string() else { continue };
+            if self.layout.claims_entry(names, &name)
+                && let Ok(metadata) = followed(&entry)
+                && metadata.is_dir() == self.wants_folders
+            {
+                relative.truncate(prefix);
+                relative.push_str(&name);
+                found(&relative, &metadata);
+            } else if entry.file_type().is_ok_and(|kind| !kind.is_file()) {
+                let names = [names, &[&name]].concat();
+                if (self.layout.enters)(&names) {
+                    self.run(&folder.join(&name), &names, found);
+                }
             }
         }
     }
@@ -165,7 +193,7 @@ fn file_stamp(metadata: &Metadata, now: SystemTime) -> i64 {
 /// The stamp of all files below a folder, with their latest time and their total size.
 fn folder_stamp(folder: &Utf8Path, now: SystemTime) -> (i64, Option<(SystemTime, u64)>) {
     let (mut sum, mut latest, mut size) = (0_i64, None, 0);
-    walk(folder, &[], FOLDER_CONTENT, false, &mut |relative, metadata| {
+    Walk::files(FOLDER_CONTENT).run(folder, &[], &mut |relative, metadata| {
         sum = sum.wrapping_add(stamp::digest(file_stamp(metadata, now), relative));
         latest = latest.max(metadata.modified().ok());
         size += metadata.len();
@@ -175,12 +203,17 @@ fn folder_stamp(folder: &Utf8Path, now: SystemTime) -> (i64, Option<(SystemTime,
 
 fn store_stamp(store: &Utf8Path, now: SystemTime) -> Option<i64> {
     let main = fs::metadata(store).ok()?;
-    // SQLite keeps the log beside the real file. Any reader makes an empty one.
+    // SQLite keeps the log beside the real file.
     let mut log = fs::canonicalize(store).ok()?.into_os_string();
     log.push("-wal");
-    let fresh = |file: &Metadata| stamp::if_fresh(file, now, STORE_MARGIN);
-    let log = fs::metadata(log).ok().filter(|log| log.len() > 0).map_or(0, |log| {
-        stamp::of_numbers([log.len().cast_signed(), stamp::nanos(log.modified().ok()), fresh(&log)])
-    });
-    Some(stamp::of_numbers([stamp::of_file(&main), fresh(&main), log]))
+    let fresh = stamp::if_fresh(&main, now, STORE_MARGIN);
+    Some(stamp::of_numbers([stamp::of_file(&main), fresh, companion_stamp(log, now)]))
+}
+
+/// An empty file counts as none, because any reader of a database makes an empty log.
+fn companion_stamp(path: impl AsRef<Path>, now: SystemTime) -> i64 {
+    fs::metadata(path).ok().filter(|file| file.len() > 0).map_or(0, |file| {
+        let fresh = stamp::if_fresh(&file, now, STORE_MARGIN);
+        stamp::of_numbers([file.len().cast_signed(), stamp::nanos(file.modified().ok()), fresh])
+    })
 }

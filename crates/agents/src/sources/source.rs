@@ -60,7 +60,8 @@ impl<'a> Source<'a> {
 
     /// Whether it is a database, whose [`sessions`](Self::sessions) are the sources to read.
     pub fn is_store(&self) -> bool {
-        matches!(self.location.format.shape, Shape::Store(_)) && self.id.session.is_empty()
+        matches!(self.location.format.shape, Shape::Store(_) | Shape::Stores(..))
+            && self.id.session.is_empty()
     }
 
     /// The sessions of a store.
@@ -79,7 +80,7 @@ impl<'a> Source<'a> {
     }
 
     pub(super) fn open_store(&self) -> Result<Box<dyn Store>, Failure> {
-        let Shape::Store(open) = self.location.format.shape else {
+        let (Shape::Store(open) | Shape::Stores(_, open)) = self.location.format.shape else {
             return Err(Failure::Malformed("it is not a store".to_owned()));
         };
         require_file(&self.id.path)?;
