@@ -4,8 +4,7 @@ use std::env;
 
 use anyhow::{Context as _, Result};
 use camino::Utf8PathBuf;
-use eddy::{Config, Eddy, Environment};
-use eddy_recall::Memory;
+use eddy::{Config, Eddy, Environment, Memory};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use tempfile::TempDir;

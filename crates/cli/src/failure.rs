@@ -49,8 +49,8 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 /// The next step that an error of eddy's own suggests.
 fn hint(cause: &(dyn std::error::Error + 'static)) -> Option<String> {
     let own = cause.downcast_ref::<Failure>().map(|own| own.hint.as_str());
-    own.or_else(|| cause.downcast_ref().map(eddy_recall::Error::hint))
-        .or_else(|| cause.downcast_ref().map(eddy_archive::Error::hint))
+    own.or_else(|| cause.downcast_ref().map(eddy::MemoryError::hint))
+        .or_else(|| cause.downcast_ref().map(eddy::ArchiveError::hint))
         .or_else(|| cause.downcast_ref().map(eddy_briefing::Error::hint))
         .map(str::to_owned)
         .or_else(|| Some(cause.downcast_ref::<eddy::Error>()?.hint().into_owned()))

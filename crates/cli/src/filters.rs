@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use eddy_recall::{Agent, Filter, Kind, Memory, Project};
+use eddy::{Filter, Memory, Project};
 use jiff::Timestamp;
+use trajectory_format::{Agent, Kind};
 
 use crate::context::Context;
 use crate::when;
@@ -59,7 +60,7 @@ impl WhichProject {
 }
 
 fn agent() -> impl TypedValueParser<Value = Agent> {
-    let known = eddy_recall::all_agents().into_iter().map(|agent| agent.name().to_owned());
+    let known = eddy::all_agents().into_iter().map(|agent| agent.name().to_owned());
     PossibleValuesParser::new(known).map(|name| Agent::from(name.as_str()))
 }
 

@@ -4,9 +4,7 @@ use std::io::{self, IsTerminal};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use eddy_archive::Progress;
-use eddy_archive::Stage;
-use eddy_recall::Memory;
+use eddy::{Memory, Progress, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// Work that takes less than this gets no bar.

@@ -1,8 +1,8 @@
 //! What `blame`, `how` and `fix` share: their flags, and the pieces of their answers.
 
 use anyhow::Result;
-use eddy_recall::work::Question;
-use eddy_recall::{Filter, Memory};
+use eddy::work::Question;
+use eddy::{Filter, Memory};
 
 use crate::context::Context;
 use crate::failure::bad_usage;

@@ -1,6 +1,8 @@
 //! Opens the memory under the user's settings.
 
+use camino::Utf8Path;
 use eddy_recall::{Host, Memory, Settings};
+use trajectory_format::Conversation;
 
 use crate::error::Result;
 use crate::handle::Eddy;
@@ -43,6 +45,15 @@ impl Eddy {
         let _ = self.finish_forgetting(&memory);
         self.resume_captures();
         Ok(memory)
+    }
+
+    /// Reads one sealed file or log under the user's patterns, and archives nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the file holds no conversation that eddy can read.
+    pub fn read_file(&self, path: &Utf8Path) -> Result<Conversation> {
+        Ok(eddy_archive::read_file(path, &self.config().redactor)?)
     }
 
     /// The user's sources, patterns and exclusions, as a [`Memory`] takes them.

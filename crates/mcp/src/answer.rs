@@ -1,6 +1,6 @@
 //! Builds an answer that fits, counting bytes as the client receives them.
 
-use eddy_recall::{Memory, Summary};
+use eddy::{Memory, Summary};
 use eddy_view::words;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

@@ -23,8 +23,8 @@ pub(crate) struct Refusal(pub String);
 
 impl From<eddy::Error> for Refusal {
     fn from(error: eddy::Error) -> Self {
+        use eddy::ArchiveError::{AmbiguousId, UnknownId};
         use eddy::Error::Archive;
-        use eddy_archive::Error::{AmbiguousId, UnknownId};
         Self(match &error {
             Archive(UnknownId(_)) => format!("{error}. `recall` shows ids."),
             // The error lists the ids, which may be of other projects.
@@ -43,14 +43,14 @@ impl From<eddy_briefing::Error> for Refusal {
     }
 }
 
-impl From<eddy_archive::Error> for Refusal {
-    fn from(error: eddy_archive::Error) -> Self {
+impl From<eddy::ArchiveError> for Refusal {
+    fn from(error: eddy::ArchiveError) -> Self {
         eddy::Error::from(error).into()
     }
 }
 
-impl From<eddy_recall::Error> for Refusal {
-    fn from(error: eddy_recall::Error) -> Self {
+impl From<eddy::MemoryError> for Refusal {
+    fn from(error: eddy::MemoryError) -> Self {
         eddy::Error::from(error).into()
     }
 }

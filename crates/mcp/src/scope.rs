@@ -1,8 +1,7 @@
 //! Which project an answer may come from.
 
 use camino::Utf8PathBuf;
-use eddy::Eddy;
-use eddy_recall::{Filter, Memory, Project};
+use eddy::{Eddy, Filter, Memory, Project};
 use trajectory_format::{ForeignPath, path_from_uri};
 
 use crate::answer::line;

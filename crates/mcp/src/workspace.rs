@@ -1,8 +1,7 @@
 //! Tells which folder the client is working in.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy::Eddy;
-use eddy_recall::Memory;
+use eddy::{Eddy, Memory};
 use trajectory_format::path_from_uri;
 
 use crate::error::Refusal;

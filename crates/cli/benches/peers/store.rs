@@ -72,7 +72,7 @@ impl Store {
         );
         let home = match given {
             Some(home) => home.canonicalize_utf8()?,
-            None => invent(profile.clone(), scratch.join("home"))?,
+            None => invent(profile, scratch.join("home"))?,
         };
         Ok(Self { name: profile.name, home, scratch, _scratch: folder })
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy_recall::work::{Blamed, FileEdit};
+use eddy::work::{Blamed, FileEdit};
 use eddy_view::words;
 
 use crate::context::Context;

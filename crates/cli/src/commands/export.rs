@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use eddy_recall::{Memory, Summary};
+use eddy::{Memory, Summary};
 
 use crate::context::Context;
 use crate::failure::bad_usage;

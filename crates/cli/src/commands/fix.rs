@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::Result;
-use eddy_recall::Memory;
-use eddy_recall::work::{Case, CaseStep, Detail, Mention};
+use eddy::Memory;
+use eddy::work::{Case, CaseStep, Detail, Mention};
 use eddy_shell::StepOutcome;
 use eddy_view::words;
 

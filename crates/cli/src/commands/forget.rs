@@ -1,8 +1,7 @@
 //! `eddy forget`.
 
 use anyhow::Result;
-use eddy::{Forgetting, Selection, Unforgotten};
-use eddy_recall::Memory;
+use eddy::{Forgetting, Memory, Selection, Unforgotten};
 use jiff::Timestamp;
 use serde_json::json;
 

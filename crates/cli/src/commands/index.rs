@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use eddy_recall::Memory;
+use eddy::Memory;
 use serde_json::json;
 
 use crate::context::Context;

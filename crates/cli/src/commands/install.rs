@@ -6,8 +6,7 @@ pub(super) mod report;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use config_edit::PieceState;
-use eddy::InstallOptions;
-use eddy_recall::Filter;
+use eddy::{Filter, InstallOptions};
 
 use crate::context::Context;
 use crate::failure::failure;

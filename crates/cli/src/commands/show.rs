@@ -63,7 +63,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let is_file =
         args.conversation.contains(['/', '\\']) || (path.extension().is_some() && path.is_file());
     let (conversation, family) = if is_file {
-        (eddy_archive::read_file(path, &context.config().redactor)?, None)
+        (context.eddy.read_file(path)?, None)
     } else {
         let memory = context.memory()?;
         let listed = Listed::of(memory.archive(), memory.archive().resolve(&args.conversation)?)?;

@@ -1,8 +1,8 @@
 //! `eddy team`.
 
 use anyhow::Result;
+use eddy::Project;
 use eddy_briefing::{Source, Team};
-use eddy_recall::Project;
 use serde_json::json;
 
 use crate::context::Context;

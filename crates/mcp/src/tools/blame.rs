@@ -1,7 +1,7 @@
 //! `blame`: the conversations that changed a file.
 
 use camino::Utf8Path;
-use eddy_recall::work::Blamed;
+use eddy::work::Blamed;
 use eddy_view::{Mark, words};
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};

@@ -1,6 +1,6 @@
 //! `fix`: what ended an error before.
 
-use eddy_recall::work::{Case, CaseStep, Detail, Fixes};
+use eddy::work::{Case, CaseStep, Detail, Fixes};
 use eddy_view::{Mark, words};
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};

@@ -1,6 +1,6 @@
 //! `how`: the command lines that passed.
 
-use eddy_recall::work::Recipe;
+use eddy::work::Recipe;
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
 use crate::answer::{Answer, block, date, id, line};

@@ -1,6 +1,6 @@
 //! `read`: a conversation around a step.
 
-use eddy_recall::{Memory, Summary};
+use eddy::{Memory, Summary};
 use eddy_view::Entry;
 
 use super::{Call, Parameter, Tool};

@@ -1,7 +1,7 @@
 //! `recall`: search.
 
-use eddy_recall::work::Question;
-use eddy_recall::{Hit, Query};
+use eddy::work::Question;
+use eddy::{Hit, Query};
 
 use super::{Call, LIMIT, OFFSET, PROJECT, Parameter, Tool};
 use crate::answer::{Answer, heading, id, line};
