@@ -45,7 +45,7 @@ mod reading;
 mod settings;
 
 pub use crate::archive::{ARCHIVE_FILE, Archive, Lock, Position};
-pub use crate::backup::{Backup, Placement, PutBack, Restored, SealedCopies};
+pub use crate::backup::{Backup, Placement, PutBack, Restored, SealedCopies, SealedMode};
 pub use crate::db::{
     Action, Change, Key, Note, Problem, Relative, Rescrub, SkippedRows, SourceReport, Summary,
 };

@@ -26,6 +26,8 @@
 //! A reader of another agent's history is made of [`builder`], [`jsonl`], [`json`], [`diff`] and,
 //! with the feature `sqlite`, `sqlite`.
 //!
+//! [`strings`] finds every text in a sealed file, read or not, so that it can be overwritten.
+//!
 //! The feature `write` adds `cascade::write` and `devin::write`, which make sample files.
 
 pub mod builder;
@@ -48,6 +50,7 @@ mod sample;
 mod seal;
 #[cfg(feature = "sqlite")]
 pub mod sqlite;
+pub mod strings;
 mod text;
 pub mod transcript;
 

@@ -3,6 +3,7 @@
 pub(crate) mod folders;
 pub(crate) mod hooks;
 pub(crate) mod install;
+mod redact;
 
 use std::fs::File;
 use std::io::BufReader;
@@ -37,7 +38,12 @@ static CONVERSATIONS: Format = Format {
     is_whole: true,
     times_are_fixed: true,
     // The cap is known only from users' reports.
-    sealed: Some(Sealed { folder: "cascade", cap: Some(50), id_prefix: "" }),
+    sealed: Some(Sealed {
+        folder: "cascade",
+        cap: Some(50),
+        id_prefix: "",
+        redact: redact::conversation,
+    }),
     may_hold: |path| has_extension(path, "pb") && folder_name(path) != "memories",
     ..Format::native(
         VERSION,
@@ -51,7 +57,12 @@ static MEMORIES: Format = Format {
     holds: "memories",
     is_whole: true,
     times_are_fixed: true,
-    sealed: Some(Sealed { folder: "memories", cap: None, id_prefix: "memory-" }),
+    sealed: Some(Sealed {
+        folder: "memories",
+        cap: None,
+        id_prefix: "memory-",
+        redact: redact::memory,
+    }),
     may_hold: |path| has_extension(path, "pb") && folder_name(path) == "memories",
     ..Format::native(
         VERSION,

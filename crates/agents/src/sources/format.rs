@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use eddy_redact::Redactor;
 use trajectory_format::sqlite::Session;
 use trajectory_format::{Error, Link, Options, Reading, unseal};
 
@@ -111,6 +112,7 @@ pub struct Sealed {
     pub cap: Option<usize>,
     /// What stands before a file's name in the id of its conversation.
     pub(crate) id_prefix: &'static str,
+    pub(crate) redact: fn(&[u8], &Redactor) -> Result<Vec<u8>, Error>,
 }
 
 impl Format {
@@ -193,6 +195,16 @@ impl Sealed {
     /// Whether a file's seal holds, as it does not while the editor is writing the file.
     pub fn is_intact(&self, bytes: &[u8]) -> bool {
         unseal(&mut bytes.to_vec(), &Options::default()).is_ok()
+    }
+
+    /// A file with its secrets and login data overwritten, at the same length, and sealed again.
+    /// One that holds neither comes back byte for byte.
+    ///
+    /// # Errors
+    ///
+    /// If its seal does not hold, or it is nested too deeply to be searched.
+    pub fn redact(&self, bytes: &[u8], redactor: &Redactor) -> Result<Vec<u8>, Error> {
+        (self.redact)(bytes, redactor)
     }
 }
 

@@ -8,9 +8,13 @@ mod damage;
 mod gemini;
 mod layouts;
 mod locations;
+mod sealed;
 mod secrets;
 mod skipped;
 mod sources;
+#[expect(dead_code, reason = "shared with the tests of that crate")]
+#[path = "../../../trajectory-format/tests/it/wire.rs"]
+mod wire;
 
 use std::fs;
 

@@ -3,6 +3,7 @@
 //! A backup is a folder with an archive and, below `sealed/`, the agents' sealed files. Both
 //! directions merge one archive into another, conversation by conversation.
 
+mod manifest;
 mod put_back;
 mod restore;
 mod sealed;
@@ -10,5 +11,5 @@ mod update;
 
 pub use self::put_back::{Placement, PutBack};
 pub use self::restore::Restored;
-pub use self::sealed::SealedCopies;
+pub use self::sealed::{SealedCopies, SealedMode};
 pub use self::update::Backup;

@@ -10,6 +10,7 @@ use eddy_files::private;
 use serde::Serialize;
 use trajectory_format::Options;
 
+use super::manifest::Manifest;
 use super::sealed::{self, SealedFile};
 use crate::archive::{ARCHIVE_FILE, Archive, Lock};
 use crate::db::{Names, Salvage, Tombstones};
@@ -38,8 +39,10 @@ pub struct Placement {
     pub id: String,
     /// Where its agent reads it.
     pub path: Utf8PathBuf,
-    /// Whether the same bytes are there already.
+    /// Whether it is there already, or the file that it is a redacted copy of.
     pub already_there: bool,
+    /// Whether secrets were overwritten in it.
+    pub redacted: bool,
     #[serde(skip)]
     copy: Utf8PathBuf,
 }
@@ -57,13 +60,14 @@ impl Archive {
             self.db.not_lifted(backup.as_ref().map(Salvage::tombstones).unwrap_or_default())?;
         let forgotten = theirs.into_iter().chain(self.db.tombstones()?).collect();
 
+        let manifest = Manifest::read(folder)?;
         let mut plan = PutBack::default();
         let mut arrivals: BTreeMap<&Utf8Path, (&Location, usize)> = BTreeMap::new();
         for id in ids {
             let file = find(&files, backup.as_ref(), id.trim())?;
             self.check(file, &forgotten)?;
             let home = self.home_of(file)?;
-            let placement = placement(file, home)?;
+            let placement = placement(file, home, &manifest)?;
             if plan.files.iter().all(|planned| planned.path != placement.path) {
                 arrivals.entry(&home.path).or_insert((home, 0)).1 +=
                     usize::from(!placement.already_there);
@@ -167,15 +171,18 @@ fn find<'f>(files: &'f [SealedFile], backup: Option<&Salvage>, id: &str) -> Resu
     }
 }
 
-fn placement(file: &SealedFile, home: &Location) -> Result<Placement> {
+fn placement(file: &SealedFile, home: &Location, manifest: &Manifest) -> Result<Placement> {
     let path = home.path.join(file.path.file_name().unwrap_or_default());
+    let copy = fs::read(&file.path).map_err(Error::at(&file.path))?;
+    let entry = manifest.entry(&copy);
+    let is_same =
+        |there: Vec<u8>| there == copy || entry.is_some_and(|it| it.was_made_from(&there));
     let already_there = path.symlink_metadata().is_ok();
-    if already_there
-        && fs::read(&path).ok() != Some(fs::read(&file.path).map_err(Error::at(&file.path))?)
-    {
+    if already_there && !fs::read(&path).is_ok_and(is_same) {
         return Err(Error::Occupied(path));
     }
-    Ok(Placement { id: file.id(), path, already_there, copy: file.path.clone() })
+    let redacted = entry.is_some_and(|entry| !entry.was_made_from(&copy));
+    Ok(Placement { id: file.id(), path, already_there, redacted, copy: file.path.clone() })
 }
 
 /// The editor never sees half a file.

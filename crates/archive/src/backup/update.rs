@@ -12,7 +12,7 @@ use eddy_redact::RULES_VERSION;
 use serde::Serialize;
 
 use super::restore::merge;
-use super::sealed::{self, SealedCopies};
+use super::sealed::{self, SealedCopies, SealedMode};
 use crate::admit::Record;
 use crate::archive::{ARCHIVE_FILE, Archive};
 use crate::db::{self, Absorbed, Arrival, Db, Key, Salvage, Writer};
@@ -42,7 +42,7 @@ pub struct Backup {
 impl Archive {
     /// Brings the backup in `folder` up to date. It loses only what was forgotten, and a kill
     /// leaves it usable. The data folder is only read.
-    pub fn backup(&self, folder: &Utf8Path) -> Result<Backup> {
+    pub fn backup(&self, folder: &Utf8Path, mode: SealedMode) -> Result<Backup> {
         if self.is_in_data_folder(folder) {
             return Err(Error::InDataFolder(folder.to_owned()));
         }
@@ -96,7 +96,7 @@ impl Archive {
         report.only_in_backup = (report.conversations as usize).saturating_sub(theirs.len());
         report.excluded = hidden.len();
         report.sealed =
-            sealed::copy(self, &copied, &target.tombstones()?.into_iter().collect(), folder)?;
+            sealed::copy(self, &copied, &target.tombstones()?.into_iter().collect(), folder, mode)?;
         Ok(report)
     }
 

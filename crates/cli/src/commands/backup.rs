@@ -1,6 +1,7 @@
 //! `eddy backup`.
 
 use anyhow::Result;
+use eddy_archive::SealedMode;
 
 use crate::context::Context;
 use crate::output::{self, BOLD, LISTED, Page, WARN, count, say, say_paths};
@@ -10,12 +11,23 @@ pub struct Args {
     /// The backup's folder; an earlier backup in it is brought up to date
     #[arg(value_name = "DIR", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     folder: String,
+    /// Copy Cascade's sealed files byte for byte, with their secrets and login data
+    #[arg(long)]
+    raw: bool,
+    /// Redact the raw copies that the backup holds too
+    #[arg(long, conflicts_with = "raw")]
+    redact: bool,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("backup")?;
     let folder = context.eddy.absolute(&args.folder)?;
-    let backup = context.memory()?.archive().backup(&folder)?;
+    let mode = match (args.raw, args.redact) {
+        (true, _) => SealedMode::Raw,
+        (_, true) => SealedMode::RedactAll,
+        _ => SealedMode::Redacted,
+    };
+    let backup = context.memory()?.archive().backup(&folder, mode)?;
     if context.json {
         return output::json(&backup);
     }
@@ -50,12 +62,16 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         say!(page, "{WARN}Skipped {files}{WARN:#}; any earlier copy stays as it was:");
         say_paths(&mut page, &sealed.damaged, LISTED);
     }
-    if sealed.total > 0 {
+    if !sealed.raw.is_empty() {
+        let files = count(sealed.raw.len(), "raw file");
         say!(
             page,
-            "{WARN}Sealed files still hold their secrets{WARN:#}, and their key is public. \
-             Keep this folder private."
+            "{WARN}The backup has {files}.{WARN:#} Raw files still hold their secrets, and their \
+             key is public. Keep this folder private, or redact them with `--redact`."
         );
+        if !args.raw {
+            say_paths(&mut page, &sealed.raw, LISTED);
+        }
     }
     page.print()
 }

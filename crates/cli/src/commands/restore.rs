@@ -117,7 +117,9 @@ fn put_back(folder: &Utf8Path, args: &Args, context: &Context) -> Result<()> {
     for file in &plan.files {
         let verb = if file.already_there { "is already at" } else { "is back at" };
         let [id, path] = [&file.id, file.path.as_str()].map(eddy_quote::one_line);
-        say!(page, "{ID}{id}{ID:#} {verb} {path}");
+        let is_changed = file.redacted && !file.already_there;
+        let change = if is_changed { ", with asterisks in place of its secrets" } else { "" };
+        say!(page, "{ID}{id}{ID:#} {verb} {path}{change}");
     }
     if plan.over_cap {
         let safety = if plan.at_risk.is_empty() {

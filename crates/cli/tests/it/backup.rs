@@ -3,12 +3,12 @@
 use std::fs;
 
 use camino::Utf8PathBuf;
-use trajectory_format::Agent;
+use trajectory_format::{Agent, Conversation, Options, unseal};
 
 use crate::support::zoo::{
     HERON, OTTER, WALRUS, back_up, first_half, furnished, listed, talk, walrus,
 };
-use crate::support::{Home, files_below};
+use crate::support::{Home, chat, files_below, prompt, reply};
 
 fn copy_of(backup: &camino::Utf8Path, id: &str) -> Utf8PathBuf {
     backup.join(format!("sealed/windsurf/cascade/{id}.pb"))
@@ -21,11 +21,11 @@ fn restored_elsewhere(backup: &camino::Utf8Path) -> Home {
 }
 
 #[test]
-fn copies_byte_for_byte_and_then_only_what_changed() {
+fn copies_a_file_without_secrets_as_it_is_and_then_only_what_changed() {
     let home = furnished();
     let said = home.text(&["backup", "backup"]);
     assert!(said.contains("3 conversations and 2 sealed files (2 new or changed)"), "{said}");
-    assert!(said.contains("still hold their secrets"));
+    assert!(!said.contains("still hold their secrets"), "{said}");
     let backup = home.path.join("backup");
     assert_eq!(
         fs::read(copy_of(&backup, WALRUS)).unwrap(),
@@ -136,4 +136,97 @@ fn refuses_places_that_are_no_backup() {
     assert!(home.error(&["backup", "other"], 1).contains("not an archive of eddy's"));
     assert_eq!(fs::read(&foreign).unwrap(), before);
     assert!(home.error(&["restore", "nowhere"], 1).contains("no backup"));
+}
+
+fn password() -> String {
+    ["velvet", "480xq"].concat()
+}
+
+/// A conversation of so many steps, with a password in its first.
+fn leaky(steps: usize) -> Conversation {
+    let first = prompt(&format!("The relay in the cellar needs SMTP_PASSWORD={}", password()));
+    let bodies = [first, reply("It is set."), prompt("Now send one."), reply("Sent.")];
+    chat(Agent::CASCADE, WALRUS, "/work/zoo", 1, bodies.into_iter().take(steps))
+}
+
+fn plaintext(file: &camino::Utf8Path) -> String {
+    let mut bytes = fs::read(file).unwrap();
+    String::from_utf8_lossy(unseal(&mut bytes, &Options::default()).unwrap()).into_owned()
+}
+
+#[test]
+fn a_default_copy_has_no_secret_and_goes_back_without_changing_the_archive() {
+    let home = Home::new();
+    home.save(&leaky(4));
+    let (file, shown) = (home.sealed_file(WALRUS), home.json(&["show", WALRUS]));
+    let copy = copy_of(&back_up(&home), WALRUS);
+    let expected = plaintext(&file).replace(&password(), &"*".repeat(password().len()));
+    assert_eq!(plaintext(&copy), expected);
+    assert_eq!(home.json(&["backup", "backup"])["sealed"]["copied"], 0);
+    assert!(home.text(&["restore", "backup", WALRUS]).contains("is already at"));
+
+    fs::remove_file(&file).unwrap();
+    assert!(home.text(&["restore", "backup", WALRUS]).contains("asterisks"));
+    assert_eq!(plaintext(&file), expected);
+    let texts = |shown: serde_json::Value| crate::support::column(&shown["steps"], "kind");
+    assert_eq!(texts(home.json(&["show", WALRUS])), texts(shown));
+}
+
+#[test]
+fn a_new_pattern_reaches_a_copy_whether_its_original_is_there_or_not() {
+    let home = furnished();
+    let backup = back_up(&home);
+    fs::remove_file(home.sealed_file(HERON)).unwrap();
+    home.configure("redact = ['cellar']");
+    assert_eq!(home.json(&["backup", "backup"])["sealed"]["copied"], 2);
+    for id in [WALRUS, HERON] {
+        let text = plaintext(&copy_of(&backup, id));
+        assert!(text.contains("In the ******.") && !text.contains("cellar"), "{text}");
+    }
+    assert_eq!(home.json(&["backup", "backup"])["sealed"]["copied"], 0);
+}
+
+#[test]
+fn a_raw_copy_stays_until_it_is_redacted_on_request() {
+    let home = Home::new();
+    home.save(&leaky(2));
+    let raw = fs::read(home.sealed_file(WALRUS)).unwrap();
+    assert!(home.text(&["backup", "--raw", "backup"]).contains("still hold their secrets"));
+    let backup = home.path.join("backup");
+    let copy = copy_of(&backup, WALRUS);
+    let beside = backup.join(format!("redacted/windsurf/cascade/{WALRUS}.pb"));
+    assert!(home.text(&["backup", "backup"]).contains(&format!("{WALRUS}.pb")));
+    assert!(!beside.exists());
+
+    home.save(&leaky(4));
+    let report = home.json(&["backup", "backup"]);
+    assert_eq!(report["sealed"]["total"], 1);
+    assert_eq!(report["sealed"]["raw"], serde_json::json!([copy]));
+    assert_eq!(fs::read(&copy).unwrap(), raw);
+    fs::remove_file(home.sealed_file(WALRUS)).unwrap();
+    home.text(&["restore", "backup", WALRUS]);
+    assert!(plaintext(&home.sealed_file(WALRUS)).contains("Sent."));
+
+    fs::remove_file(home.sealed_file(WALRUS)).unwrap();
+    assert_eq!(
+        home.json(&["backup", "--redact", "backup"])["sealed"]["raw"],
+        serde_json::json!([])
+    );
+    assert!(plaintext(&copy).contains("Sent.") && !plaintext(&copy).contains(&password()));
+    assert!(!beside.exists());
+}
+
+#[test]
+fn a_raw_copy_is_redacted_without_its_original_and_forgotten_like_any_other() {
+    let home = furnished();
+    home.save(&leaky(4));
+    home.text(&["backup", "--raw", "backup"]);
+    let backup = home.path.join("backup");
+    home.text(&["forget", HERON, "--yes"]);
+    assert_eq!(home.json(&["backup", "backup"])["sealed"]["removed"], 1);
+    assert!(!copy_of(&backup, HERON).exists());
+
+    fs::remove_file(home.sealed_file(WALRUS)).unwrap();
+    home.text(&["backup", "--redact", "backup"]);
+    assert!(plaintext(&copy_of(&backup, WALRUS)).contains("SMTP_PASSWORD=****"));
 }

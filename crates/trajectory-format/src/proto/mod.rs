@@ -2,6 +2,7 @@
 
 #[rustfmt::skip]
 mod generated;
+pub(crate) mod wire;
 
 use jiff::Timestamp;
 use prost::bytes::Bytes;
