@@ -225,6 +225,7 @@ impl<'a> Settler<'a> {
                 &mut self.writer.encoder.disk,
             );
             if rejected.map_err(Error::at(&settings.data_dir))? {
+                self.writer.retract(&copy.conversation, &settings.exclusions)?;
                 return Ok(SourceOutcome::Excluded);
             }
         }

@@ -12,6 +12,7 @@ use super::summary::Key;
 use super::write::{Encoded, Writer};
 use crate::admit::Record;
 use crate::error::Result;
+use crate::exclusion::Exclusions;
 use crate::merge::{self, Copies, Fresh};
 use crate::project::Folder;
 
@@ -125,6 +126,26 @@ impl Writer<'_> {
             && copies.len() == before.len()
             && copies.values().zip(before.values()).all(has_same_text);
         Ok(if is_same { Absorbed::Unchanged(key) } else { Absorbed::Changed(key) })
+    }
+
+    /// Removes the earlier turns of a conversation that has now entered an excluded project, as if
+    /// it had been read only now. One that was there before the exclusion stays, hidden.
+    pub fn retract(&self, conversation: &Conversation, exclusions: &Exclusions) -> Result<()> {
+        for key in self.db.keys_of(conversation)? {
+            let folders = self.db.folders_of(key)?;
+            let was_there = self.db.visits(key)?.lines().any(|path| exclusions.names(path))
+                || folders.iter().any(|folder| exclusions.covers(&folder.path));
+            // The source must hold all that goes, since the exclusion may be lifted.
+            let is_in_source = self
+                .db
+                .summary(key)?
+                .is_some_and(|held| held.steps as usize <= conversation.steps.len());
+            if is_in_source && !was_there {
+                self.db.run("DELETE FROM conversations WHERE key = ?1", [key])?;
+                self.db.require_wipe()?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds tombstones and removes all that they stand for. Tells how many conversations went.

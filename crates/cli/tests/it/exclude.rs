@@ -170,3 +170,15 @@ fn a_plan_file_and_a_parent_are_excluded_with_the_work_that_they_tell_of() {
     home.text(&["index"]);
     assert_eq!(home.files_holding("gibbon"), [""; 0]);
 }
+
+#[test]
+fn the_turns_before_a_conversation_enters_leave_the_archive_too() {
+    let home = Home::new();
+    home.configure("exclude = ['/srv/acme']");
+    let log = Log::new("drifter", APP, 0).turn("Now for the gibbon deal", "Where is it?");
+    log.save(&home);
+    assert_eq!(home.found("gibbon"), ["drifter"]);
+    log.run("cd /srv/acme && ls", "deal.txt").save(&home);
+    home.text(&["index"]);
+    assert_eq!(home.files_holding("gibbon"), [""; 0]);
+}

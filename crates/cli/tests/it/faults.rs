@@ -85,14 +85,7 @@ fn forgetting_in_little_room_works_or_changes_nothing() {
         home.text(&["index"]);
         let is_done = home.run_in_little_room(blocks, &["forget", "c7", "--yes"]).status.success();
         assert!(is_done || blocks < 2000);
-        let found = success(
-            home.run_in_little_room(blocks, &["search", "heron", "--limit", "99", "--json"]),
-        );
-        assert_eq!(
-            found.matches("\"score\"").count(),
-            if is_done { 19 } else { 20 },
-            "{blocks} blocks"
-        );
+        assert_eq!(herons(&home), if is_done { 19 } else { 20 }, "{blocks} blocks");
         assert_eq!(home.files_holding("sighting7").is_empty(), is_done);
     }
 }
