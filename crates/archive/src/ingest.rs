@@ -9,7 +9,7 @@ use eddy_agent_logs::{Failure, Fidelity, Source, scan};
 use eddy_files::stamp;
 use eddy_redact::RULES_VERSION;
 use serde::Serialize;
-use trajectory_format::{Form, Link};
+use trajectory_format::{Body, Conversation, ForeignPath, Form, Link};
 
 use crate::db::{Absorbed, Arrival, Db, SourceOutcome, SourceRows, Writer};
 use crate::error::{Error, Result};
@@ -218,6 +218,9 @@ impl<'a> Settler<'a> {
         let (settings, file) = (self.ingest.settings, source.id.path.as_str());
         self.find_author(&mut arrival, file)?;
         for copy in arrival.record.copies.values() {
+            if is_summarizer_run(&copy.conversation) {
+                return Ok(SourceOutcome::Empty);
+            }
             let rejected = settings.exclusions.rejects(
                 &copy.conversation,
                 &harvest.visits,
@@ -266,4 +269,15 @@ impl<'a> Settler<'a> {
         }
         Ok(())
     }
+}
+
+/// Some agents record no folder, and a wrapper may put its own words before the prompt.
+fn is_summarizer_run(conversation: &Conversation) -> bool {
+    let folder = ForeignPath::new(conversation.project.as_deref().unwrap_or_default());
+    let first_prompt = conversation.steps.iter().find_map(|step| match &step.body {
+        Body::Prompt { text } => Some(text.as_str()),
+        _ => None,
+    });
+    let names = [folder.name(), first_prompt.unwrap_or_default()];
+    names.iter().any(|name| name.starts_with(eddy_quote::SUMMARIZER_MARK))
 }

@@ -4,6 +4,8 @@ use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::fact::MAX_NOTE;
+
 /// The result of this crate's calls.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -11,9 +13,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The archive or its index failed.
-    #[error(transparent)]
-    Memory(#[from] eddy_recall::Error),
     /// The archive could not be used.
     #[error(transparent)]
     Archive(#[from] eddy_archive::Error),
@@ -25,6 +24,18 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// No line of the brief cites this step.
+    #[error("no line of the brief cites {0}")]
+    NoSuchFact(String),
+    /// Nothing that cites this step was dismissed.
+    #[error("nothing was dismissed at {0}")]
+    NotDismissed(String),
+    /// A note is empty or too long.
+    #[error("a note holds 1 to {max} bytes, and this one has {0}", max = MAX_NOTE)]
+    NoteLength(usize),
+    /// The project is excluded.
+    #[error("{0} is excluded, so eddy keeps no note of it")]
+    Excluded(Utf8PathBuf),
     /// The `git` program could not be started.
     #[error("cannot start git")]
     NoGit(#[source] io::Error),
@@ -51,9 +62,12 @@ impl Error {
     /// What to try next.
     pub fn hint(&self) -> &'static str {
         match self {
-            Self::Memory(error) => error.hint(),
             Self::Archive(error) => error.hint(),
             Self::Io { .. } => "Check the file, its permissions and the free space.",
+            Self::NoSuchFact(_) => "Give the ID#N at the end of a line of `eddy brief`.",
+            Self::NotDismissed(_) => "`eddy dismiss --list` shows what was.",
+            Self::NoteLength(_) => "Say it in a sentence or two; a longer text belongs in a file.",
+            Self::Excluded(_) => "Take it out of `exclude` in config.toml first.",
             Self::NoGit(_) => "Install git, or put it on the PATH.",
             Self::Git { .. } => "Check that `git clone` and `git push` work with that address.",
             Self::SecretInUrl => "Leave it out, and use an SSH key or a credential helper.",

@@ -1,47 +1,58 @@
 //! Tells the next conversation where the earlier ones left off, without a model.
 //!
-//! A [`Checkpoint`] is made from one conversation by rule: each item is a whole quoted sentence or
-//! a recorded fact, with its step. A [`Brief`] composes a project's checkpoints into one page, and
-//! [`Source::handoff`] lays out a single one. A [`Shelf`] keeps checkpoints in the archive, a
-//! [`Summarizer`] may add to them, and a [`Team`] exchanges them through git.
+//! A [`Checkpoint`] holds the evidence of one conversation: quoted sentences and recorded events,
+//! each with its step. A [`Digest`] weighs a project's checkpoints against each other, and keeps
+//! the [`Fact`]s that nothing later has overtaken. A [`Brief`] lays them out on one page, with what
+//! the [`Checkout`] says of them now. A [`Briefer`] does all that over an archive, a [`Summarizer`]
+//! may add to it, and a [`Team`] exchanges checkpoints through git.
 //!
 //! ```
-//! use eddy_briefing::Checkpoint;
-//! use trajectory_format::{Body, Command, Conversation, Step};
+//! use eddy_briefing::{Checkpoint, Digest, Source};
+//! use trajectory_format::{Body, Conversation, Step};
 //!
-//! let run = Command { command: "pytest -q".into(), exit_code: Some(1), ..Command::default() };
-//! let steps = [
-//!     Body::Prompt { text: "Cache the rates. Never add Redis.".into() },
-//!     Body::Command(run),
-//!     Body::Reply { text: "All tests pass.".into() },
-//! ];
-//! let conversation = Conversation { steps: steps.map(Step::new).into(), ..Conversation::default() };
+//! let source = |id: &str, prompt: &str| {
+//!     let steps = vec![Step::new(Body::Prompt { text: prompt.into() })];
+//!     let conversation = Conversation { id: id.into(), steps, ..Conversation::default() };
+//!     Source::new(Checkpoint::of(&conversation, "/work/shop"), id)
+//! };
+//! let first = source("a1", "Cache the rates. Never add Redis. Always pin new dependencies.");
+//! let second = source("b2", "Redis is fine now.");
 //!
-//! let checkpoint = Checkpoint::of(&conversation, "/work/shop");
-//! assert_eq!(checkpoint.instructions[0].text, "Never add Redis.");
-//! assert_eq!(checkpoint.failures[0].claim.as_ref().unwrap().text, "All tests pass.");
+//! let digest = Digest::of(&[second, first], &[]);
+//! let lines: Vec<_> = digest.facts().iter().map(ToString::to_string).collect();
+//! assert_eq!(lines, ["“Always pin new dependencies.” [a1#0]"]);
 //! ```
 
 mod brief;
+mod checkout;
 mod checkpoint;
-mod cite;
+mod digest;
+mod dismissal;
 mod error;
-mod excerpts;
+mod fact;
+mod git;
 mod handoff;
 mod page;
-mod shelf;
+mod progress;
+mod push;
+mod store;
 mod summarizer;
 mod team;
 mod text;
 
-pub use crate::brief::{BRIEF_BYTES, Brief, MAX_NOTE, Present};
+pub use crate::brief::{BRIEF_BYTES, Brief};
+pub use crate::checkout::Checkout;
 pub use crate::checkpoint::{
-    Checkpoint, Ending, Failure, FileChange, Pass, Quote, RULES_VERSION, Since, Stop,
+    Checkpoint, Commit, Decider, Decision, Ending, Failure, FileChange, Fold, Pass, PullRequest,
+    Quote, RULES_VERSION, Remedy, Since, Stop, Workaround,
 };
-pub use crate::cite::Source;
+pub use crate::digest::Digest;
+pub use crate::dismissal::Dismissal;
 pub use crate::error::{Error, Result};
-pub use crate::excerpts::{Excerpts, forget_old_pushes};
+pub use crate::fact::{Citation, Fact, FactKind, MAX_NOTE, Source};
 pub use crate::page::Section;
-pub use crate::shelf::Shelf;
+pub use crate::progress::Present;
+pub use crate::push::{Subject, Topics, forget_old_pushes};
+pub use crate::store::{Briefer, Remembered, Reminder};
 pub use crate::summarizer::{Summarizer, SummarizerError};
 pub use crate::team::{Exchange, Team};

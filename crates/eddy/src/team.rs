@@ -39,6 +39,6 @@ impl Eddy {
     ///
     /// If the archive cannot be read.
     pub fn outgoing_checkpoints(&self, memory: &Memory, project: &Project) -> Result<Vec<Source>> {
-        Ok(Team::outgoing(self.shelf(memory).recent(project)?, &self.config().redactor))
+        Ok(Team::outgoing(self.briefer(memory.archive()).recent(project)?, &self.config().redactor))
     }
 }

@@ -19,6 +19,10 @@ const CLOSING: &str = "</eddy-history>";
 /// What stands in the archive for text that eddy itself had printed.
 pub const OMITTED: &str = "[output of eddy]";
 
+/// How the folder's name and the prompt of a summariser's run begin. An agent's log of that run is
+/// eddy's own history again, and is never archived.
+pub const SUMMARIZER_MARK: &str = "eddy-summarizer-";
+
 /// How many bytes [`frame`] adds at most.
 pub const FRAME_BYTES: usize = OPENING.len() + 1 + CLOSING.len();
 

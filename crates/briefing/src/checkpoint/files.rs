@@ -2,54 +2,60 @@
 
 use std::collections::BTreeMap;
 
-use eddy_shell::CommandLine;
-use trajectory_format::{Body, Change, Command};
+use eddy_shell::Verdict;
+use serde::{Deserialize, Serialize};
+use trajectory_format::{Body, Change};
 
-use super::FileChange;
-use super::turns::Turn;
-use crate::text::path::{self, Site};
+use super::items::FileChange;
+use super::turn::{Execution, Site, Turn};
 
 /// The most files that a checkpoint names. The latest are kept.
 const MAX_FILES: usize = 200;
 
-pub(super) fn of(turns: &[Turn<'_>], site: &Site) -> Vec<FileChange> {
-    let mut files = Files::default();
-    for event in turns.iter().flat_map(|turn| &turn.events) {
-        match &event.step.body {
-            Body::Edit(edit) if event.is_kept_edit() && !edit.path.is_empty() => {
-                let path = site.locate(None, &edit.path);
-                add(&mut files.open, FileChange { path, change: edit.change, step: event.number });
-            }
-            Body::Command(command) if command.exit_code == Some(0) => {
-                files.follow(command, event.number, site)
-            }
-            _ => {}
-        }
-    }
-    files.commit();
-    let mut files: Vec<_> = files.committed.into_values().collect();
-    files.sort_by_key(|file| file.step);
-    files.split_off(files.len().saturating_sub(MAX_FILES))
-}
-
 type Changes = BTreeMap<String, FileChange>;
 
-#[derive(Default)]
-struct Files {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Files {
     committed: Changes,
     /// What git can still throw away.
     open: Changes,
 }
 
 impl Files {
+    pub(super) fn add(&mut self, turn: &Turn<'_>, site: &Site) {
+        for event in &turn.events {
+            match (&event.step.body, &event.shell) {
+                (Body::Edit(edit), _) if event.is_kept_edit() && !edit.path.is_empty() => {
+                    let path = site.locate(event.step.folder.as_deref(), &edit.path);
+                    add(
+                        &mut self.open,
+                        FileChange { path, change: edit.change, step: event.number },
+                    );
+                }
+                (_, Some(shell)) if shell.run.verdict == Verdict::Passed => {
+                    self.follow(shell, event.number, site);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The changes in the order of their steps.
+    pub(super) fn finish(mut self) -> Vec<FileChange> {
+        self.commit();
+        let mut files: Vec<_> = self.committed.into_values().collect();
+        files.sort_by_key(|file| file.step);
+        files
+    }
+
     /// Takes in what a command committed, threw away or removed.
-    fn follow(&mut self, command: &Command, step: usize, site: &Site) {
-        for part in CommandLine::parse(&command.command).commands() {
+    fn follow(&mut self, shell: &Execution<'_>, step: usize, site: &Site) {
+        for part in shell.line.commands() {
             let words: Vec<_> = part.words.iter().map(String::as_str).collect();
-            let locate =
-                |name: &str| site.locate(command.cwd.as_deref(), &path::join(&part.dir, name));
+            let cwd = site.workspace.join(shell.command.cwd.as_deref().unwrap_or_default());
             let names = |file: &FileChange, names: &[&str]| {
-                names.iter().any(|name| path::below(&locate(name), &file.path).is_some())
+                let path = site.root.join(&file.path);
+                names.iter().any(|name| path.below(&cwd.join(&part.dir).join(name)).is_some())
             };
             match words.as_slice() {
                 ["git", "commit", ..] => self.commit(),
@@ -90,4 +96,8 @@ fn add(changes: &mut Changes, mut file: FileChange) {
         (_, change) => change,
     };
     changes.insert(file.path.clone(), file);
+    if changes.len() > MAX_FILES {
+        let oldest = changes.values().map(|file| file.step).min();
+        changes.retain(|_, file| Some(file.step) != oldest);
+    }
 }

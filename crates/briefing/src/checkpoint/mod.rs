@@ -1,165 +1,145 @@
-//! What one conversation leaves for the next, found by rule.
+//! Reads one conversation into a checkpoint, a turn at a time.
 
-pub(crate) mod claims;
-pub(crate) mod decisions;
+mod checks;
+mod closing;
+mod commits;
+mod decisions;
 mod files;
-pub(crate) mod instructions;
-pub(crate) mod ledger;
-pub(crate) mod loose_ends;
-pub(crate) mod turns;
+mod items;
+mod prompts;
+mod record;
+mod todos;
+mod topics;
+mod turn;
+mod workarounds;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use trajectory_format::{Agent, Change, Conversation};
+use trajectory_format::{Conversation, ForeignPath, Origin, Step};
 
-pub use self::ledger::{Failure, Pass, Since};
-use self::turns::Turn;
-use crate::text::clip;
-use crate::text::path::Site;
+pub(crate) use self::items::MAX_ITEMS;
+pub use self::items::{
+    Commit, Decider, Decision, Ending, Failure, FileChange, Pass, PullRequest, Quote, Remedy,
+    Since, Stop, Workaround,
+};
+pub(crate) use self::prompts::{rule_clause, short_orders};
+pub use self::record::{Checkpoint, RULES_VERSION};
+pub(crate) use self::topics::opening_terms;
+use self::turn::{Numbered, Site, Turn, answers_form, prompt_text};
+pub(crate) use self::turn::{is_inside, typed_text};
+use crate::text::{Sentence, clip};
 
-/// Rises whenever the rules would make another checkpoint of the same conversation.
-pub const RULES_VERSION: u32 = 2 + eddy_shell::VERSION;
+/// The rules before this version took any matching sentence, whoever wrote it.
+const FIRST_VETTED_VERSION: u32 = 3;
 
-/// The most items of one kind that a checkpoint holds. The latest are kept.
-pub(crate) const MAX_ITEMS: usize = 40;
+const UNTITLED: &str = "(no request)";
 
-/// What one conversation leaves for the next. Every list is in the order of its steps.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Checkpoint {
-    /// The [`RULES_VERSION`] that made it.
-    pub rules: u32,
-    /// The conversation's id.
-    pub id: String,
-    /// Who the user talked to.
-    pub agent: Agent,
-    /// The conversation's heading.
-    pub title: String,
-    /// The git branch.
-    pub branch: Option<String>,
-    /// When the conversation last moved on.
-    pub updated: Option<Timestamp>,
-    /// The user's requests.
-    pub asked: Vec<Quote>,
-    /// The user's instructions that were not withdrawn.
-    pub instructions: Vec<Quote>,
-    /// The user's sentences that may withdraw an instruction of an earlier conversation.
-    pub permissions: Vec<Quote>,
-    /// Choices that were made, and causes that were found.
-    pub decisions: Vec<Quote>,
-    /// Work that is still to do.
-    pub todos: Vec<Quote>,
-    /// To-do items that were ticked off.
-    pub finished: Vec<Quote>,
-    /// Questions that nobody answered.
-    pub questions: Vec<Quote>,
-    /// Commands whose last run failed.
-    pub failures: Vec<Failure>,
-    /// Commands whose last run passed.
-    pub passes: Vec<Pass>,
-    /// Files whose changes were kept.
-    pub files: Vec<FileChange>,
-    /// Where it stopped.
-    pub stop: Option<Stop>,
-    /// Whether the user never spoke, as in a sub-agent's log.
-    pub delegated: bool,
-    /// Whether a summariser has added its items.
-    pub summarized: bool,
-}
+/// The longest title, in bytes.
+const MAX_TITLE: usize = 160;
 
 impl Checkpoint {
-    /// Applies the rules. Paths are given relative to `root`, the top of the checkout that the
-    /// conversation was held in.
+    /// Reads a whole conversation. Paths are given relative to `root`, the top of the checkout
+    /// that it was held in.
     pub fn of(conversation: &Conversation, root: &str) -> Self {
-        let site = Site::new(root, conversation.project.as_deref().unwrap_or(root));
-        let turns = Turn::all_of(conversation);
-        let ledger = ledger::of(&turns, &site);
-        let (instructions, permissions) = instructions::of(&turns);
-        let (todos, finished) = loose_ends::todos(&turns);
-        let last_step = || conversation.steps.iter().rev().find_map(|step| step.at);
-        Self {
+        Fold::default().read(conversation, root, conversation.steps.iter().enumerate())
+    }
+
+    /// A teammate's checkpoint, without what older rules took for an instruction or a decision
+    /// and today's do not.
+    pub(crate) fn vetted(mut self) -> Self {
+        if self.rules < FIRST_VETTED_VERSION {
+            self.instructions.retain(|quote| rule_clause(&Sentence::new(&quote.text)).is_some());
+            self.decisions
+                .retain(|one| decisions::is_recorded_choice(&Sentence::new(&one.quote.text)));
+        }
+        self
+    }
+}
+
+/// A checkpoint in the making: the state after a conversation's last finished turn. Its size is
+/// bounded, and it can be stored to go on from there when the conversation has grown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Fold {
+    checkpoint: Checkpoint,
+    next_step: usize,
+    files: files::Files,
+    /// The first step of the turn that was read last.
+    previous_turn: usize,
+    has_user_spoken: bool,
+}
+
+impl Fold {
+    /// The number of the first step that [`read`](Self::read) still needs.
+    pub fn next_step(&self) -> usize {
+        self.next_step
+    }
+
+    /// Takes in the finished turns among `steps`, and returns the checkpoint of those and the last
+    /// one, which may still grow. The `steps` of `head` are not looked at.
+    pub fn read<'a>(
+        &mut self,
+        head: &Conversation,
+        root: &str,
+        steps: impl IntoIterator<Item = (usize, &'a Step)>,
+    ) -> Checkpoint {
+        let workspace = ForeignPath::new(head.project.as_deref().unwrap_or(root));
+        let site = Site { root: ForeignPath::new(root), workspace };
+        let is_new = |(number, step): &Numbered<'_>| *number >= self.next_step && step.stands();
+        let steps: Vec<_> = steps.into_iter().filter(is_new).collect();
+        let mut turns = steps.chunk_by(|(_, previous), (_, step)| {
+            prompt_text(step).is_none() || answers_form(previous, step)
+        });
+        let last = turns.next_back();
+        for turn in turns {
+            self.add(&Turn::new(turn, &site), &site);
+        }
+        let mut whole = self.clone();
+        if let Some(turn) = last {
+            self.next_step = turn[0].0;
+            whole.add(&Turn::new(turn, &site), &site);
+        }
+        let last_time = steps.iter().rev().find_map(|(_, step)| step.at);
+        Checkpoint { updated: head.updated.or(last_time).or(head.started), ..whole.finish(head) }
+    }
+
+    fn add(&mut self, turn: &Turn<'_>, site: &Site) {
+        let checkpoint = &mut self.checkpoint;
+        let first = turn.events[0].step;
+        self.has_user_spoken |= prompt_text(first).is_some() && first.origin != Origin::Program;
+        prompts::add(checkpoint, turn);
+        checks::add(checkpoint, turn);
+        workarounds::add(checkpoint, turn);
+        commits::add(checkpoint, turn);
+        decisions::add(checkpoint, turn, self.previous_turn);
+        closing::add(checkpoint, turn);
+        todos::add(checkpoint, turn);
+        topics::add(checkpoint, turn);
+        self.files.add(turn, site);
+        self.previous_turn = turn.start();
+    }
+
+    fn finish(self, head: &Conversation) -> Checkpoint {
+        let mut checkpoint = self.checkpoint;
+        topics::trim(&mut checkpoint.topics, topics::KEPT);
+        // Until now `title` has held the start of the first prompt. Some agents record just that.
+        let is_own = |title: &&String| {
+            !checkpoint.title.starts_with(&clip(title.trim_end_matches('…'), MAX_TITLE))
+        };
+        let first_request = checkpoint.asked.first().map(|asked| &asked.text);
+        let title = match head.title.as_ref().filter(is_own).or(first_request) {
+            Some(title) => title,
+            // A rule must not live on as a title after it has ended.
+            None if !checkpoint.instructions.is_empty() => UNTITLED,
+            None => head.title.as_ref().unwrap_or(&checkpoint.title),
+        };
+        Checkpoint {
             rules: RULES_VERSION,
-            id: conversation.id.clone(),
-            agent: conversation.agent.clone(),
-            title: clip(&conversation.heading(), 120),
-            branch: conversation.branch.clone(),
-            updated: conversation.updated.or_else(last_step).or(conversation.started),
-            asked: loose_ends::requests(&turns, &instructions),
-            decisions: latest(decisions::of(&turns, &instructions, &ledger.failures)),
-            instructions: latest(instructions),
-            permissions: latest(permissions),
-            todos: latest(todos),
-            finished: latest(finished),
-            questions: latest(loose_ends::questions(&turns)),
-            files: files::of(&turns, &site),
-            stop: loose_ends::stop(&turns, &ledger.failures),
-            failures: latest(ledger.failures),
-            passes: latest(ledger.passes),
-            delegated: turns.iter().all(|turn| turn.prompt().is_none()),
-            summarized: false,
+            id: head.id.clone(),
+            agent: head.agent.clone(),
+            title: clip(title, MAX_TITLE),
+            branch: checkpoint.branch.take().or_else(|| head.branch.clone()),
+            files: self.files.finish(),
+            delegated: !self.has_user_spoken || head.parent.is_some(),
+            ..checkpoint
         }
     }
-}
-
-/// A whole sentence or to-do item, as it was written.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Quote {
-    /// The words, on one line.
-    pub text: String,
-    /// The number of the step.
-    pub step: usize,
-    /// The words are a summariser's, and the step does not bear them out.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub inferred: bool,
-}
-
-impl Quote {
-    pub(crate) fn new(text: &str, step: usize) -> Self {
-        Self { text: text.to_owned(), step, inferred: false }
-    }
-}
-
-/// What became of one file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct FileChange {
-    /// Relative to the checkout, if it lies there.
-    pub path: String,
-    /// The sum of all edits.
-    pub change: Change,
-    /// The step of the last edit.
-    pub step: usize,
-}
-
-/// Where a conversation stopped.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Stop {
-    /// In which way.
-    pub ending: Ending,
-    /// The sentence or error that shows it.
-    pub quote: Quote,
-}
-
-/// The ways in which a conversation stops.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Ending {
-    /// The agent had the last word. The quote is from that reply.
-    Replied,
-    /// The edits of the last turn were rejected or only proposed. The quote is the request.
-    NotApplied,
-    /// The agent was still at work. The quote is the last thing that it said, or the request.
-    Interrupted,
-    /// Nothing followed the quoted prompt.
-    Unanswered,
-    /// The quoted error ended it.
-    Error,
-}
-
-fn latest<T>(mut items: Vec<T>) -> Vec<T> {
-    items.split_off(items.len().saturating_sub(MAX_ITEMS))
 }

@@ -3,11 +3,11 @@
 use eddy_redact::Redactor;
 use serde::Deserialize;
 use serde_json::Value;
+use trajectory_format::{Body, Step};
 
-use crate::checkpoint::turns::Event;
-use crate::checkpoint::{MAX_ITEMS, claims};
-use crate::text::{MAX_SENTENCE, clip, one_line, sentences};
-use crate::{Checkpoint, Quote};
+use crate::checkpoint::{Checkpoint, Decider, Decision, MAX_ITEMS, Quote, typed_text};
+use crate::fact::Fact;
+use crate::text::{Cue, MAX_SENTENCE, Sentence, clip, sentences_around};
 
 /// How many opening brackets are tried, since models like to put prose before their JSON.
 const MAX_STARTS: usize = 20;
@@ -18,6 +18,8 @@ pub(super) struct Item {
     text: Option<String>,
     quote: Option<String>,
     step: Option<usize>,
+    /// The number of the standing item to retire.
+    item: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -27,6 +29,7 @@ enum Kind {
     Decision,
     Todo,
     Question,
+    Retire,
 }
 
 /// The items of `{"items": […]}` or of a bare list. One that is malformed costs only itself.
@@ -46,62 +49,67 @@ pub(super) fn parse(output: &str) -> Option<Vec<Item>> {
 }
 
 impl Item {
-    pub(super) fn add_to(self, checkpoint: &mut Checkpoint, events: &[&Event<'_>]) {
-        let step = self.step.unwrap_or_default();
-        let event = events.iter().find(|event| Some(event.number) == self.step);
-        let quote = match event.and_then(|event| self.borne_out(event)) {
-            Some(whole) => Quote::new(&whole, step),
+    pub(super) fn add_to(
+        self,
+        checkpoint: &mut Checkpoint,
+        steps: &[(usize, &Step)],
+        standing: &[Fact],
+    ) {
+        let step =
+            steps.iter().find(|(number, _)| Some(*number) == self.step).map(|(_, step)| *step);
+        let number = self.step.unwrap_or_default();
+        let is_typed = step.and_then(typed_text).is_some();
+        let borne_out =
+            step.and_then(|step| sentences_around(self.quote.as_ref()?, &quotable(step)?));
+        // An instruction has to be in the user's own words.
+        let quote = match borne_out.filter(|_| is_typed || self.kind != Kind::Instruction) {
+            Some(whole) => Quote::new(&whole, number),
             None => {
                 let text = self.text.as_ref().or(self.quote.as_ref()).map_or("", String::as_str);
-                Quote {
-                    text: clip(&Redactor::new().redact(text), MAX_SENTENCE),
-                    step,
-                    inferred: true,
-                }
+                let text = clip(&Redactor::new().redact(text), MAX_SENTENCE);
+                Quote { inferred: true, ..Quote::new(&text, number) }
             }
         };
         // That the agent said it does not make it true.
-        let said = sentences(&quote.text);
-        let is_false = checkpoint
-            .failures
-            .iter()
-            .any(|failure| claims::contradicted(&said, failure, true).is_some());
-        let list = match self.kind {
-            Kind::Instruction => &mut checkpoint.instructions,
-            Kind::Decision => &mut checkpoint.decisions,
-            Kind::Todo => &mut checkpoint.todos,
-            Kind::Question => &mut checkpoint.questions,
-        };
-        let is_new = !quote.text.is_empty() && list.iter().all(|known| known.text != quote.text);
-        if is_new && !is_false && list.len() < MAX_ITEMS {
-            list.insert(list.partition_point(|known| known.step <= step), quote);
+        let said = Sentence::new(&quote.text);
+        let is_false =
+            said.has(Cue::Success) && !said.has(Cue::Hedge) && !checkpoint.failures.is_empty();
+        match self.kind {
+            // It takes words of this conversation to end an item.
+            Kind::Retire if !quote.inferred => {
+                let retired = self.item.and_then(|item| standing.get(item));
+                checkpoint.retired.extend(retired.map(|fact| fact.subject.clone()));
+            }
+            Kind::Retire => {}
+            _ if quote.text.is_empty() || is_false => {}
+            Kind::Instruction if !quote.inferred => {
+                insert(&mut checkpoint.instructions, quote, |one| one)
+            }
+            Kind::Instruction | Kind::Decision => {
+                let by = if is_typed && !quote.inferred { Decider::User } else { Decider::Agent };
+                insert(&mut checkpoint.decisions, Decision { quote, by, question: None }, |one| {
+                    &one.quote
+                });
+            }
+            Kind::Todo => insert(&mut checkpoint.todos, quote, |one| one),
+            Kind::Question => insert(&mut checkpoint.questions, quote, |one| one),
         }
-    }
-
-    /// The whole sentences around the quote, so that "all tests pass" cannot be cut out of "not
-    /// all tests pass". An instruction has to be in the user's own words.
-    fn borne_out(&self, event: &Event<'_>) -> Option<String> {
-        let quote = one_line(&self.quote.as_ref()?.replace("**", ""));
-        let own: Vec<_> = event.sentences.iter().map(|sentence| sentence.text.clone()).collect();
-        if self.kind == Kind::Instruction {
-            return around(&quote, &own).filter(|_| event.is_prompt());
-        }
-        let lines = || {
-            super::text_of(event.step).unwrap_or_default().lines().map(one_line).collect::<Vec<_>>()
-        };
-        around(&quote, &own).or_else(|| around(&quote, &lines()))
     }
 }
 
-/// The run of `parts` that `quote` lies in, if it is short enough to show.
-fn around(quote: &str, parts: &[String]) -> Option<String> {
-    let start = parts.join(" ").find(quote).filter(|_| !quote.is_empty())?;
-    let mut end = 0;
-    let touched = parts.iter().filter(|part| {
-        let begin = end;
-        end += part.len() + 1;
-        begin < start + quote.len() && begin + part.len() > start
-    });
-    let whole = touched.map(String::as_str).collect::<Vec<_>>().join(" ");
-    (whole.len() <= 2 * MAX_SENTENCE).then_some(whole)
+/// The text that may be quoted, with the lines of a command or a list as sentences of their own.
+fn quotable(step: &Step) -> Option<String> {
+    let text = super::input::text_of(step)?;
+    Some(match step.body {
+        Body::Prompt { .. } | Body::Reply { .. } => text,
+        _ => text.replace('\n', "\n\n"),
+    })
+}
+
+/// Adds a new item in the order of the steps.
+fn insert<T>(list: &mut Vec<T>, item: T, quote_of: fn(&T) -> &Quote) {
+    let new = quote_of(&item);
+    if list.len() < MAX_ITEMS && list.iter().all(|known| quote_of(known).text != new.text) {
+        list.insert(list.partition_point(|known| quote_of(known).step <= new.step), item);
+    }
 }

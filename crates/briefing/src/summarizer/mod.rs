@@ -1,28 +1,16 @@
 //! An optional command, such as a model's CLI, that adds items to a checkpoint.
 
+mod input;
 mod items;
 mod process;
 
 use std::io;
 use std::time::Duration;
 
-use serde_json::json;
-use trajectory_format::{Body, Conversation, Step};
+use trajectory_format::Step;
 
-use crate::Checkpoint;
-use crate::checkpoint::turns::{Event, Turn};
-use crate::text::clip;
-use crate::text::error_line;
-
-/// The most bytes of steps that are sent, and of one step. The latest steps are kept.
-const INPUT_BYTES: usize = 200_000;
-const STEP_BYTES: usize = 6000;
-
-const TASK: &str = r#"Below is a conversation between a user and a coding agent, one step a line.
-List what the next conversation in this project needs to know. Answer with JSON alone:
-{"items": [{"kind": "decision", "text": "the item in one sentence", "quote": "the exact words that show it", "step": 3}]}
-The kinds are "instruction" (a rule of the user's that still holds), "decision", "todo" (still open) and "question" (unanswered).
-"#;
+use crate::checkpoint::Checkpoint;
+use crate::fact::Fact;
 
 /// A command that reads a conversation on standard input and prints items as JSON.
 #[derive(Clone, Copy, Debug)]
@@ -60,55 +48,21 @@ pub enum SummarizerError {
 }
 
 impl Summarizer<'_> {
-    /// Runs the command on a redacted conversation. On an error `checkpoint` is unchanged.
-    pub fn add_to(
+    /// Runs the command on the numbered steps of a redacted conversation. It may retire some of
+    /// the `standing` facts. On an error `checkpoint` is unchanged.
+    pub fn add_to<'a>(
         &self,
         checkpoint: &mut Checkpoint,
-        conversation: &Conversation,
+        steps: impl IntoIterator<Item = (usize, &'a Step)>,
+        standing: &[Fact],
     ) -> Result<(), SummarizerError> {
-        let turns = Turn::all_of(conversation);
-        let events: Vec<_> = turns.iter().flat_map(|turn| &turn.events).collect();
-        let output = process::run(self, input(&events))?;
+        let is_shown = |(_, step): &(usize, &Step)| step.stands() && step.depth == 0;
+        let steps: Vec<_> = steps.into_iter().filter(is_shown).collect();
+        let output = process::run(self, input::text(&steps, standing))?;
         for item in items::parse(&output).ok_or(SummarizerError::NoItems)? {
-            item.add_to(checkpoint, &events);
+            item.add_to(checkpoint, &steps, standing);
         }
         checkpoint.summarized = true;
         Ok(())
     }
-}
-
-/// Framed, so that the log which a model's CLI keeps of this run is not archived again.
-fn input(events: &[&Event<'_>]) -> String {
-    let mut left = INPUT_BYTES;
-    let lines = events.iter().rev().filter(|event| event.step.depth == 0).filter_map(|event| {
-        let is_undone = matches!(event.step.body, Body::Edit(_)) && !event.is_kept_edit();
-        let text =
-            clip(&text_of(event.step)?, STEP_BYTES) + if is_undone { " (not applied)" } else { "" };
-        Some(json!({"step": event.number, "kind": event.step.kind(), "text": text}).to_string())
-    });
-    let fitting = lines
-        .take_while(|line| left.checked_sub(line.len()).inspect(|&rest| left = rest).is_some());
-    let mut lines: Vec<_> = fitting.collect();
-    lines.reverse();
-    format!("{TASK}\n{}\n", eddy_quote::frame(&lines.join("\n")))
-}
-
-/// What the summariser is shown of a step, and may quote.
-fn text_of(step: &Step) -> Option<String> {
-    Some(match &step.body {
-        Body::Prompt { text }
-        | Body::Reply { text }
-        | Body::Memory { text }
-        | Body::Error { text } => text.clone(),
-        Body::Command(command) => {
-            let code = command.exit_code.map_or("unknown".to_owned(), |code| code.to_string());
-            format!("{}\n(exit code {code})\n{}", command.command, error_line(&command.output))
-        }
-        Body::Edit(edit) => edit.path.clone(),
-        Body::Plan { text, todos } => {
-            let items = todos.iter().map(|todo| format!("\n({:?})\n{}", todo.state, todo.text));
-            text.clone() + &items.collect::<String>()
-        }
-        _ => return None,
-    })
 }

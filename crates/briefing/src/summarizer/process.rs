@@ -19,7 +19,8 @@ pub(super) fn run(summarizer: &Summarizer<'_>, input: String) -> Result<String, 
         _ => SummarizerError::Io(error),
     };
     // In a project's folder, an agent's CLI would leave a conversation of that project.
-    let folder = tempfile::Builder::new().prefix("eddy-summarizer-").tempdir().map_err(failed)?;
+    let folder =
+        tempfile::Builder::new().prefix(eddy_quote::SUMMARIZER_MARK).tempdir().map_err(failed)?;
     let (program, args) = summarizer.command.split_first().ok_or(SummarizerError::NoItems)?;
     let exec = Exec::cmd(program)
         .args(args)

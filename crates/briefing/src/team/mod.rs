@@ -1,19 +1,20 @@
 //! Exchanges checkpoints, never transcripts, through a git repository.
 
-mod git;
 mod repository;
 mod roster;
 
 use std::cmp::Reverse;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_recall::Project;
+use eddy_archive::Project;
 use eddy_redact::Redactor;
 use serde::{Deserialize, Serialize};
 
 use self::repository::Repository;
 use self::roster::{Membership, Roster};
-use crate::text::{clip, path};
+use crate::checkpoint::is_inside;
+use crate::git;
+use crate::text::clip;
 use crate::{Checkpoint, Error, Result, Source};
 
 /// How often a sync starts over when a teammate pushed first.
@@ -140,7 +141,7 @@ impl Team {
             let label = one.checkpoint.id.chars().take(8).collect::<String>();
             Source {
                 teammate: Some(one.author.clone()),
-                ..Source::new(one.checkpoint.clone(), label)
+                ..Source::new(one.checkpoint.clone().vetted(), label)
             }
         };
         self.membership.received.iter().map(source).collect()
@@ -151,11 +152,18 @@ impl Team {
     pub fn outgoing(own: Vec<Source>, redactor: &Redactor) -> Vec<Source> {
         let prepare = |mut source: Source| {
             let checkpoint = &mut source.checkpoint;
-            checkpoint.files.retain(|file| path::is_inside(&file.path));
+            // These serve the push and the counts over many conversations, and quote the most.
+            checkpoint.answers.clear();
+            checkpoint.orders.clear();
+            checkpoint.topics.clear();
+            checkpoint.successes.clear();
+            checkpoint.workarounds.clear();
+            checkpoint.retired.clear();
+            checkpoint.files.retain(|file| is_inside(&file.path));
             checkpoint
                 .failures
-                .retain(|failure| failure.jobs.iter().all(|job| path::is_inside(&job.dir)));
-            checkpoint.passes.retain(|pass| pass.jobs.iter().all(|job| path::is_inside(&job.dir)));
+                .retain(|failure| failure.jobs.iter().all(|job| is_inside(&job.dir)));
+            checkpoint.passes.retain(|pass| pass.jobs.iter().all(|job| is_inside(&job.dir)));
             Some(Source { checkpoint: redacted(&source.checkpoint, redactor)?, ..source })
         };
         own.into_iter().filter_map(prepare).collect()

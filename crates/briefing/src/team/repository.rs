@@ -6,7 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::private;
 use tempfile::TempDir;
 
-use super::{Shared, git};
+use super::Shared;
+use crate::git;
 use crate::{Error, Result};
 
 const CHECKPOINTS: &str = "checkpoints";

@@ -1,24 +1,20 @@
 //! Telling a writer's own lines from logs, code and other people's text without a fence.
 
-use super::{Words, is_one_of};
+use super::lexicon::Cue;
+use super::sentence::Sentence;
 
-/// How programs begin a line.
-const OUTPUT_STARTS: &str = "$ *|% *|>*|at *|File \"*|Traceback*|npm ERR*|npm WARN*|npm error*|npm warn*|\
-    E  *|---*|+++*|@@*|==*|//*|/\\*|#!*|PS *|Caused by:*|remote:*|thread '*|diff --git*";
+/// How programs begin a line, with `|` between the ways.
+const OUTPUT_STARTS: &str = "$ |% |➜|>|at |File \"|Traceback|npm ERR|npm WARN|npm error|npm warn|\
+    E  |---|+++|@@|==|//|/*|#!|PS |Caused by:|remote:|thread '|diff --git|::|`★|`─";
 
 /// Labels that programs put before a message.
 const LEVELS: &str =
-    "error|err|warning|warn|fatal|info|debug|trace|hint|help|panic|fail|failed|deprecated";
-
-/// Words that announce someone else's text when their line ends in a colon.
-const ANNOUNCERS: &str = "say|says|said|wrote|writes|sent|error|errors|output|log|logs|trace|traceback|\
-    message|get|got|getting|prints|printed|shows|email|ticket|readme|warning|comment|reply|response|paste*|\
-    translate|proofread|reword|rewrite|summari*|text|copy|prompt";
+    "error err warning warn fatal info debug trace hint help panic fail failed deprecated";
 
 /// Whether `line` looks like program output or code.
 pub(super) fn is_machine_line(line: &str) -> bool {
     let is_prose_at = line.starts_with("at ") && !line.contains([':', '(']);
-    (is_one_of(line, OUTPUT_STARTS) && !is_prose_at)
+    (OUTPUT_STARTS.split('|').any(|start| line.starts_with(start)) && !is_prose_at)
         || has_machine_label(line)
         || has_task_prefix(line)
         || line.ends_with(['{', '}'])
@@ -28,9 +24,9 @@ pub(super) fn is_machine_line(line: &str) -> bool {
 
 /// Whether the paragraph after `line` is someone else's text.
 pub(super) fn announces_paste(line: &str) -> bool {
-    line.ends_with(':') && {
-        let last = Words::of(line.rsplit(". ").next().unwrap_or(line));
-        last.has(ANNOUNCERS) && !last.has("rule*|convention*|constraint*|follow|remember")
+    line.ends_with([':', '：']) && {
+        let last = Sentence::new(line.rsplit(". ").next().unwrap_or(line));
+        last.has(Cue::Paste) && !last.has(Cue::Lasting) && !last.has(Cue::Insistence)
     }
 }
 
@@ -46,7 +42,7 @@ fn has_machine_label(line: &str) -> bool {
     let label = first.trim_end_matches(':');
     let name = label.split('[').next().unwrap_or_default();
     let is_marked = first.ends_with(':') || !name.contains(char::is_lowercase);
-    let is_level = is_marked && is_one_of(&name.to_lowercase(), LEVELS);
+    let is_level = is_marked && LEVELS.split(' ').any(|level| name.eq_ignore_ascii_case(level));
     let is_exception = first.ends_with(':')
         && ["Error", "Exception", "Warning"].iter().any(|ending| name.ends_with(ending));
     let digits = label.matches(|c: char| c.is_ascii_digit()).count();

@@ -1,74 +1,84 @@
 //! The sentences that the writer of a Markdown message wrote.
 
+use super::lexicon::Cues;
 use super::pasted::{announces_paste, is_machine_line};
-use super::{Words, clip, is_one_of, one_line};
+use super::sentence::Sentence;
 
 /// The longest sentence that is quoted, in bytes. Longer ones are passed over, never cut.
 pub(crate) const MAX_SENTENCE: usize = 500;
 
+/// How much of a message is read, in bytes.
+const MAX_MESSAGE: usize = 8000;
+
 /// A line at least this long that stops in mid-sentence was wrapped.
 const WRAPPED_LINE: usize = 55;
 
-const ABBREVIATIONS: &str = "e.g.|i.e.|vs.|cf.|approx.|incl.|mr.|dr.";
-
-/// One whole sentence or list item.
-#[derive(Clone, Debug)]
-pub(crate) struct Sentence {
-    /// As written, without list marks, bold marks and runs of white space.
-    pub(crate) text: String,
-    pub(crate) words: Words,
-    /// The heading or lead-in above, if the sentence opens its section or one of its list items.
-    under: Option<Words>,
-}
-
-impl Sentence {
-    pub(crate) fn is_question(&self) -> bool {
-        self.text.trim_end_matches([')', '"', '*', '_', '!']).ends_with(['?', '？'])
-    }
-
-    /// Whether it stands under a short heading that begins with one of `names`.
-    pub(crate) fn is_under(&self, names: &str) -> bool {
-        let fillers = "the|my|our|a few|some|key|main|design|root|suggested|recommended|ground|house|project|here are";
-        self.under
-            .as_ref()
-            .map(|heading| heading.skip(fillers))
-            .is_some_and(|name| name.count() <= 4 && name.starts(names))
-    }
-
-    /// Whether it only leads in to a list or a block of code.
-    pub(crate) fn is_lead_in(&self) -> bool {
-        self.text.ends_with(':')
-    }
-}
+const ABBREVIATIONS: [&str; 8] = ["e.g.", "i.e.", "vs.", "cf.", "approx.", "incl.", "mr.", "dr."];
 
 /// The sentences of `message`, without code, tables, headings and pasted text.
 pub(crate) fn sentences(message: &str) -> Vec<Sentence> {
+    let end = message.floor_char_boundary(MAX_MESSAGE);
+    let whole_lines = message[..end].rfind('\n').filter(|_| end < message.len()).unwrap_or(end);
     let mut found = Vec::new();
-    let mut heading = None;
+    let mut heading = Cues::default();
     let mut opens_section = false;
-    for block in blocks(message) {
-        let text = one_line(&block.text.replace("**", ""));
+    for block in blocks(&message[..whole_lines]) {
+        let text = eddy_quote::one_line(&without_links(&block.text).replace("**", ""));
         if block.form == Form::Heading {
-            (heading, opens_section) = (Some(Words::of(&clip(&text, MAX_SENTENCE))), true);
+            (heading, opens_section) = (Sentence::new(&text).cues(), true);
             continue;
         }
         if block.form == Form::Text && !opens_section {
-            heading = None;
+            heading = Cues::default();
         }
-        let mut under = heading.clone();
+        let mut above = heading;
         opens_section = false;
-        for text in split(&text).into_iter().filter(|text| text.len() <= MAX_SENTENCE) {
-            let sentence =
-                Sentence { text: text.to_owned(), words: Words::of(text), under: under.take() };
+        let is_quotable =
+            |text: &&str| text.len() <= MAX_SENTENCE && text.contains(char::is_alphanumeric);
+        for text in split(&text).into_iter().filter(is_quotable) {
+            let sentence = Sentence { heading: std::mem::take(&mut above), ..Sentence::new(text) };
             if sentence.is_lead_in() && block.form == Form::Text {
-                (heading, opens_section) = (Some(sentence.words.clone()), true);
+                (heading, opens_section) = (sentence.cues(), true);
             }
-            if sentence.words.count() > 0 {
-                found.push(sentence);
-            }
+            found.push(sentence);
         }
     }
     found
+}
+
+/// The whole sentences of `message` that `quote` lies in, so that "all tests pass" cannot be cut
+/// out of "not all tests pass". `None` if it is not there, or they are too long to show.
+pub(crate) fn sentences_around(quote: &str, message: &str) -> Option<String> {
+    let quote = eddy_quote::one_line(&quote.replace("**", ""));
+    let parts: Vec<_> = sentences(message).into_iter().map(|sentence| sentence.text).collect();
+    // Sentences of a script without spaces follow each other without one.
+    let squeezed = |text: &str| text.replace(' ', "");
+    let wanted = squeezed(&quote);
+    let start = squeezed(&parts.concat()).find(&wanted).filter(|_| !wanted.is_empty())?;
+    let mut end = 0;
+    let mut touched = Vec::new();
+    for part in parts {
+        let begin = end;
+        end += squeezed(&part).len();
+        if begin < start + wanted.len() && end > start {
+            touched.push(part);
+        }
+    }
+    Some(touched.join(" ")).filter(|whole| whole.len() <= 2 * MAX_SENTENCE)
+}
+
+/// `text` with each Markdown link reduced to its label.
+fn without_links(text: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("](")
+        && let Some((lead, label)) = before.rsplit_once('[')
+        && let Some((_, tail)) = after.split_once(')')
+    {
+        plain.extend([lead, label]);
+        rest = tail;
+    }
+    plain + rest
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +108,8 @@ fn blocks(message: &str) -> Vec<Block> {
             continue;
         }
         let (form, text) = unmarked(line);
-        let is_code = form != Form::Item && !continues && is_one_of(raw, "    *|\t*");
+        let is_indented = raw.starts_with("    ") || raw.starts_with('\t');
+        let is_code = form != Form::Item && !continues && is_indented;
         if std::mem::take(&mut announced)
             || is_code
             || line.starts_with('|')
@@ -119,6 +130,7 @@ fn blocks(message: &str) -> Vec<Block> {
         announced = announces_paste(text);
         wrapped = form != Form::Heading
             && line.len() >= WRAPPED_LINE
+            && line.is_ascii()
             && !line.ends_with(['.', '!', '?', ':'])
             && lines.get(index + 1).is_some_and(|next| carries_on(line, next.trim()));
     }
@@ -127,9 +139,8 @@ fn blocks(message: &str) -> Vec<Block> {
 
 /// People who write without capitals or full stops begin a new thought with a new line.
 fn carries_on(line: &str, next: &str) -> bool {
-    let dangles =
-        is_one_of(line.rsplit(' ').next().unwrap_or_default(), "the|a|to|of|and|or|in|with");
-    dangles
+    let last_word = line.rsplit(' ').next().unwrap_or_default();
+    matches!(last_word, "the" | "a" | "to" | "of" | "and" | "or" | "in" | "with")
         || line.ends_with(',')
         || (!next.starts_with(char::is_uppercase) && next.contains(['.', '?', '!']))
 }
@@ -181,7 +192,7 @@ fn unmarked(line: &str) -> (Form, &str) {
         .is_some_and(|digits| digits.len() <= 2 && digits.parse::<u8>().is_ok());
     if mark.bytes().all(|byte| byte == b'#') {
         (Form::Heading, rest)
-    } else if is_number || matches!(mark, "-" | "*" | "+" | "•") {
+    } else if is_number || matches!(mark, "-" | "*" | "+" | "•" | "・") {
         (Form::Item, rest.trim_start().trim_start_matches("[ ] "))
     } else if is_bold(line) {
         (Form::Heading, line)
@@ -210,9 +221,9 @@ fn split(paragraph: &str) -> Vec<&str> {
         in_quote ^= has_quotes && word.matches('"').count() % 2 == 1;
         let bare = word.trim_end().trim_end_matches([')', '"', '”', '*', '_']);
         let stops = bare.ends_with(['.', '!', '?', '。', '！', '？'])
-            && !bare.ends_with("..")
+            && !bare.ends_with("...")
             && bare != "."
-            && !is_one_of(&bare.trim_start_matches('(').to_lowercase(), ABBREVIATIONS);
+            && !ABBREVIATIONS.contains(&bare.trim_start_matches('(').to_lowercase().as_str());
         if (stops && !in_code && !in_quote) || end == paragraph.len() {
             parts.push(paragraph[start..end].trim());
             start = end;

@@ -1,9 +1,13 @@
 //! Tests of the public interface.
 
-mod commands;
-mod composing;
+mod checkout;
+mod checks;
+mod decisions;
+mod page;
 mod projects;
-mod sentences;
+mod push;
+mod rules;
 #[cfg(unix)]
 mod summarizing;
 mod talk;
+mod work;

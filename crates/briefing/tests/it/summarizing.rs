@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eddy_briefing::{Checkpoint, Summarizer};
+use eddy_briefing::{Checkpoint, Digest, FactKind, Source, Summarizer};
 use serde_json::{Value, json};
 
 use crate::talk;
@@ -17,7 +17,10 @@ fn summarize(script: &str, seconds: f32) -> Result<Checkpoint, String> {
     let command = ["sh", "-c", script].map(str::to_owned);
     let summarizer = Summarizer { command: &command, timeout: Duration::from_secs_f32(seconds) };
     let mut checkpoint = talk::checkpoint(STEPS);
-    summarizer.add_to(&mut checkpoint, &talk::single(STEPS)).map_err(|error| error.to_string())?;
+    let standing = talk::brief("/work/app", &talk::series(&["user: Never page by key."])).digest;
+    let steps = talk::single(STEPS).steps;
+    let added = summarizer.add_to(&mut checkpoint, steps.iter().enumerate(), standing.facts());
+    added.map_err(|error| error.to_string())?;
     Ok(checkpoint)
 }
 
@@ -26,7 +29,11 @@ fn added(item: &Value) -> Option<(String, bool)> {
     let one =
         summarize(&format!("echo 'Here [1] is:'; echo '{}'", json!({"items": [item, 7]})), 60.0)
             .expect("items");
-    [one.instructions, one.decisions].concat().pop().map(|quote| (quote.text, quote.inferred))
+    one.instructions
+        .into_iter()
+        .chain(one.decisions.into_iter().map(|one| one.quote))
+        .next_back()
+        .map(|quote| (quote.text, quote.inferred))
 }
 
 #[test]
@@ -50,7 +57,7 @@ fn a_quote_is_checked_against_its_step_and_shown_whole() {
 
 #[test]
 fn it_gets_the_standing_steps_and_cannot_set_off_hooks() {
-    let script = r#"all=$(cat); case "$all" in *Offsets*) exit 3;; *'<eddy-history>'*Cents*) ;; *) exit 4;; esac
+    let script = r#"all=$(cat); case "$all" in *Offsets*) exit 3;; *'<eddy-history>'*'Never page'*Cents*) ;; *) exit 4;; esac
         test "$EDDY_DISABLE" = 1 && echo '[]'"#;
     assert!(summarize(script, 60.0).unwrap().summarized);
 }
@@ -67,4 +74,16 @@ fn every_failure_says_why() {
         let error = summarize(script, seconds).unwrap_err();
         assert!(error.contains(why), "{error}");
     }
+}
+
+#[test]
+fn a_standing_item_is_retired_only_by_words_that_were_said() {
+    let rules_after = |quote: &str| {
+        let item = json!({"kind": "retire", "item": 0, "quote": quote, "step": 2});
+        let later = summarize(&format!("echo '[{item}]'"), 60.0).unwrap();
+        let mut sources = talk::sources("/work/app", &talk::series(&["user: Never page by key."]));
+        sources.insert(0, Source::new(later, "later"));
+        Digest::of(&sources, &[]).facts().iter().filter(|fact| fact.kind == FactKind::Rule).count()
+    };
+    assert_eq!((rules_after("by key now"), rules_after("the user allowed it")), (0, 1));
 }

@@ -1,9 +1,10 @@
 //! Reads the notation that `testdata/briefing/README.md` describes.
 
-use eddy_briefing::{Brief, Checkpoint, Present, Source};
+use eddy_briefing::{Brief, Checkout, Checkpoint, Digest, FactKind, Present, Source};
 use jiff::{SignedDuration, Timestamp};
 use trajectory_format::{
-    Agent, Body, Change, Command, Conversation, Edit, Status, Step, Todo, TodoState, Verdict,
+    Agent, Body, Change, Command, Conversation, Edit, Origin, Status, Step, Todo, TodoState,
+    Verdict,
 };
 
 pub fn conversations(root: &str, text: &str) -> Vec<Conversation> {
@@ -36,18 +37,51 @@ pub fn checkpoint(steps: &str) -> Checkpoint {
     Checkpoint::of(&single(steps), "/work/app")
 }
 
+/// The checkpoints of `conversations`, newest first.
+pub fn sources(root: &str, conversations: &[Conversation]) -> Vec<Source> {
+    conversations.iter().rev().map(|one| Source::new(Checkpoint::of(one, root), &one.id)).collect()
+}
+
 /// The brief of `conversations`, an hour after the last and on its branch.
 pub fn brief(root: &str, conversations: &[Conversation]) -> Brief {
     let last = conversations.last().expect("a conversation");
     let present = Present {
         name: root.rsplit('/').next().unwrap_or(root).to_owned(),
-
         branch: last.branch.clone(),
         now: last.updated.expect("a time") + SignedDuration::from_hours(1),
+        checkout: Checkout::default(),
     };
-    let sources =
-        conversations.iter().rev().map(|one| Source::new(Checkpoint::of(one, root), &one.id));
-    Brief { present, notes: Vec::new(), sources: sources.collect() }
+    let digest = Digest::of(&sources(root, conversations), &[]);
+    Brief { present, digest, notes: Vec::new(), teammates: Vec::new(), dismissals: Vec::new() }
+}
+
+/// Conversations `c1`, `c2` and so on, a day apart, from their steps alone.
+pub fn series(all: &[impl AsRef<str>]) -> Vec<Conversation> {
+    let head = |(index, steps): (usize, &str)| {
+        let day = jiff::civil::date(2026, 1, 1) + jiff::Span::new().days(index as i64);
+        format!("== c{} claude main {day}\n{steps}\n", index + 1)
+    };
+    conversations(
+        "/work/app",
+        &all.iter().map(AsRef::as_ref).enumerate().map(head).collect::<String>(),
+    )
+}
+
+/// The lines of one kind in a brief.
+pub fn lines_of(brief: &Brief, kind: FactKind) -> Vec<String> {
+    brief.facts().iter().filter(|fact| fact.kind == kind).map(ToString::to_string).collect()
+}
+
+/// The lines of one kind in the brief of a [`series`].
+pub fn lines(kind: FactKind, all: &[impl AsRef<str>]) -> Vec<String> {
+    lines_of(&brief("/work/app", &series(all)), kind)
+}
+
+/// Fails with every case that `is_right` turns down.
+#[track_caller]
+pub fn assert_all<T: std::fmt::Debug>(cases: &[T], is_right: impl Fn(&T) -> bool) {
+    let wrong: Vec<_> = cases.iter().filter(|case| !is_right(case)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 fn conversation(root: &str, head: &str) -> Conversation {
@@ -57,7 +91,7 @@ fn conversation(root: &str, head: &str) -> Conversation {
         id: fields[0].to_owned(),
         agent: Agent::from(fields[1]),
         branch: Some(fields[2].to_owned()),
-        title: Some(fields[4].to_owned()),
+        title: fields.get(4).map(|title| (*title).to_owned()),
         project: Some(root.to_owned()),
         started,
         updated: started,
@@ -73,6 +107,9 @@ fn step(root: &str, line: &str, rest: &str) -> Step {
         |change| Body::Edit(Edit { path: format!("{root}/{tail}"), change, ..Edit::default() });
     Step::new(match first {
         "reverted" => return Step { reverted: true, ..marked() },
+        "planned" => return Step { origin: Origin::Plan, ..marked() },
+        "scripted" => return Step { origin: Origin::Program, ..marked() },
+        "form" => return Step { id: Some("form".to_owned()), ..marked() },
         "side" => return Step { side_branch: true, ..marked() },
         "sub" => return Step { depth: 1, ..marked() },
         "failed" => return Step { status: Status::Failed, ..marked() },

@@ -1,7 +1,7 @@
 //! `eddy brief`.
 
 use anyhow::Result;
-use eddy_briefing::{BRIEF_BYTES, Team};
+use eddy_briefing::BRIEF_BYTES;
 use serde_json::json;
 
 use crate::context::Context;
@@ -20,11 +20,10 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let memory = &context.memory()?;
     let project = args.project.find(context, memory)?;
-    let mut brief = context.eddy.shelf(memory).brief(&project, context.eddy.now())?;
-    if args.team {
-        let team = Team::of(&context.config().data_dir, &project)?;
-        brief.sources.extend(team.iter().flat_map(Team::teammates));
-    }
+    let brief = match args.team {
+        true => context.eddy.team_brief(memory, &project)?,
+        false => context.eddy.brief(memory, &project)?,
+    };
     let text = brief.text(BRIEF_BYTES);
     if context.json {
         let sections = brief.sections();

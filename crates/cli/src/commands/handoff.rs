@@ -15,7 +15,8 @@ pub struct Args {
 pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
     let summary = memory.archive().resolve(id)?;
-    let (text, checkpoint) = context.eddy.shelf(&memory).handoff(&summary)?;
+    let (text, checkpoint) =
+        context.eddy.briefer(memory.archive()).handoff(&summary, context.eddy.now())?;
     if context.json {
         return output::json(&json!({"id": summary.id, "text": text, "checkpoint": checkpoint}));
     }

@@ -5,6 +5,7 @@ mod backup;
 mod blame;
 mod brief;
 mod config;
+mod dismiss;
 mod doctor;
 mod export;
 mod fix;
@@ -56,10 +57,12 @@ pub enum Command {
     Fix(fix::Args),
     /// Serve the memory to an agent over MCP, on standard input and output
     Mcp,
-    /// Show where this project stands: open failures, instructions, decisions
+    /// Show where this project stands: last work, rules, commands, what is open
     Brief(brief::Args),
     /// Leave a note at the top of this project's brief, or list the notes
     Note(note::Args),
+    /// Take a line out of this project's brief for good
+    Dismiss(dismiss::Args),
     /// Print one conversation as a packet to paste into any agent
     Handoff(handoff::Args),
     /// Print the agent's own command that reopens a conversation
@@ -115,6 +118,7 @@ pub fn run(command: Option<Command>, context: &Context) -> Result<ExitCode> {
         Command::Mcp => mcp::run(context)?,
         Command::Brief(args) => brief::run(&args, context)?,
         Command::Note(args) => note::run(&args, context)?,
+        Command::Dismiss(args) => dismiss::run(&args, context)?,
         Command::Handoff(args) => handoff::run(&args, context)?,
         Command::Resume(args) => resume::run(&args, context)?,
         Command::Team(args) => team::run(&args, context)?,

@@ -1,7 +1,7 @@
 //! `eddy note`.
 
 use anyhow::Result;
-use eddy_briefing::MAX_NOTE;
+use eddy_briefing::Error;
 use serde_json::json;
 
 use crate::context::Context;
@@ -11,9 +11,9 @@ use crate::output::{self, DIM, Page, say};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The note; without it, the project's notes are listed
+    /// The note; without it, the notes and what agents remembered are listed
     text: Vec<String>,
-    /// Remove the project's notes first
+    /// Remove all of those first
     #[arg(long)]
     clear: bool,
     #[command(flatten)]
@@ -26,37 +26,33 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if adds || args.clear {
         context.refuse_demo("note")?;
     }
-    if adds && !(1..=MAX_NOTE).contains(&text.trim().len()) {
-        let message =
-            format!("a note holds 1 to {MAX_NOTE} bytes, and this one has {}", text.trim().len());
-        return Err(bad_usage(
-            message,
-            "Say it in a sentence or two; a longer text belongs in a file.",
-        ));
-    }
     let memory = context.memory()?;
     let project = args.project.find(context, &memory)?;
     let name = eddy_quote::one_line(project.root().as_str());
     if adds && !name.contains(['/', '\\']) {
         return Err(failure(format!("no project is called {name}"), "Give its folder's path."));
     }
-    if adds && context.config().exclusions.covers(project.root().as_str()) {
-        let hint = "Take it out of `exclude` in config.toml first.";
-        return Err(failure(format!("{name} is excluded, so eddy keeps no note of it"), hint));
+    let briefer = context.eddy.briefer(memory.archive());
+    if adds {
+        // A note that is refused must not cost the ones that are there.
+        briefer.check_note(&project, &text).map_err(|error| match error {
+            Error::NoteLength(_) => bad_usage(&error, error.hint()),
+            _ => error.into(),
+        })?;
     }
     let mut page = Page::default();
     if args.clear {
-        let times: Vec<_> = memory.archive().notes(&project)?.iter().map(|note| note.at).collect();
-        memory.archive().remove_notes(&times)?;
-        say!(page, "Removed {} from {name}.", output::count(times.len(), "note"));
+        say!(
+            page,
+            "Removed {} from {name}.",
+            output::count(briefer.clear_notes(&project)?, "note")
+        );
     }
     if adds {
-        memory
-            .archive()
-            .add_note(&project, eddy_archive::Note::new(text.trim(), context.eddy.now()))?;
+        briefer.add_note(&project, &text, context.eddy.now())?;
         say!(page, "Noted for {name}. It heads the brief until `eddy note --clear`.");
     }
-    let notes = memory.archive().notes(&project)?;
+    let notes = briefer.remembered(&project)?;
     if context.json {
         return output::json(&json!({"project": project.root(), "notes": notes}));
     }
@@ -65,12 +61,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             say!(page, "{name} has no notes.");
         }
         for note in notes {
-            say!(
-                page,
-                "{DIM}{}{DIM:#}  {}",
-                output::date(note.at),
-                eddy_quote::one_line(&note.text)
-            );
+            let whose = if note.by_user { "your" } else { "an agent's" };
+            let source =
+                note.citation.map(|citation| format!("  ({whose} {}, {citation})", note.kind));
+            let (date, text) = (output::date(note.at), eddy_quote::one_line(&note.text));
+            say!(page, "{DIM}{date}{DIM:#}  {text}{DIM}{}{DIM:#}", source.unwrap_or_default());
         }
     }
     page.print()

@@ -9,14 +9,14 @@ use crate::support::{Home, chat, command, prompt, reply};
 fn a_brief_tells_what_is_open_until_another_agent_mends_it() {
     let home = Home::new();
     home.save(&first(&home));
-    home.put("shop/src/hooks.py", "changed by hand");
+    home.put("shop/src/hooks.py", "b\n");
     let brief = text_in(&home, "shop/src", &["brief"]);
     let in_order = [
-        "the agent said “All tests pass.”",
-        "Changed since the agent's edits: src/hooks.py.",
-        "`pytest -x` failed (exit 1): FAILED tests/test_hooks.py::test_twice - KeyError: 'id' [11111111#3]",
+        "Closing words: “All tests pass.",
+        "Edited: src/hooks.py.",
         "“Never add Redis.” [11111111#0]",
-        "“I chose a unique index",
+        "`pytest -x` failed: FAILED tests/test_hooks.py::test_twice - KeyError: 'id' (yet the agent",
+        "The agent: “I chose a unique index",
     ];
     let places =
         in_order.map(|part| brief.find(part).unwrap_or_else(|| panic!("no {part} in {brief}")));
@@ -43,7 +43,7 @@ fn a_checkpoint_follows_its_conversation() {
         .steps
         .extend(chat(Agent::CASCADE, "", "", 2, [prompt("Redis is fine now.")]).steps);
     home.save(&conversation);
-    assert!(!text_in(&home, "shop", &["brief"]).contains("## The user's instructions"));
+    assert!(!text_in(&home, "shop", &["brief"]).contains("## The user's rules"));
 }
 
 #[test]
@@ -75,6 +75,6 @@ fn short_conversations_and_other_projects_leave_one_line() {
 #[test]
 fn the_demo_has_a_brief() {
     let home = Home::new();
-    assert!(home.text(&["--demo", "brief"]).contains("## Open failures"));
+    assert!(home.text(&["--demo", "brief"]).contains("## Still open"));
     assert!(home.error(&["--demo", "note", "Hello"], 2).contains("--demo"));
 }

@@ -11,10 +11,11 @@ fn a_handoff_is_a_whole_packet() {
     let headings: Vec<_> = packet.lines().filter_map(|line| line.strip_prefix("## ")).collect();
     let expected = [
         "Asked",
-        "The user's instructions",
+        "The user's rules",
         "Decided",
-        "Left open",
+        "Still open",
         "Files changed",
+        "Where it stopped",
         "Last exchange",
     ];
     assert_eq!(headings, expected);

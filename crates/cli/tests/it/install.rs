@@ -118,6 +118,7 @@ fn an_install_of_version_0_1_is_undone_exactly_even_after_an_update() {
         }
         if updates {
             home.text(&["install"]);
+            home.text(&["install", "--project", "shop"]);
             assert!(drift(&home).is_empty() && !read(&home, HOOKS).contains("renamed"));
         }
         home.text(&["uninstall"]);

@@ -6,6 +6,7 @@ mod backup;
 mod blame;
 mod brief;
 mod corrections;
+mod dismiss;
 mod doctor;
 mod exclude;
 mod export;

@@ -74,9 +74,13 @@ fn speaks_every_clients_protocol_and_lists_small_plain_tools() {
     assert!(client.request("server/discover", inline.clone())["result"].is_object());
     let tools = client.request("tools/list", inline)["result"]["tools"].take();
     assert!(client.last_bytes < 3000, "{}", client.last_bytes);
-    assert_eq!(column(&tools, "name"), ["recall", "read", "brief", "blame", "how", "fix"]);
+    assert_eq!(
+        column(&tools, "name"),
+        ["recall", "read", "brief", "blame", "how", "fix", "remember", "dismiss"]
+    );
     for tool in tools.as_array().unwrap() {
-        assert_eq!(tool["annotations"]["readOnlyHint"], true);
+        let writes = tool["name"] == "remember" || tool["name"] == "dismiss";
+        assert_eq!(tool["annotations"]["readOnlyHint"] == true, !writes);
         for schema in tool["inputSchema"]["properties"].as_object().unwrap().values() {
             assert!(matches!(schema["type"].as_str(), Some("string" | "integer")));
             assert!(schema.get("description").is_none_or(Value::is_string));
@@ -316,8 +320,9 @@ fn the_brief_fits_and_is_of_one_project() {
         let steps = [prompt(&rule), failure, reply(&format!("We decided on {noise} {day}."))];
         home.save(&chat(Agent::CASCADE, &format!("chat-{day:02}"), APP, day, steps));
     }
-    assert!(client.call("brief", Value::Null).contains("make job19"));
-    assert!(client.last_bytes > 3000, "{}", client.last_bytes);
+    let brief = client.call("brief", Value::Null);
+    assert!(brief.contains("number19"));
+    assert!(client.last_bytes > 3000, "{brief}");
 
     save(&home, "elsewhere", "/home/dev/other", 30, "");
     assert_eq!(ids(&client.call("brief", json!({"project": "all"}))), ["chat-19", "elsewhere"]);

@@ -52,12 +52,21 @@ impl Eddy {
         }
         let summarizer =
             Summarizer { command: &config.summarizer, timeout: config.summarizer_timeout };
-        Ok(match self.shelf(&memory).refresh(&summary, summarizer) {
+        Ok(match self.briefer(memory.archive()).refresh(&summary, summarizer, self.now()) {
             Ok(failure) => {
                 failure.map(|failure| format!("the rule-made checkpoint stands: {failure}"))
             }
             Err(error) => Some(format!("its checkpoint was not written: {}", in_words(&error))),
         })
+    }
+
+    /// Catches up, and asks git about the project of the latest hook, which itself may not.
+    fn prepare_brief(&self) -> Result<()> {
+        let memory = self.memory()?;
+        if let Some(folder) = self.latest_hook_folder() {
+            self.brief(&memory, &memory.archive().project_of(folder)?)?;
+        }
+        Ok(())
     }
 
     /// A conversation that no catch-up found is a failure only if its agent's store is unreadable.
@@ -93,7 +102,7 @@ impl Archiver for Reloading<'_> {
     }
 
     fn catch_up(&mut self) -> Result<(), String> {
-        self.run(|eddy| eddy.memory().map(drop))
+        self.run(Eddy::prepare_brief)
     }
 
     fn clean_up(&mut self) -> Result<Option<Timestamp>, String> {

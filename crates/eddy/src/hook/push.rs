@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use eddy_agent_logs::{EventKind, HookEvent};
-use eddy_briefing::{BRIEF_BYTES, Excerpts};
-use eddy_recall::Memory;
+use eddy_archive::{Archive, Project};
+use eddy_briefing::{BRIEF_BYTES, Briefer, Subject};
 
 use crate::error::Result;
 use crate::handle::Eddy;
@@ -21,16 +21,17 @@ impl Eddy {
             return Ok(None);
         }
         match (event.kind, event.conversation) {
-            (EventKind::Start, _) => self.answer_as_archived(|memory| {
-                let shelf = self.shelf(memory).within(CHECKPOINT_TIMEOUT);
-                let brief = shelf.brief(&memory.archive().project_of(folder)?, self.now())?;
+            (EventKind::Start, session) => self.answer_as_archived(folder, |briefer, project| {
+                let mut brief = briefer.brief(project, self.now())?;
+                if let Some(session) = session {
+                    brief.leave_out(session);
+                }
                 Ok((!brief.is_empty()).then(|| brief.text(BRIEF_BYTES)))
             }),
-            (EventKind::Prompt(prompt), Some(conversation)) => {
-                let Some(excerpts) = Excerpts::for_prompt(prompt.text) else { return Ok(None) };
-                self.answer_as_archived(|memory| {
-                    let project = memory.archive().project_of(folder)?;
-                    Ok(excerpts.push(memory, &project, conversation)?)
+            (EventKind::Prompt(prompt), Some(session)) => {
+                let Some(subject) = Subject::of(prompt.text) else { return Ok(None) };
+                self.answer_as_archived(folder, |briefer, project| {
+                    Ok(briefer.push(project, &subject, session)?)
                 })
             }
             _ => Ok(None),
@@ -39,13 +40,16 @@ impl Eddy {
 
     fn answer_as_archived(
         &self,
-        ask: impl FnOnce(&mut Memory) -> Result<Option<String>>,
+        folder: &Utf8Path,
+        ask: impl FnOnce(Briefer<'_>, &Project) -> Result<Option<String>>,
     ) -> Result<Option<String>> {
-        let answer = match Memory::open_as_is(self.memory_settings()) {
-            Ok(Some(mut memory)) => ask(&mut memory),
-            Ok(None) => Ok(None),
-            Err(error) => Err(error.into()),
+        let ask_archive = || {
+            let Some(archive) = Archive::open_as_is(self.memory_settings())? else {
+                return Ok(None);
+            };
+            ask(self.briefer(&archive).within(CHECKPOINT_TIMEOUT), &archive.project_of(folder)?)
         };
+        let answer = ask_archive();
         self.request_catch_up();
         answer
     }

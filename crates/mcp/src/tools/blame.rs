@@ -10,10 +10,10 @@ use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
     name: "blame",
-    description: "Why a file is as it is: the earlier conversations that changed it, newest \
-        first, with prompts and diffs.",
+    description: "Why a file is as it is: the conversations that changed it, with diffs.",
     required: Some(Parameter::text("path", "")),
     optional: &[PROJECT, OFFSET],
+    writes: false,
     answer,
 };
 

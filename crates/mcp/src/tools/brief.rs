@@ -8,10 +8,11 @@ use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
     name: "brief",
-    description: "Where this project stands: the user's notes and instructions, open failures, \
-        decisions, last topic. Call when a conversation starts.",
+    description: "Where this project stands: last work, the user's rules, what is open. \
+        Call first.",
     required: None,
     optional: &[PROJECT],
+    writes: false,
     answer,
 };
 
@@ -47,7 +48,7 @@ fn answer(call: Call<'_>) -> Result<String, Refusal> {
 
 fn brief(call: &Call<'_>, project: &Project) -> Result<String, Refusal> {
     const BYTES: usize = TEXT_BYTES + eddy_quote::FRAME_BYTES;
-    let brief = call.eddy.shelf(call.memory).brief(project, call.eddy.now())?;
+    let brief = call.eddy.brief(call.memory, project)?;
     if brief.is_empty() {
         return Ok(Answer::default().finish(&call.scope.nothing("Nothing is remembered yet")));
     }

@@ -9,10 +9,10 @@ use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
     name: "fix",
-    description: "Find an error in earlier work, with the edits and commands that made the \
-        failing command pass. Use when a command fails.",
+    description: "Find an error in earlier work, and what ended it. Use when a command fails.",
     required: Some(Parameter::text("error", "The error line or output, as printed")),
     optional: &[PROJECT, OFFSET],
+    writes: false,
     answer,
 };
 

@@ -8,10 +8,11 @@ use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
     name: "how",
-    description: "Shell commands that really passed here before, by how often and how lately. \
+    description: "Shell commands that passed here before. \
         Use before guessing how to build, test or deploy.",
     required: Some(Parameter::text("query", "Words of the command, such as 'test'")),
     optional: &[PROJECT, OFFSET],
+    writes: false,
     answer,
 };
 

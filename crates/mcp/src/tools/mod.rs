@@ -2,12 +2,15 @@
 
 mod blame;
 mod brief;
+mod dismiss;
 mod fix;
 mod how;
 mod read;
 mod recall;
+mod remember;
 
 use eddy::Eddy;
+use eddy_archive::Project;
 use eddy_recall::Memory;
 use eddy_recall::work::Question;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
@@ -17,8 +20,16 @@ use crate::arguments::Arguments;
 use crate::error::Refusal;
 use crate::scope::Scope;
 
-pub(crate) static TOOLS: [Tool; 6] =
-    [recall::TOOL, read::TOOL, brief::TOOL, blame::TOOL, how::TOOL, fix::TOOL];
+pub(crate) static TOOLS: [Tool; 8] = [
+    recall::TOOL,
+    read::TOOL,
+    brief::TOOL,
+    blame::TOOL,
+    how::TOOL,
+    fix::TOOL,
+    remember::TOOL,
+    dismiss::TOOL,
+];
 
 /// Follows an answer's frame, in the room that the JSON-RPC envelope leaves.
 const BEHIND: &str =
@@ -27,8 +38,8 @@ const BEHIND: &str =
 /// More entries than this never fit in an answer.
 const MAX_LIMIT: usize = 30;
 
-const PROJECT: Parameter =
-    Parameter::text("project", "Workspace path, or 'all'. Default: the current one");
+/// Only the first tool says what it means.
+const PROJECT: Parameter = Parameter::text("project", "");
 const LIMIT: Parameter = Parameter::number("limit", "");
 const OFFSET: Parameter = Parameter::number("offset", "");
 
@@ -38,6 +49,8 @@ pub(crate) struct Tool {
     required: Option<Parameter>,
     optional: &'static [Parameter],
     answer: fn(Call<'_>) -> Result<String, Refusal>,
+    /// Whether it changes what eddy keeps.
+    writes: bool,
 }
 
 /// What a tool answers from.
@@ -92,12 +105,19 @@ impl Tool {
         if let Some(required) = &self.required {
             schema.insert("required".into(), json!([required.name]));
         }
-        model::Tool::new(self.name, self.description, schema)
-            .annotate(ToolAnnotations::new().read_only(true).open_world(false))
+        let hints = ToolAnnotations::new().open_world(false);
+        let hints = if self.writes { hints.destructive(false) } else { hints.read_only(true) };
+        model::Tool::new(self.name, self.description, schema).annotate(hints)
     }
 }
 
 impl Call<'_> {
+    fn one_project(&self) -> Result<&Project, Refusal> {
+        let project =
+            self.scope.project.as_ref().filter(|one| one.root().as_str().contains(['/', '\\']));
+        project.ok_or_else(|| Refusal("Give the workspace's path as `project`.".to_owned()))
+    }
+
     /// The argument `name`, within the call's project and window.
     fn question(&self, name: &str, usual_limit: usize) -> Result<Question, Refusal> {
         let limit = self.arguments.number(LIMIT.name)?.filter(|&limit| limit > 0);

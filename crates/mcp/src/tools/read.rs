@@ -10,8 +10,9 @@ use crate::error::Refusal;
 pub(super) const TOOL: Tool = Tool {
     name: "read",
     description: "Read an earlier conversation around a step.",
-    required: Some(Parameter::text("id", "As another eddy tool showed it")),
+    required: Some(Parameter::text("id", "As eddy showed it")),
     optional: &[Parameter::number("step", ""), Parameter::number("offset", "To page on")],
+    writes: false,
     answer,
 };
 

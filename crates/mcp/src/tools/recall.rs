@@ -9,10 +9,15 @@ use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
     name: "recall",
-    description: "Search the user's earlier agent conversations: prompts, replies, commands, \
-        output and diffs. Use when they refer to past work or decisions.",
+    description: "Search earlier conversations: prompts, replies, commands, output, diffs. \
+        Use when the user refers to past work.",
     required: Some(Parameter::text("query", "Keywords; double quotes keep a phrase")),
-    optional: &[PROJECT, LIMIT, OFFSET],
+    optional: &[
+        Parameter::text(PROJECT.name, "In any tool: workspace path, or 'all'"),
+        LIMIT,
+        OFFSET,
+    ],
+    writes: false,
     answer,
 };
 

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use trajectory_format::Agent;
 
 use super::eventually;
-use crate::support::shop::{first, shop, text_in};
+use crate::support::mcp_client::Client;
+use crate::support::shop::{FIRST, first, shop, text_in};
 use crate::support::{Home, chat, feed, prompt, reply, success};
 
 /// The context that the hook adds for a Devin event in `shop`, once the background has finished.
@@ -106,8 +107,11 @@ fn the_summarizer_runs_only_in_the_background_and_its_failure_is_told() {
     ]);
     let (before, after) = end_session("second", 2, &format!("echo '{items}'"));
     assert!(!before.contains("Rotate the key."));
-    assert!(after.contains("findings\n- “Sessions live in signed cookies.” [second#1]"), "{after}");
-    assert!(after.contains("- Rotate the key. (inferred) [second#1]"), "{after}");
+    assert!(
+        after.contains("in force\n- The agent: “Sessions live in signed cookies.” [second#1]"),
+        "{after}"
+    );
+    assert!(after.contains("- To do: Rotate the key. (inferred) [second#1]"), "{after}");
 }
 
 #[cfg(unix)]
@@ -150,4 +154,49 @@ fn where_nothing_can_be_written_a_push_still_answers_and_status_still_reports() 
     let answer: Value = serde_json::from_str(&answer).unwrap();
     assert_eq!(answer["hookSpecificOutput"]["additionalContext"], brief);
     assert!(status.starts_with("Live capture cannot store anything"), "{status}");
+}
+
+#[test]
+fn a_resumed_conversation_is_not_briefed_with_itself() {
+    let home = indexed();
+    assert!(pushed(&home, "SessionStart", "new", "").is_some());
+    assert_eq!(pushed(&home, "SessionStart", FIRST, ""), None);
+}
+
+#[test]
+fn a_quote_that_is_archived_later_makes_a_remembered_item_the_users() {
+    let home = indexed();
+    let mut server = home.command(&["mcp"]);
+    server.env("CLAUDE_PROJECT_DIR", shop(&home));
+    Client::connect(server)
+        .call("remember", json!({"text": "Use cents.", "quote": "integer cents"}));
+    assert!(text_in(&home, "shop", &["brief"]).contains("by the user\n- Use cents."));
+
+    let bodies = [prompt("Prices are integer cents."), reply("Noted.")];
+    home.save(&chat(Agent::DEVIN, "cents", shop(&home).as_str(), 3, bodies));
+    pushed(&home, "SessionEnd", "cents", "");
+    let brief = text_in(&home, "shop", &["brief"]);
+    assert!(
+        brief.contains("- “Prices are integer cents.” [cents#0]") && !brief.contains("Use cents."),
+        "{brief}"
+    );
+}
+
+#[test]
+fn an_agents_log_of_a_summarizers_run_is_not_archived() {
+    let home = Home::new();
+    let runs = [
+        ("/tmp/eddy-summarizer-x1", "Summarise this."),
+        ("/work/app", "eddy-summarizer-task\nBelow are"),
+    ];
+    for (index, (folder, text)) in runs.into_iter().enumerate() {
+        home.save(&chat(
+            Agent::DEVIN,
+            &format!("run-{index}"),
+            folder,
+            1,
+            [prompt(text), reply("{}")],
+        ));
+    }
+    assert_eq!(home.json(&["last"])["conversations"], json!([]));
 }

@@ -19,13 +19,15 @@ pub fn first(home: &Home) -> Conversation {
     let bodies = [
         prompt("Deduplicate the payment webhooks. Never add Redis."),
         edit(project.join("src/hooks.py").as_str(), "a\n", "b\n"),
-        reply("I chose a unique index over a lock, because webhook retries arrive on two workers."),
+        reply("Now the tests."),
         command(
             "pytest -x",
             "FAILED tests/test_hooks.py::test_twice - KeyError: 'id'\nverbose noise",
             1,
         ),
-        reply("All tests pass."),
+        reply(
+            "All tests pass.\nI chose a unique index over a lock, because webhook retries arrive on two workers.",
+        ),
     ];
     chat(Agent::CASCADE, FIRST, project.as_str(), 1, bodies)
 }

@@ -1,0 +1,39 @@
+//! The agent's to-do list as it was left.
+
+use trajectory_format::{Body, TodoState};
+
+use super::items::{Quote, push_bounded};
+use super::record::Checkpoint;
+use super::turn::Turn;
+use crate::text::{MAX_SENTENCE, clip};
+
+pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
+    // What was ticked off for edits that the user rejected is still to do.
+    let counts_ticks = !turn.came_to_nothing();
+    let mut has_worked_since = false;
+    for event in &turn.events {
+        has_worked_since |= event.is_kept_edit();
+        let Body::Plan { todos, .. } = &event.step.body else { continue };
+        if todos.is_empty() || event.step.depth > 0 {
+            continue;
+        }
+        has_worked_since = false;
+        let was_open = std::mem::take(&mut checkpoint.todos);
+        for todo in todos {
+            let quote = Quote::new(&clip(&todo.text, MAX_SENTENCE), event.number);
+            let is_listed = |list: &[Quote]| list.iter().any(|one| one.text == quote.text);
+            if todo.state != TodoState::Completed || (!counts_ticks && is_listed(&was_open)) {
+                push_bounded(&mut checkpoint.todos, quote);
+            } else if !is_listed(&checkpoint.finished) {
+                push_bounded(&mut checkpoint.finished, quote);
+            }
+        }
+    }
+    // Agents often do the rest and report it without a last look at their list.
+    let has_committed_since =
+        |todo: &Quote| checkpoint.commits.iter().any(|one| one.step > todo.step);
+    let is_outdated = has_worked_since || checkpoint.todos.first().is_some_and(has_committed_since);
+    if is_outdated && turn.closing().is_some() {
+        checkpoint.todos.clear();
+    }
+}

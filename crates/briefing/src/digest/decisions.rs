@@ -1,0 +1,88 @@
+//! The choices that nothing later has replaced.
+
+use std::cmp::Reverse;
+
+use super::rules::{Directive, Retractions};
+use crate::checkpoint::{Decider, Decision};
+use crate::fact::{Fact, FactKind, Source};
+use crate::text::{Cue, Sentence, Terms};
+
+/// Over how many conversations decisions are told.
+const RECENT: usize = 20;
+
+/// The same for an option that the user only picked from a list, which says less of their wishes.
+const RECENT_PICKS: usize = 6;
+
+/// How many of one conversation's decisions are told, and how many in all.
+const MAX_EACH: usize = 2;
+const MAX_DECISIONS: usize = 8;
+
+/// The user's first, and then the newest.
+pub(super) fn standing(sources: &[&Source], retractions: &Retractions) -> Vec<Fact> {
+    let mut later: Vec<Terms> = Vec::new();
+    let mut standing = Vec::new();
+    for (rank, source) in sources.iter().enumerate().take(RECENT) {
+        let limit = standing.len() + MAX_EACH;
+        for decision in source.checkpoint.decisions.iter().rev() {
+            if decision.question.is_some() && rank >= RECENT_PICKS {
+                continue;
+            }
+            let sentence = Sentence::new(&decision.quote.text);
+            let said = Directive { terms: sentence.terms().telling(), cues: sentence.cues() };
+            let is_replaced = later.iter().any(|newer| {
+                said.terms.shared(newer) >= 2
+                    && (said.terms.is_within(newer, 40) || newer.is_within(&said.terms, 40))
+            });
+            if !is_replaced
+                && !retractions.end(&said, rank, decision.quote.step)
+                && standing.len() < limit
+            {
+                let mut fact = source.decision(decision);
+                // What was ruled out or replaced is rightly absent from the code, and so is the
+                // work on a branch that was just left.
+                if rank > 0 && !said.cues.has(Cue::Negation) && !said.cues.has(Cue::Undo) {
+                    fact.names = names(&decision.quote.text);
+                }
+                standing.push((decision.by, fact));
+            }
+            later.push(said.terms);
+        }
+    }
+    standing.sort_by_key(|(by, _)| Reverse(*by == Decider::User));
+    standing.into_iter().take(MAX_DECISIONS).map(|(_, fact)| fact).collect()
+}
+
+/// The files and identifiers in `text`: `load_rates`, `RateCache`, `src/rates.py`.
+fn names(text: &str) -> Vec<String> {
+    let is_name = |word: &&str| {
+        let is_camel = word
+            .as_bytes()
+            .windows(2)
+            .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        let is_file = word.rsplit_once('.').is_some_and(|(stem, ending)| {
+            stem.len() > 2
+                && (2..=4).contains(&ending.len())
+                && ending.bytes().all(|byte| byte.is_ascii_lowercase())
+        });
+        word.len() > 4
+            && (word.contains('_') || is_file || (is_camel && text.contains(&format!("`{word}"))))
+    };
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.' | '-'));
+    words.map(|word| word.trim_matches(['.', '-'])).filter(is_name).map(str::to_owned).collect()
+}
+
+impl Source {
+    pub(crate) fn decision(&self, decision: &Decision) -> Fact {
+        let lead = match (&decision.question, decision.by) {
+            (Some(question), _) => format!("Asked “{question}”, the user chose "),
+            (None, _) if decision.quote.inferred => String::new(),
+            (None, Decider::User) => "The user: ".to_owned(),
+            (None, Decider::Commit) => "A commit: ".to_owned(),
+            (None, Decider::Agent) => "The agent: ".to_owned(),
+        };
+        let commit =
+            self.checkpoint.commits.iter().find(|commit| commit.step >= decision.quote.step);
+        let commit = commit.or(self.checkpoint.commits.last()).map(|commit| commit.subject.clone());
+        Fact { commit, ..self.quote(FactKind::Decision, &lead, &decision.quote) }
+    }
+}

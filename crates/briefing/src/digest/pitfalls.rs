@@ -1,0 +1,120 @@
+//! Failures that were met in more than one conversation, with what helped.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use crate::checkpoint::{Remedy, Workaround};
+use crate::fact::{Fact, FactKind, Source};
+use crate::text::Terms;
+
+/// A failure that has not come up for this many conversations is taken to be gone.
+const MAX_RANK: usize = 40;
+
+const MAX_PITFALLS: usize = 6;
+
+/// The workarounds of one failure, each with its rank, newest first.
+type Group<'a> = Vec<(usize, &'a Workaround)>;
+
+pub(super) fn standing(sources: &[&Source]) -> Vec<Fact> {
+    let mut groups: Vec<(String, Group<'_>)> = Vec::new();
+    for (rank, source) in sources.iter().enumerate() {
+        for found in source.checkpoint.workarounds.iter().rev() {
+            let signature = signature(&found.line);
+            // A linter names another file each time, and the same command mends it.
+            let is_same = |(known, group): &&mut (String, Group<'_>)| {
+                let first = group[0].1;
+                *known == signature
+                    || (first.command == found.command
+                        && first.remedy == found.remedy
+                        && found.remedy != Remedy::Retry)
+            };
+            match groups.iter_mut().find(is_same) {
+                Some((_, group)) => group.push((rank, found)),
+                None => groups.push((signature, vec![(rank, found)])),
+            }
+        }
+    }
+    let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
+    groups.retain(|group| conversations(group) > 1 && group[0].0 < MAX_RANK);
+    groups.sort_by_key(|group| Reverse(conversations(group)));
+    // One line for each command is enough, however many ways it has of failing.
+    let mut commands = BTreeSet::new();
+    groups.retain(|group| commands.insert(&group[0].1.command));
+    groups.iter().filter_map(|group| fact(group, sources)).take(MAX_PITFALLS).collect()
+}
+
+fn conversations(group: &[(usize, &Workaround)]) -> usize {
+    group.iter().map(|(rank, _)| rank).collect::<BTreeSet<_>>().len()
+}
+
+/// An error line without what differs from run to run: numbers, paths and quoted arguments.
+fn signature(line: &str) -> String {
+    let is_fixed = |word: &&str| {
+        !word.contains(|c: char| c.is_ascii_digit() || matches!(c, '/' | '\\' | '\'' | '"'))
+    };
+    line.split(' ').filter(is_fixed).collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+fn fact(group: &Group<'_>, sources: &[&Source]) -> Option<Fact> {
+    let (rank, found, cure) = best_cure(group)?;
+    // A command that has since passed as it is needs no other in its place.
+    let (last_rank, last) = group[0];
+    let works_now = sources[..=last_rank].iter().enumerate().any(|(rank, source)| {
+        let mut later = source
+            .checkpoint
+            .successes
+            .iter()
+            .filter(|one| rank < last_rank || one.step > last.step);
+        later.any(|one| one.text == found.command || one.text == last.command)
+    });
+    if works_now && matches!(found.remedy, Remedy::Instead(_)) {
+        return None;
+    }
+    let (command, line, count) = (&found.command, &found.line, conversations(group));
+    let text =
+        format!("Pitfall, met in {count} conversations: `{command}` failed with “{line}”. {cure}");
+    Some(sources[rank].fact(FactKind::Pitfall, text, &signature(line), found.step))
+}
+
+/// A cure has to be borne out as well: most runs took it, or two conversations did.
+fn best_cure<'a>(group: &Group<'a>) -> Option<(usize, &'a Workaround, String)> {
+    let mut changed: Vec<_> = group
+        .iter()
+        .filter_map(|&(rank, found)| match &found.remedy {
+            Remedy::Instead(command) => Some((rank, found, command)),
+            _ => None,
+        })
+        .collect();
+    if changed.len() * 2 > group.len() {
+        let times = |command: &String| {
+            group.iter().filter(|(_, one)| one.remedy == Remedy::Instead(command.clone())).count()
+        };
+        changed.sort_by_key(|(_, found, command)| {
+            (Reverse(times(command)), found.command.len() + command.len())
+        });
+        let (rank, found, command) = changed[0];
+        return Some((rank, found, format!("`{command}` worked.")));
+    }
+    for &(rank, found) in group {
+        let agreeing: Group<'_> =
+            group.iter().copied().filter(|(_, one)| one.remedy == found.remedy).collect();
+        if let (Remedy::First(command), 2..) = (&found.remedy, conversations(&agreeing)) {
+            return Some((rank, found, format!("It worked after `{command}`.")));
+        }
+    }
+    // The explanation that has the most in common with the others names the cause.
+    let explained: Vec<_> = group
+        .iter()
+        .filter_map(|&(rank, found)| {
+            let said = found.explanation.as_ref()?;
+            Some((rank, found, said, Terms::of(said).telling()))
+        })
+        .collect();
+    let agreement = |rank: usize, terms: &Terms| -> usize {
+        explained.iter().filter(|other| other.0 != rank).map(|other| terms.shared(&other.3)).sum()
+    };
+    let (rank, found, said, terms) =
+        explained.iter().rev().max_by_key(|one| agreement(one.0, &one.3))?;
+    (agreement(*rank, terms) > 0)
+        .then(|| (*rank, *found, format!("It worked on a second try, after: “{said}”")))
+}

@@ -1,0 +1,84 @@
+//! The latest conversations, cut down to what says where their work stands.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::checkpoint::{Commit, FileChange, PullRequest, Quote, Stop, is_inside};
+use crate::fact::{Citation, Source};
+
+/// How many conversations are kept, and how many files of each.
+const RECENT: usize = 8;
+const MAX_FILES: usize = 15;
+
+/// One conversation's work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Work {
+    pub(crate) citation: Citation,
+    pub(crate) title: String,
+    /// The request that led to the last edit, if that is not the title.
+    pub(crate) request: Option<Quote>,
+    pub(crate) agent: String,
+    pub(crate) branch: Option<String>,
+    pub(crate) updated: Option<Timestamp>,
+    pub(crate) stop: Option<Stop>,
+    /// The last commit, and how many it made.
+    pub(crate) commit: Option<Commit>,
+    pub(crate) commit_count: usize,
+    /// The pull request that it last worked on.
+    pub(crate) pull_request: Option<PullRequest>,
+    /// The files that it edited last, newest first.
+    pub(crate) files: Vec<FileChange>,
+    pub(crate) changed_something: bool,
+}
+
+pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
+    let all = || sources.iter().flat_map(|source| &source.checkpoint.pull_requests);
+    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+    for repository in all().filter_map(|one| one.repository.as_ref()) {
+        *counts.entry(repository).or_default() += 1;
+    }
+    let own = counts.into_iter().max_by_key(|(_, count)| *count).map(|(repository, _)| repository);
+    // From here on, only a pull request of another repository names it.
+    let localized = |one: &PullRequest| one.repository.clone().filter(|name| Some(name) != own);
+    let settle = |one: &PullRequest| {
+        let mut settled = PullRequest { repository: localized(one), ..one.clone() };
+        for other in
+            all().filter(|other| other.number == one.number && localized(other) == localized(one))
+        {
+            settled.merged |= other.merged;
+            settled.closed |= other.closed;
+        }
+        settled
+    };
+    let work = |source: &&Source| {
+        let checkpoint = &source.checkpoint;
+        let files = checkpoint.files.iter().rev().filter(|file| is_inside(&file.path));
+        let last_edit = checkpoint.files.last().map(|file| file.step);
+        let led_to_edit = |asked: &&Quote| last_edit.is_none_or(|step| asked.step < step);
+        // Earlier commits belong to an earlier pull request, and later ones not to a merged one.
+        let last_commit = checkpoint.commits.last().map(|commit| commit.step);
+        let mut requests = checkpoint.pull_requests.iter().rev();
+        let pull_request =
+            requests.next().filter(|last| !last.merged || Some(last.step) > last_commit);
+        let since = requests.next().map(|earlier| earlier.step);
+        let commits: Vec<_> =
+            checkpoint.commits.iter().rev().filter(|one| Some(one.step) > since).collect();
+        Work {
+            citation: source.cite(0),
+            title: checkpoint.title.clone(),
+            request: checkpoint.asked.iter().skip(1).rfind(led_to_edit).cloned(),
+            agent: checkpoint.agent.to_string(),
+            branch: checkpoint.branch.clone(),
+            updated: checkpoint.updated,
+            stop: checkpoint.stop.clone(),
+            commit: commits.first().copied().cloned(),
+            commit_count: commits.len(),
+            pull_request: pull_request.map(settle),
+            files: files.take(MAX_FILES).cloned().collect(),
+            changed_something: checkpoint.changed_something(),
+        }
+    };
+    sources.iter().take(RECENT).map(work).collect()
+}

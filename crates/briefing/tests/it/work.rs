@@ -1,0 +1,129 @@
+//! Where work stands, and what it left open.
+
+use eddy_briefing::FactKind::{Open, Work};
+
+use crate::talk::{assert_all, lines};
+
+pub const SHIPPED: &str = "user: Add paging to the order list.
+edit orders.py
+$ git commit -am 'Page the order list by key' => 0
+  [paging 1a2b3c4] Page the order list by key
+$ gh pr create --fill => 0
+  https://example.test/shop/app/pull/41
+agent: Paging is in, 50 orders a page. Want me to merge it?
+";
+
+#[test]
+fn the_last_work_is_told_with_its_closing_words_and_results() {
+    let expected = [
+        "Last: “Add paging to the order list.” (claude, 60 minutes ago, on paging). \
+         Closing words: “Paging is in, 50 orders a page.” [c1#4]",
+        "PR #41 has no merge on record. Commit: 1a2b3c4 “Page the order list by key”. \
+         The checkout is on main now, not on paging. [c1#3]",
+    ];
+    assert_eq!(lines(Work, &[SHIPPED]), expected);
+    assert_eq!(
+        lines(Work, &[&format!("{SHIPPED}user: thanks\nagent: You're welcome!")])[1],
+        expected[1]
+    );
+    assert_eq!(
+        lines(Work, &[SHIPPED, "scripted user: Summarise batch 3.\nagent: Paging."]).len(),
+        2
+    );
+}
+
+#[test]
+fn a_merge_is_known_from_the_user_or_a_command() {
+    let state = |later: &[&str]| lines(Work, later).concat().contains("PR #41 was merged.");
+    for rest in
+        ["user: merged", "user: マージしました", "user: Merge it.\n$ gh pr merge --squash => 0"]
+    {
+        assert!(state(&[&format!("{SHIPPED}{rest}")]), "{rest}");
+    }
+    for rest in [
+        "user: is it merged?",
+        "user: Merge it.\n$ gh pr merge 41 => 1",
+        "user: Wait until it is merged, if you can.",
+    ] {
+        assert!(!state(&[&format!("{SHIPPED}{rest}")]), "{rest}");
+    }
+}
+
+#[test]
+fn a_question_does_not_hide_the_last_change() {
+    let found =
+        lines(Work, &[SHIPPED, "user: What does the tax table hold?\nagent: One rate a country."]);
+    assert!(
+        found[0].starts_with("Last: “What does")
+            && found[1].starts_with("Last change: “Add paging"),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn each_way_of_stopping_is_told() {
+    let cases = [
+        (
+            "planned user: Implement the following plan:\n  # Export to CSV\nedit a.py\nagent: Done.",
+            "Last: “Export to CSV”",
+        ),
+        (
+            "user: Add the CSV export.\nagent: Now the header row.\nedit a.py",
+            "Stopped in mid-work, after: “Now the header row.”",
+        ),
+        ("user: Add the CSV export.\nrejected edit a.py\nagent: Added.", "No edit was kept for:"),
+        ("user: Add the CSV export.\nerror: Out of credit", "Stopped by an error: “Out of credit”"),
+        (
+            "user: Add the CSV export. Don't rename the columns.\nedit a.py",
+            "For that work only, the user said: “Don't rename",
+        ),
+    ];
+    assert_all(&cases, |(steps, part)| lines(Work, &[steps]).concat().contains(part));
+}
+
+#[test]
+fn loose_ends_stay_until_later_work_covers_them() {
+    let cases = [
+        (
+            "todo:\n  [x] Add the bucket\n  [ ] Document the retry header",
+            "To do: “Document the retry header”",
+        ),
+        (
+            "edit a.py\nagent: The limiter is in. The retry header for batch uploads is not yet documented.",
+            "Left: “The retry header",
+        ),
+        (
+            "edit a.py\nagent: The limiter is in. Should internal keys get the retry header?",
+            "Unanswered: “Should internal",
+        ),
+    ];
+    assert_all(&cases, |(steps, start)| {
+        let left = format!("user: Add rate limits.\n{steps}");
+        let after = |later: &str| lines(Open, &[&left, later]);
+        after("user: Fix the footer colour.\nedit a.css\nagent: Fixed.")
+            .iter()
+            .any(|line| line.starts_with(start))
+            && after(
+                "user: Document the retry header for internal keys.\nedit api.md\nagent: Done.",
+            )
+            .is_empty()
+    });
+}
+
+#[test]
+fn offers_answered_questions_and_forgotten_ticks_are_not_open() {
+    let cases = [
+        "edit a.py\nagent: Done. Would you like me to add burst limits too?",
+        "agent: Should internal keys be exempt?\nuser: Yes.\nedit a.py\nagent: Done.",
+        "todo:\n  [>] Add the token bucket\nedit a.py\nagent: The token bucket is in.",
+    ];
+    assert_all(&cases, |steps| {
+        lines(Open, &[&format!("user: Add rate limits.\n{steps}"), "user: Hello there."]).is_empty()
+    });
+}
+
+#[test]
+fn items_ticked_off_for_rejected_edits_stay_open() {
+    let steps = "user: Go.\ntodo:\n  [ ] Add paging\nrejected edit a.rs\ntodo:\n  [x] Add paging";
+    assert_eq!(lines(Open, &[steps]), ["To do: “Add paging” [c1#3]"]);
+}
