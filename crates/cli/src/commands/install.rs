@@ -53,7 +53,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         output::json(&json)?;
     }
     if report.changes.iter().all(|change| change.state() == PieceState::Blocked) {
-        return Err(failure("nothing could be installed", "Mend the files named above."));
+        return Err(failure("nothing could be installed", "Fix the files named above."));
     }
     Ok(())
 }

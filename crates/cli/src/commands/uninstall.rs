@@ -37,7 +37,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         output::text(report::page(&report, context).to_string().trim_start_matches('\n'))?;
     }
     if report.changes.iter().any(|change| change.state() == PieceState::Blocked) {
-        let hint = "Mend the files named above, then run `eddy uninstall` again.";
+        let hint = "Fix the files named above, then run `eddy uninstall` again.";
         return Err(failure("some of eddy's entries could not be removed", hint));
     }
     Ok(())

@@ -23,7 +23,7 @@ pub fn hook(environment: &Environment, agent: Option<&str>, input: impl Read) ->
         Ok(eddy) => eddy.hook(agent, input),
         Err(error) => {
             drain(input);
-            let message = format!("nothing is captured until the settings are mended: {error}");
+            let message = format!("nothing is captured until the settings are fixed: {error}");
             log_hook_problem(environment, &message);
             None
         }

@@ -41,7 +41,7 @@ pub fn checkup(context: &Context) -> Result<Checkup> {
     } else if found.pieces.iter().any(Change::writes) {
         say!(
             page,
-            "`eddy install` mends what is stale or missing; in a workspace, add `--project DIR`."
+            "`eddy install` repairs what is stale or missing; in a workspace, add `--project DIR`."
         );
     }
     Ok(Checkup { ok: found.is_ok(), json: rows.into(), text: page.to_string() })
