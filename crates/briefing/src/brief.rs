@@ -16,7 +16,7 @@ pub const BRIEF_BYTES: usize = 3999;
 const SECTIONS: [(&str, &[(FactKind, usize)]); 6] = [
     ("Where work stands", &[(FactKind::Work, 8)]),
     ("The user's rules", &[(FactKind::Rule, 10), (FactKind::Habit, 4)]),
-    ("What works here", &[(FactKind::Command, 4), (FactKind::Pitfall, 3)]),
+    ("What works here", &[(FactKind::Command, 4), (FactKind::Pitfall, 4)]),
     ("Still open", &[(FactKind::Open, 4)]),
     ("Decisions in force", &[(FactKind::Decision, 3)]),
     ("Agents' notes, not confirmed by the user", &[(FactKind::Note, 6)]),

@@ -51,6 +51,7 @@ impl Present {
             let is_open = self.checkout.is_current
                 && request.repository.is_none()
                 && !request.closed
+                && self.is_left_behind(earlier)
                 && !self.is_merged(earlier, request);
             if is_open
                 && age < Some(EARLIER)
@@ -175,6 +176,15 @@ impl Present {
             self.age(work.updated),
             branch.unwrap_or_default()
         )
+    }
+
+    /// Whether its commit is known and is not where work goes on. A merge by rebase leaves no other
+    /// trace, and a conversation that went back to the main branch has seen its merge.
+    fn is_left_behind(&self, work: &Work) -> bool {
+        let is_here =
+            |commit| self.checkout.state_of(commit).is_some() && work.branch != self.branch;
+        work.branch != self.checkout.main_branch
+            && work.commit.as_ref().is_some_and(|commit| !is_here(commit))
     }
 
     fn is_merged(&self, work: &Work, request: &PullRequest) -> bool {

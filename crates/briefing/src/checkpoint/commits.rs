@@ -5,7 +5,7 @@ use trajectory_format::Body;
 
 use super::items::{Commit, PullRequest, push_bounded};
 use super::record::Checkpoint;
-use super::turn::{Event, Execution, Turn};
+use super::turn::{Event, Execution, Turn, is_inside};
 use crate::text::{Cue, Sentence, clip};
 
 /// The longest subject of a commit, in bytes.
@@ -17,19 +17,20 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     for event in &turn.events {
         match (&event.shell, &event.step.body) {
             (Some(shell), _) => {
-                add_commits(checkpoint, event, shell);
+                add_commits(checkpoint, event, shell, turn.start());
                 for part in shell.line.commands().iter().filter(|_| shell.went_through()) {
                     follow(checkpoint, event, shell, part);
                     may_have_pushed |= tool(part) == "git push";
                 }
             }
             (_, Body::Tool(call)) => {
-                if call.name.ends_with("create_pull_request") || call.name == "pull_request" {
+                let is_created = call.name.ends_with("create_pull_request");
+                if is_created || event.step.pull_request().is_some() {
                     note_pull_request(checkpoint, &call.output, event.number);
                 }
-                if call.name == "git_commit" {
+                if let Some(hash) = event.step.commit() {
                     let subject = call.arguments["message"].as_str().unwrap_or_default();
-                    note_commit(checkpoint, call.output.trim(), subject, event.number);
+                    note_commit(checkpoint, hash, subject, event.number);
                 }
                 // What a sub-agent or a script pushed shows only in the closing words.
                 may_have_pushed = true;
@@ -61,9 +62,20 @@ pub(super) fn message(part: &SimpleCommand) -> Option<&str> {
     (tool(part) == "git commit").then(|| text.trim_start())
 }
 
-fn add_commits(checkpoint: &mut Checkpoint, event: &Event<'_>, shell: &Execution<'_>) {
+fn add_commits(
+    checkpoint: &mut Checkpoint,
+    event: &Event<'_>,
+    shell: &Execution<'_>,
+    turn_start: usize,
+) {
     let is_commit = |part: &&SimpleCommand| tool(part) == "git commit";
     let Some(part) = shell.line.commands().iter().rfind(is_commit) else { return };
+    // Work that spans two repositories is told by its commits in this one.
+    let mut jobs = shell.run.passed.iter().chain(&shell.run.unknown);
+    let is_elsewhere = jobs.any(|job| job.tool == "git commit" && !is_inside(&job.dir));
+    if is_elsewhere && checkpoint.commits.last().is_some_and(|last| last.step >= turn_start) {
+        return;
+    }
     let mut shown = shell.command.output.lines().filter_map(commit_line).peekable();
     let is_made = shown.peek().is_some() || shell.run.verdict == Verdict::Passed;
     if is_made && part.words.iter().any(|word| word == "--amend") {

@@ -42,7 +42,9 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         }
         // The first sentence that names a subject is the request. Failing that, the nearest one.
         let named = 1 + sentence.terms().telling().len().min(3);
-        let is_enough = checkpoint.asked.is_empty() || named > 2;
+        // A later "bump the version and push" is a chore, and no new subject.
+        let is_chore = [Cue::Process, Cue::Risky].iter().any(|&cue| sentence.has(cue));
+        let is_enough = checkpoint.asked.is_empty() || (named > 2 && !is_chore);
         if is_enough && named > best && !sentence.has(Cue::Role) && !is_prohibition(sentence) {
             (request, best) = (Some(sentence.text.clone()), named);
         }

@@ -154,6 +154,8 @@ impl<'a> Turn<'a> {
         let tells = |event: &&Event<'_>| match &event.step.body {
             Body::Thinking { .. } | Body::Summary { .. } | Body::Other(_) => false,
             Body::Plan { text, .. } => !text.is_empty(),
+            // A log may record a commit or a pull request after the closing words.
+            _ if event.step.commit().or(event.step.pull_request()).is_some() => false,
             _ => event.step.depth == 0,
         };
         self.events.iter().rfind(tells).unwrap_or(&self.events[0])

@@ -53,7 +53,13 @@ fn workaround(step: usize, shell: &Execution<'_>, later: &[Event<'_>]) -> Option
         if tried > LOOKAHEAD {
             break;
         }
-        if !retry.went_through() || retry.command.output.contains(&line) {
+        // A program that was at last found and started has worked, whatever it then reported.
+        let has_started = miscalled
+            && retry.run.verdict == Verdict::Failed
+            && !retry.run.failed.iter().any(|job| job.miscalled);
+        let is_gone =
+            (retry.went_through() || has_started) && !retry.command.output.contains(&line);
+        if retry.run.verdict != Verdict::Passed && !is_gone {
             continue;
         }
         let parts = retry.line.commands();
@@ -63,7 +69,9 @@ fn workaround(step: usize, shell: &Execution<'_>, later: &[Event<'_>]) -> Option
             remedy = Remedy::First(abbreviated(change));
         }
         let Some(part) = second_try.map(|index| &parts[index]) else { continue };
-        if abbreviated(part) != command {
+        if gets_around_a_guard(part, failed) {
+            return None;
+        } else if abbreviated(part) != command {
             remedy = Remedy::Instead(abbreviated(part));
         } else if part.dir != failed.dir || retry.command.cwd != shell.command.cwd {
             // The shell was in another folder, which the next conversation's is not.
@@ -126,13 +134,24 @@ fn is_second_try(part: &SimpleCommand, failed: &SimpleCommand, failed_job: &Job)
     }
 }
 
+/// Forcing, skipping a hook or becoming root needs the user's leave each time, and is no advice.
+fn gets_around_a_guard(part: &SimpleCommand, failed: &SimpleCommand) -> bool {
+    let marks =
+        ["force", "no-verify", "skip", "insecure", "sudo", "--admin", "husky=0", "hookspath"];
+    let added = part.text.split(' ').filter(|word| !failed.text.split(' ').any(|old| old == *word));
+    added.map(str::to_lowercase).any(|word| {
+        (matches!(word.as_str(), "-f" | "-n") && part.words[0] == "git")
+            || marks.iter().any(|mark| word.contains(mark))
+    })
+}
+
 fn names(part: &SimpleCommand) -> impl Iterator<Item = &String> {
     part.words.iter().filter(|word| !word.starts_with('-'))
 }
 
-/// Running other tests mends nothing.
+/// Running other tests mends nothing, and removing files is not for eddy to advise.
 fn may_be_remedy(part: &SimpleCommand) -> bool {
-    job_of(part).is_some_and(|job| job.check() != Some(Check::Tests))
+    job_of(part).is_some_and(|job| job.check() != Some(Check::Tests)) && part.words[0] != "rm"
 }
 
 /// The command without long paths and messages.

@@ -46,7 +46,7 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
     }
     // In a young project, one pass is all the evidence there can be.
     let checked = conversations(by_tool.values().flatten());
-    let least = if checked > 3 { (checked / 6).max(2) } else { 1 };
+    let least = if checked > 2 { (checked / 6).max(2) } else { 1 };
     let mut facts = Vec::new();
     for (check, name) in KINDS {
         let of_kind = by_tool.iter().filter(|((kind, _), _)| *kind == check);

@@ -43,7 +43,7 @@ pub(super) fn standing(
         let is_negated = order.said.cues.has(Cue::Negation);
         for (index, first) in terms.iter().enumerate() {
             // A prohibition is worded in many ways: "do not assume", "make no assumptions".
-            if is_negated && !first.is_routine {
+            if is_negated && !first.is_routine && order.said.terms.telling().len() == 1 {
                 let start = first
                     .text
                     .get(..STEM_START)
@@ -52,7 +52,8 @@ pub(super) fn standing(
                 by_pair.entry((true, start, start)).or_default().push(order);
             }
             for second in terms[index + 1..].iter().take(2) {
-                if is_negated || !first.is_routine || !second.is_routine {
+                let is_on_process = is_negated && order.said.cues.has(Cue::Risky);
+                if is_on_process || !first.is_routine || !second.is_routine {
                     let (a, b) = (first.text.as_str(), second.text.as_str());
                     by_pair.entry((is_negated, a.min(b), a.max(b))).or_default().push(order);
                 }
@@ -121,12 +122,22 @@ fn is_habit(group: &[&Order<'_>]) -> bool {
         terms.telling().len() >= 2
             && count(&|other| other.said.terms == *terms) >= MIN_CONVERSATIONS
     };
+    let is_stressed_again = |order: &&Order<'_>| {
+        let is_alike = |other: &Order<'_>| {
+            let (own, others) = (order.said.terms.telling(), other.said.terms.telling());
+            let is_short = own.len() <= 1
+                && others.len() <= 1
+                && (has(order, Cue::Process) || has(order, Cue::Risky));
+            is_short || (own.len() > 1 && own.is_within(&others, 60) && others.is_within(&own, 60))
+        };
+        count(&|other| is_stressed(other) && !has(other, Cue::Pointing) && is_alike(other))
+            >= MIN_CONVERSATIONS - 1
+    };
     let on_process = count(&|order| has(order, Cue::Process) && !has(order, Cue::Temporary));
     group.len() > 1
         && group[0].rank < MAX_RANK
         && (on_process >= MIN_CONVERSATIONS.max(count(&|_| true) / 2)
-            || count(&|order| is_stressed(order) && !has(order, Cue::Pointing))
-                >= MIN_CONVERSATIONS - 1
+            || group.iter().any(is_stressed_again)
             || group.iter().any(is_repeated_whole))
 }
 

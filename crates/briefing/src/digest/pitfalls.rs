@@ -10,6 +10,9 @@ use crate::text::Terms;
 /// A failure that has not come up for this many conversations is taken to be gone.
 const MAX_RANK: usize = 40;
 
+/// Two explanations with this many telling terms in common name the same cause.
+const MIN_SHARED_CAUSE: usize = 4;
+
 const MAX_PITFALLS: usize = 6;
 
 /// The workarounds of one failure, each with its rank, newest first.
@@ -20,13 +23,8 @@ pub(super) fn standing(sources: &[&Source]) -> Vec<Fact> {
     for (rank, source) in sources.iter().enumerate() {
         for found in source.checkpoint.workarounds.iter().rev() {
             let signature = signature(&found.line);
-            // A linter names another file each time, and the same command mends it.
             let is_same = |(known, group): &&mut (String, Group<'_>)| {
-                let first = group[0].1;
-                *known == signature
-                    || (first.command == found.command
-                        && first.remedy == found.remedy
-                        && found.remedy != Remedy::Retry)
+                *known == signature || has_same_cause(group[0].1, found)
             };
             match groups.iter_mut().find(is_same) {
                 Some((_, group)) => group.push((rank, found)),
@@ -41,6 +39,15 @@ pub(super) fn standing(sources: &[&Source]) -> Vec<Fact> {
     let mut commands = BTreeSet::new();
     groups.retain(|group| commands.insert(&group[0].1.command));
     groups.iter().filter_map(|group| fact(group, sources)).take(MAX_PITFALLS).collect()
+}
+
+/// A linter names another file each time, and a hook another test. The cure is then what recurs.
+fn has_same_cause(a: &Workaround, b: &Workaround) -> bool {
+    let cause =
+        |one: &Workaround| Terms::of(one.explanation.as_deref().unwrap_or_default()).telling();
+    a.command == b.command
+        && ((a.remedy == b.remedy && a.remedy != Remedy::Retry)
+            || cause(a).shared(&cause(b)) >= MIN_SHARED_CAUSE)
 }
 
 fn conversations(group: &[(usize, &Workaround)]) -> usize {
@@ -71,9 +78,13 @@ fn fact(group: &Group<'_>, sources: &[&Source]) -> Option<Fact> {
         return None;
     }
     let (command, line, count) = (&found.command, &found.line, conversations(group));
-    let text =
-        format!("Pitfall, met in {count} conversations: `{command}` failed with “{line}”. {cure}");
-    Some(sources[rank].fact(FactKind::Pitfall, text, &signature(line), found.step))
+    let is_typical =
+        group.iter().filter(|(_, one)| signature(&one.line) == signature(line)).count() * 2
+            > group.len();
+    let how = if is_typical { format!(" with “{line}”") } else { String::new() };
+    let text = format!("Pitfall, met in {count} conversations: `{command}` failed{how}. {cure}");
+    let subject = if is_typical { signature(line) } else { format!("failures of {command}") };
+    Some(sources[rank].fact(FactKind::Pitfall, text, &subject, found.step))
 }
 
 /// A cure has to be borne out as well: most runs took it, or two conversations did.

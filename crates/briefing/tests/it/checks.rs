@@ -110,11 +110,13 @@ fn a_failure_that_recurs_is_a_pitfall_with_what_helped() {
 }
 
 #[test]
-fn a_bug_a_wrong_folder_and_a_fault_that_is_gone_are_no_pitfalls() {
+fn bugs_slips_skipped_guards_and_faults_that_are_gone_are_no_pitfalls() {
     let cases = [
         "$ pytest => 1\n  KeyError: 'net'\nedit a.py\n$ pytest => 0",
         "$ pytest => 1\n  KeyError: 'net'\n$ pytest test_other.py => 0",
         "$(docs) npm test => 1\n  npm error Missing script: test\n$ npm test => 0",
+        "$ git commit -m a => 1\n  error: the hook refused\n$ git commit -m a --no-verify => 0",
+        "$ git push origin main => 1\n  error: failed to push some refs\n$ git push --force origin main => 0",
         "$ rg total src/x => 2\n  rg: src/x: No such file or directory\n$ rg total src => 0",
     ];
     assert_all(&cases, |steps| lines(Pitfall, &vec![format!("user: Go.\n{steps}"); 2]).is_empty());
