@@ -47,6 +47,7 @@ mod plans;
 mod profile;
 mod qwen;
 mod sources;
+mod survey;
 mod table;
 
 pub use trajectory_format::{Reading, Skipped};
@@ -61,4 +62,5 @@ pub use crate::sources::{
     Annotation, Failure, Fidelity, Format, Found, Index, Layout, Location, Reader, Sealed, Shape,
     Source, SourceId, Store, scan,
 };
+pub use crate::survey::{Survey, Variables};
 pub use crate::table::{AGENTS, all_agents, display_name, profile, read_hook, resume};

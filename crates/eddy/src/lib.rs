@@ -39,14 +39,15 @@ mod health;
 mod hook;
 mod install;
 mod listing;
+mod locations;
 mod memory;
 mod project;
 mod team;
 mod view;
 
 pub use eddy_archive::{
-    ARCHIVE_FILE, Error as ArchiveError, Forgetting, Progress, Restored, Selection, SkippedRows,
-    SourceReport, Stage,
+    ARCHIVE_FILE, Error as ArchiveError, Forgetting, Progress, Restored, SealedMode, Selection,
+    SkippedRows, SourceReport, Stage,
 };
 pub use eddy_recall::{
     Error as MemoryError, Filter, Hit, Match, Memory, Project, Query, Results, Summary, all_agents,

@@ -1,6 +1,7 @@
 //! Opens the memory under the user's settings.
 
 use camino::Utf8Path;
+use eddy_agent_logs::{Location, Survey};
 use eddy_recall::{Host, Memory, Settings};
 use trajectory_format::Conversation;
 
@@ -39,7 +40,9 @@ impl Eddy {
     ///
     /// If the archive cannot be used.
     pub fn open_memory(&self) -> Result<Memory> {
-        let memory = Memory::open(self.memory_settings())?;
+        let Survey { locations, new_variables } = self.survey();
+        let memory = Memory::open(self.settings_with(locations))?;
+        self.remember_variables(new_variables);
         // Reading must work where nothing can be written. The purge is tried again at each
         // opening, and `doctor` reports why it fails.
         let _ = self.finish_forgetting(&memory);
@@ -58,10 +61,14 @@ impl Eddy {
 
     /// The user's sources, patterns and exclusions, as a [`Memory`] takes them.
     pub fn memory_settings(&self) -> Settings {
+        self.settings_with(self.survey().locations)
+    }
+
+    fn settings_with(&self, locations: Vec<Location>) -> Settings {
         let config = self.config();
         Settings {
             data_dir: config.data_dir.clone(),
-            locations: self.with_host(|host| host.locations(&config.data_dir)),
+            locations,
             home: self.environment().home.clone(),
             clock: self.environment().clock,
             redactor: config.redactor.clone(),

@@ -5,7 +5,8 @@
 //! | `cascade/<id>.pb`, sealed protobuf | [`cascade::open`], [`cascade::read`] |
 //! | `transcripts/<id>.jsonl` | [`transcript::read`] |
 //! | `memories/<id>.pb`, `brain/<id>/plan.md` | [`memory::read`], [`memory::plan`] |
-//! | Devin's `sessions.db` (feature `devin`) | `devin::Store` |
+//! | The editor's `state.vscdb` (feature `sqlite`) | `cascade::Cache` |
+//! | Devin's `sessions.db`, file store and cloud sessions (feature `devin`) | `devin` |
 //!
 //! A conversation is a list of [`Step`]s, each with a [`Body`]: a prompt, a reply, a command with
 //! its output, an edit as a diff, and so on. System prompts, editor state and login data are never

@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 use windsurf_config::{Edition, Locations, Os, Product};
 
+use crate::editors::Editor;
 use crate::host::Host;
 
 /// The configuration folders of Cascade and of Devin Local, which reads Cascade's too.
@@ -16,6 +17,11 @@ pub fn locations(host: &Host<'_>) -> Locations {
         locations.devin = moved;
     }
     locations
+}
+
+/// Whether it is Windsurf or Devin Desktop, of any channel.
+pub(crate) fn is_own(editor: &Editor) -> bool {
+    ["windsurf", "devin"].iter().any(|name| editor.name.starts_with(name))
 }
 
 pub(super) fn transcript_folders(host: &Host) -> Vec<Utf8PathBuf> {

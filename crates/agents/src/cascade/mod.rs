@@ -9,28 +9,35 @@ use std::fs::File;
 use std::io::BufReader;
 
 use camino::Utf8Path;
+use trajectory_format::sqlite::Session;
 use trajectory_format::{
     Agent, Conversation, Error, Link, Options, Reading, cascade, memory, transcript,
 };
 
+use crate::editors::Editor;
 use crate::host::Host;
 use crate::plans::{self, PLANS};
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Fidelity, Format, Layout, Sealed, Shape, has_extension, stem};
+use crate::sources::{
+    Annotation, Fidelity, Format, Layout, Sealed, Shape, Store, has_extension, stem,
+};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::CASCADE,
     display_name: "Cascade",
-    formats: &[&CONVERSATIONS, &MEMORIES, &BRAIN, &PLANS, &TRANSCRIPTS, &SPOOL],
+    formats: &[&CONVERSATIONS, &MEMORIES, &BRAIN, &PLANS, &TRANSCRIPTS, &SPOOL, &CACHE],
     hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
-    in_editor: None,
+    in_editor: Some(in_editor),
     resume: Err("Look for it with `devin-desktop --sessions`."),
 };
 
 const VERSION: u32 = 2;
 const SEALED_FILES: Layout = Layout::flat(|_, name| has_extension(name, "pb"));
+/// When the editor hangs, users move files into a folder below `cascade/`.
+const SEALED_FILES_AT_DEPTH: Layout =
+    Layout { enters: |folders| folders.len() <= 4, ..SEALED_FILES };
 const TRANSCRIPT: Shape =
     Shape::Log(Layout::flat(|_, name| has_extension(name, "jsonl")), read_transcript);
 
@@ -47,7 +54,7 @@ static CONVERSATIONS: Format = Format {
     may_hold: |path| has_extension(path, "pb") && folder_name(path) != "memories",
     ..Format::native(
         VERSION,
-        Shape::Document(SEALED_FILES, |bytes, path, options| {
+        Shape::Document(SEALED_FILES_AT_DEPTH, |bytes, path, options| {
             cascade::reading(bytes, stem(path), options)
         }),
     )
@@ -108,6 +115,30 @@ static SPOOL: Format = Format {
     fidelity: Fidelity::Spool,
     ..Format::native(VERSION, TRANSCRIPT)
 };
+
+/// Two workspaces may cache one conversation at different stages, so neither takes a step back.
+static CACHE: Format = Format {
+    holds: "cached conversations",
+    times_are_fixed: true,
+    ..Format::native(VERSION, Shape::Store(|path| Ok(Box::new(cascade::Cache::open(path)?))))
+};
+
+impl Store for cascade::Cache {
+    fn sessions(&self) -> Result<Vec<Session>, Error> {
+        self.sessions()
+    }
+
+    fn read(&self, session: &str, options: &Options) -> Result<Reading, Error> {
+        self.reading(session, options)
+    }
+}
+
+fn in_editor(editor: &Editor) -> Vec<Root> {
+    match folders::is_own(editor) {
+        true => vec![(&CACHE, editor.storage("state.vscdb"))],
+        false => Vec::new(),
+    }
+}
 
 fn locate(host: &Host, data_dir: &Utf8Path) -> Vec<Root> {
     let mut places = Vec::new();

@@ -1,5 +1,6 @@
-//! Devin Local and the Devin CLI: a SQLite store of sessions, and plans.
+//! Devin Local and the Devin CLI: sessions in SQLite or in files, cloud sessions, and plans.
 
+mod cloud;
 mod folders;
 mod hooks;
 mod install;
@@ -11,26 +12,40 @@ use trajectory_format::{Agent, Error, Options, Reading, devin};
 use crate::host::Host;
 use crate::plans::PLANS;
 use crate::profile::{Profile, Root};
-use crate::sources::{Format, Shape, Store};
+use crate::sources::{Format, Layout, Shape, Store};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::DEVIN,
     display_name: "Devin",
-    formats: &[&SESSIONS, &PLANS],
+    formats: &[&SESSIONS, &SESSION_FOLDERS, &cloud::CACHES, &PLANS],
     hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
-    in_editor: None,
+    in_editor: Some(cloud::in_editor),
     resume: Ok(&["devin", "--resume"]),
 };
 
+const VERSION: u32 = 3;
+
 static SESSIONS: Format = Format {
     is_whole: true,
-    ..Format::native(2, Shape::Store(|path| Ok(Box::new(devin::Store::open(path)?))))
+    ..Format::native(VERSION, Shape::Store(|path| Ok(Box::new(devin::Store::open(path)?))))
+};
+
+/// The file store, for homes on a network.
+static SESSION_FOLDERS: Format = Format {
+    is_whole: true,
+    ..Format::native(
+        VERSION,
+        Shape::Folder(Layout::flat(|_, _| true), |folder, options| {
+            devin::read_folder(folder, options)
+        }),
+    )
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let stores = folders::stores(host).into_iter().map(|store| (&SESSIONS, store));
+    let format = |store: &Utf8Path| if store.is_dir() { &SESSION_FOLDERS } else { &SESSIONS };
+    let stores = folders::stores(host).into_iter().map(|store| (format(&store), store));
     stores.chain([(&PLANS, host.in_home(".devin/plans"))]).collect()
 }
 

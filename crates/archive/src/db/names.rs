@@ -24,7 +24,7 @@ impl Names {
         let link = |id: String| Link { agent: conversation.agent.clone(), id };
         // A log with an opening is one session. Its aliases are forks that format 1 joined to it.
         let aliases = conversation.aliases.iter().filter(|_| conversation.opening.is_none());
-        let own = [unique_id(conversation)].into_iter().chain(aliases.cloned());
+        let own = [conversation.unique_id()].into_iter().chain(aliases.cloned());
         Self {
             own: own.filter(|id| !id.is_empty()).map(link).collect(),
             owners: conversation.parent.iter().chain(&conversation.copy_of).cloned().collect(),
@@ -34,14 +34,6 @@ impl Names {
 
     pub fn of_id(agent: &Agent, id: &str) -> Self {
         Self { own: vec![Link { agent: agent.clone(), id: id.to_owned() }], ..Self::default() }
-    }
-}
-
-/// The id, with the second of its creation if its agent may use it again.
-pub(super) fn unique_id(conversation: &Conversation) -> String {
-    match conversation.incarnation {
-        Some(at) => format!("{}@{}", conversation.id, at.as_second()),
-        None => conversation.id.clone(),
     }
 }
 

@@ -9,7 +9,7 @@ use rusqlite::{Transaction, params};
 use trajectory_format::{Conversation, Kind};
 
 use super::connection::{Db, micros};
-use super::names::{Tombstones, unique_id};
+use super::names::Tombstones;
 use super::pages::{HEAD, Packer, Page};
 use super::summary::Key;
 use crate::error::{Error, Result};
@@ -112,7 +112,7 @@ impl<'a> Writer<'a> {
         let mut recorded = recorded.to_vec();
         recorded.extend(known.map(|key| db.folders_of(key)).transpose()?.into_iter().flatten());
         let key = self.write_summary(known, view, &encoded.stays, &recorded)?;
-        for id in [unique_id(view)].iter().chain(&view.aliases).filter(|id| !id.is_empty()) {
+        for id in [view.unique_id()].iter().chain(&view.aliases).filter(|id| !id.is_empty()) {
             db.run("INSERT OR IGNORE INTO ids VALUES (?1, ?2, ?3)", (id, view.agent.name(), key))?;
         }
         db.write_links(key, view)?;

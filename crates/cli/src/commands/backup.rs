@@ -1,7 +1,7 @@
 //! `eddy backup`.
 
 use anyhow::Result;
-use eddy_archive::SealedMode;
+use eddy::SealedMode;
 
 use crate::context::Context;
 use crate::output::{self, BOLD, LISTED, Page, WARN, count, say, say_paths};

@@ -19,6 +19,7 @@ mod hook;
 mod how;
 mod index;
 mod install;
+mod locations;
 mod mcp;
 mod note;
 mod output;

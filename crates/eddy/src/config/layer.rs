@@ -6,7 +6,7 @@ use toml::Table;
 
 use super::error::{ConfigError, EntryFault, Setting, variable_name};
 use super::paths;
-use super::settings::{KEYS, Settings, Strings};
+use super::settings::{Folders, KEYS, Settings, Strings};
 use crate::environment::Environment;
 
 type Result<T> = std::result::Result<T, ConfigError>;
@@ -55,6 +55,29 @@ impl<'a> Layer<'a> {
 
     pub fn devin_stores(&self) -> Result<Option<Vec<Utf8PathBuf>>> {
         self.paths("devin_db", &self.settings.devin_db, paths::locate)
+    }
+
+    pub fn folders(&self) -> Result<Vec<(Agent, Utf8PathBuf)>> {
+        let entries: Vec<(&str, &str)> = match &self.settings.folders {
+            None => return Ok(Vec::new()),
+            Some(Folders::Table(table)) => (table.iter())
+                .flat_map(|(agent, paths)| paths.as_slice().iter().map(move |it| (&**agent, &**it)))
+                .collect(),
+            Some(Folders::Pairs(list)) => {
+                list.split(',').map(|pair| pair.split_once('=').unwrap_or(("", pair))).collect()
+            }
+        };
+        let known = eddy_recall::all_agents();
+        let read = |(index, (agent, path)): (usize, (&str, &str))| {
+            let agent = Agent::from(agent.trim());
+            if !known.contains(&agent) {
+                let names: Vec<_> = known.iter().map(Agent::name).collect();
+                return Err(self.wrong("folders", &format!("paths by agent: {}", names.join(", "))));
+            }
+            let path = paths::locate(path, &self.environment.home, self.base());
+            Ok((agent, path.map_err(|fault| self.bad_entry("folders", index, fault))?))
+        };
+        entries.into_iter().enumerate().map(read).collect()
     }
 
     /// Absolute paths and folders' names.

@@ -1,7 +1,7 @@
 //! The user's settings: `config.toml`, and the `EDDY_` variables.
 //!
 //! A variable overrides its key, except that it adds to `exclude`, `redact` and `redact_allow`:
-//! setting one must not lift the protection that the file gives.
+//! setting one must not lift the protection that the file gives. It adds to `folders` too.
 
 mod error;
 mod file;
@@ -32,6 +32,8 @@ pub struct Config {
     pub windsurf_roots: Vec<Utf8PathBuf>,
     /// Devin's stores. Empty means the known ones.
     pub devin_stores: Vec<Utf8PathBuf>,
+    /// Further folders with an agent's history.
+    pub folders: Vec<(Agent, Utf8PathBuf)>,
     /// The agents whose history is read.
     pub agents: Vec<Agent>,
     /// The least time between two captures of one conversation.
@@ -73,6 +75,7 @@ impl Config {
                 .or(file.windsurf_roots()?)
                 .unwrap_or_default(),
             devin_stores: variables.devin_stores()?.or(file.devin_stores()?).unwrap_or_default(),
+            folders: [file.folders()?, variables.folders()?].concat(),
             agents: variables.agents()?.or(file.agents()?).unwrap_or_else(eddy_recall::all_agents),
             min_serialize_interval: seconds(
                 first.min_serialize_interval.or(second.min_serialize_interval),

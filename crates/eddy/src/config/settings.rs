@@ -1,5 +1,6 @@
 //! The settings as the user writes them, before paths and patterns are checked.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -13,6 +14,7 @@ pub(super) const KEYS: &[&str] = &[
     "home",
     "windsurf_root",
     "devin_db",
+    "folders",
     "agents",
     "exclude",
     "redact",
@@ -32,6 +34,7 @@ pub(super) struct Settings {
     pub home: Option<Strings>,
     pub windsurf_root: Option<Strings>,
     pub devin_db: Option<Strings>,
+    pub folders: Option<Folders>,
     pub agents: Option<Strings>,
     pub exclude: Option<Strings>,
     pub redact: Option<Strings>,
@@ -50,6 +53,14 @@ pub(super) struct Settings {
 pub(super) enum Strings {
     One(String),
     Many(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a table of agents, each with a path or a list of paths")]
+pub(super) enum Folders {
+    Table(BTreeMap<String, Strings>),
+    /// As in a variable: `claude=~/one,codex=~/two`.
+    Pairs(String),
 }
 
 #[derive(Clone, Copy, Deserialize)]

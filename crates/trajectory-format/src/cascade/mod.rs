@@ -1,5 +1,7 @@
 //! Cascade's sealed conversations: `cascade/<id>.pb`.
 
+#[cfg(feature = "sqlite")]
+mod cache;
 mod command;
 mod decode;
 mod edit;
@@ -17,6 +19,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+#[cfg(feature = "sqlite")]
+pub use self::cache::Cache;
 #[cfg(feature = "write")]
 pub use self::write::write;
 use crate::builder::Builder;
@@ -55,8 +59,16 @@ pub fn reading(sealed: &mut [u8], name: &str, options: &Options) -> Result<Readi
     if sealed.len() as u64 > MAX_FILE_BYTES {
         return Err(FILE_TOO_LARGE);
     }
+    read_plaintext(unseal(sealed, options)?, name, options)
+}
+
+pub(crate) fn read_plaintext(
+    plaintext: &[u8],
+    name: &str,
+    options: &Options,
+) -> Result<Reading, Error> {
     let mut builder = Builder::default();
-    let mut trajectory = decode::trajectory(unseal(sealed, options)?, &mut builder.tally)?;
+    let mut trajectory = decode::trajectory(plaintext, &mut builder.tally)?;
 
     let origin = trajectory.origin.take().unwrap_or_default();
     let ids = [name.into(), lossy(&trajectory.cascade_id), lossy(&trajectory.trajectory_id)];

@@ -1,18 +1,14 @@
 //! A session's nodes as a list in which each message stands once.
 //!
 //! Devin copies a chain of messages whenever it rebuilds the model's context, so most rows repeat
-//! an earlier one. Only the first bytes of those are read.
+//! an earlier one. Those are never parsed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::Read;
 
-use rusqlite::blob::Blob;
-use rusqlite::{Connection, MAIN_DB, Statement};
 use serde_json::Value;
 
-use super::columns::{column_or_null, json};
+use crate::Error;
 use crate::builder::{MAX_STEPS, TOO_MANY_STEPS, Tally};
-use crate::{Error, json};
 
 /// One message and where it lies.
 pub(super) struct Message {
@@ -31,36 +27,26 @@ pub(super) struct Position {
 /// The run of a sub-agent that the conversation itself started.
 const RUN: Position = Position { depth: 1, side_branch: false };
 
-/// The messages of a session in the order of their making, without the system prompts.
-pub(super) fn messages(
-    db: &Connection,
-    session: &str,
-    head: Option<i64>,
-    tally: &mut Tally,
-) -> Result<Vec<Message>, Error> {
-    let mut forest = Forest::load(db, session, tally)?;
-    let newest = forest.nodes.keys().next_back().copied();
-    if let Some(head) = head.filter(|head| forest.nodes.contains_key(head)).or(newest) {
-        forest.mark_line(head, Position::default())?;
-    }
-    forest.mark_subagents(subagent_heads(db, session)?)?;
-    forest.mark_rest()?;
-    let placed = forest.entries.into_iter().filter(|entry| entry.json.is_object());
-    Ok(placed
-        .map(|it| Message {
-            json: it.json,
-            place: it.place.unwrap_or_default(),
-            summary_of: it.summary_of,
-        })
-        .collect())
-}
-
-struct Forest<'db> {
+/// The nodes of one session. A store fills it with [`add`](Self::add), then [`load`](Self::load).
+pub(super) struct Forest<'s> {
     nodes: BTreeMap<i64, Node>,
     entries: Vec<Entry>,
+    by_message_id: HashMap<String, usize>,
     /// The nodes whose ancestors have been placed.
     walked: HashSet<i64>,
-    metadata: Statement<'db>,
+    /// Gives the metadata of a row.
+    metadata: Box<dyn FnMut(i64) -> Result<Value, Error> + 's>,
+}
+
+/// What is known of a node without parsing its message.
+pub(super) struct Outline {
+    /// The store's key for it.
+    pub(super) row: i64,
+    pub(super) id: i64,
+    pub(super) parent: Option<i64>,
+    pub(super) message_id: Option<String>,
+    /// The size of its message.
+    pub(super) size: i64,
 }
 
 #[derive(Clone, Copy)]
@@ -80,64 +66,63 @@ struct Entry {
     summary_of: Option<i64>,
 }
 
-impl<'db> Forest<'db> {
-    fn load(db: &'db Connection, session: &str, tally: &mut Tally) -> Result<Self, Error> {
-        let metadata = column_or_null(db, "message_nodes", "metadata")?;
-        let select =
-            |columns| db.prepare(&format!("SELECT {columns} FROM message_nodes WHERE rowid = ?"));
-        let mut whole = select(format!("chat_message, {metadata} AS metadata"))?;
-        let mut forest = Self {
-            nodes: BTreeMap::new(),
-            entries: Vec::new(),
-            walked: HashSet::new(),
-            metadata: select(format!("{metadata} AS metadata"))?,
-        };
+impl<'s> Forest<'s> {
+    pub(super) fn new(metadata: impl FnMut(i64) -> Result<Value, Error> + 's) -> Self {
+        let (nodes, entries, by_message_id, walked) = Default::default();
+        Self { nodes, entries, by_message_id, walked, metadata: Box::new(metadata) }
+    }
 
-        let mut outline = db.prepare(
-            "SELECT rowid, node_id, parent_node_id, octet_length(chat_message) FROM message_nodes
-             WHERE session_id = ? ORDER BY node_id",
-        )?;
-        let mut rows = outline.query([session])?;
-        let mut by_id = HashMap::new();
-        let mut blob = None;
-        while let Some(columns) = rows.next()? {
-            let (row, Ok(node)) = (columns.get(0)?, columns.get(1)) else { continue };
-            let size = columns.get(3).unwrap_or(0);
-            let id = match leading_id(db, &mut blob, row) {
-                Some(id) => Some(id),
-                None => whole.query_row([row], |it| {
-                    Ok(json(it, "chat_message")["message_id"].as_str().map(str::to_owned))
-                })?,
-            };
-            let fresh = forest.entries.len();
-            let entry = id
-                .filter(|id| !id.is_empty())
-                .map_or(fresh, |id| *by_id.entry(id).or_insert(fresh));
-            if entry == fresh {
-                forest.entries.push(Entry { fullest: (row, size), ..Entry::default() });
-            } else if size > forest.entries[entry].fullest.1 {
-                forest.entries[entry].fullest = (row, size);
-            }
-            forest.nodes.insert(node, Node { row, parent: columns.get(2).ok(), entry });
-            if forest.entries.len() > MAX_STEPS {
-                return Err(TOO_MANY_STEPS);
-            }
+    /// Takes the nodes in the order of their ids.
+    pub(super) fn add(&mut self, outline: Outline) -> Result<(), Error> {
+        let Outline { row, id, parent, message_id, size } = outline;
+        let fresh = self.entries.len();
+        let entry = (message_id.filter(|id| !id.is_empty()))
+            .map_or(fresh, |id| *self.by_message_id.entry(id).or_insert(fresh));
+        if entry == fresh {
+            self.entries.push(Entry { fullest: (row, size), ..Entry::default() });
+        } else if size > self.entries[entry].fullest.1 {
+            self.entries[entry].fullest = (row, size);
         }
+        self.nodes.insert(id, Node { row, parent, entry });
+        if self.entries.len() > MAX_STEPS { Err(TOO_MANY_STEPS) } else { Ok(()) }
+    }
 
-        for entry in &mut forest.entries {
-            whole.query_row([entry.fullest.0], |row| {
-                let metadata = json(row, "metadata");
-                entry.summary_of = metadata["summarized_from"].as_i64();
-                if metadata["is_system_prefix"] != true {
-                    entry.json = json(row, "chat_message");
-                    if !entry.json.is_object() {
-                        tally.torn();
-                    }
+    /// Reads each message once, from the row that has most of it.
+    pub(super) fn load(
+        &mut self,
+        mut message: impl FnMut(i64) -> Result<Value, Error>,
+        tally: &mut Tally,
+    ) -> Result<(), Error> {
+        for entry in &mut self.entries {
+            let metadata = (self.metadata)(entry.fullest.0)?;
+            entry.summary_of = metadata["summarized_from"].as_i64();
+            if metadata["is_system_prefix"] != true {
+                entry.json = message(entry.fullest.0)?;
+                if !entry.json.is_object() {
+                    tally.torn();
                 }
-                Ok(())
-            })?;
+            }
         }
-        Ok(forest)
+        Ok(())
+    }
+
+    /// The messages in the order of their making, without the system prompts. `head` is the last
+    /// node of the conversation, and `runs` are those of its sub-agents.
+    pub(super) fn into_messages(
+        mut self,
+        head: Option<i64>,
+        runs: Vec<i64>,
+    ) -> Result<Vec<Message>, Error> {
+        let newest = self.nodes.keys().next_back().copied();
+        if let Some(head) = head.filter(|head| self.nodes.contains_key(head)).or(newest) {
+            self.mark_line(head, Position::default())?;
+        }
+        self.mark_subagents(runs)?;
+        self.mark_rest()?;
+        let message = |Entry { json, place, summary_of, .. }| {
+            json.is_object().then(|| Message { json, place: place.unwrap_or_default(), summary_of })
+        };
+        Ok(self.entries.into_iter().filter_map(message).collect())
     }
 
     /// Places the messages from `head` back to the start, through every compaction, and returns
@@ -156,9 +141,7 @@ impl<'db> Forest<'db> {
             }
             // Copies of a message need not agree on their metadata.
             if entry.summary_of.is_none() && entry.json.is_object() && entry.fullest.0 != node.row {
-                let metadata =
-                    self.metadata.query_row([node.row], |row| Ok(json(row, "metadata")))?;
-                entry.summary_of = metadata["summarized_from"].as_i64();
+                entry.summary_of = (self.metadata)(node.row)?["summarized_from"].as_i64();
             }
             pending.extend(node.parent.into_iter().chain(entry.summary_of));
         }
@@ -196,6 +179,7 @@ impl<'db> Forest<'db> {
             let speaks = matches!(entry.json["role"].as_str(), Some("user" | "assistant" | "tool"));
             let branch = match entry.place {
                 Some(place) if speaks => Some(Position { side_branch: true, ..place }),
+                None if is_hand_off(&entry.json) => Some(RUN),
                 _ if from_user => above.or(Some(Position { depth: 0, side_branch: true })),
                 _ => above,
             };
@@ -240,27 +224,11 @@ impl Entry {
 
 /// Whether the user typed this message; Devin also speaks in the user's role.
 pub(super) fn is_typed(message: &Value) -> bool {
-    message["metadata"]["is_user_input"] == true
+    message["metadata"]["is_user_input"] == true && !is_hand_off(message)
 }
 
-fn subagent_heads(db: &Connection, session: &str) -> Result<Vec<i64>, Error> {
-    if !db.column_exists(None, "subagent_heads", "chain_node_id")? {
-        return Ok(Vec::new());
-    }
-    let mut heads = db.prepare("SELECT chain_node_id FROM subagent_heads WHERE session_id = ?")?;
-    let heads = heads.query_map([session], |row| Ok(row.get::<_, i64>(0).ok()))?;
-    Ok(heads.filter_map(Result::transpose).collect::<Result<_, _>>()?)
-}
-
-/// The message's id if that is its first key, as Devin writes it. Reads only the row's start.
-fn leading_id<'db>(db: &'db Connection, kept: &mut Option<Blob<'db>>, row: i64) -> Option<String> {
-    let mut blob = match kept.take() {
-        Some(mut blob) => blob.reopen(row).map(|()| blob).ok()?,
-        None => db.blob_open(MAIN_DB, "message_nodes", "chat_message", row, true).ok()?,
-    };
-    let mut start = [0; 128];
-    let length = blob.read(&mut start).ok()?;
-    *kept = Some(blob);
-    let value = start[..length].strip_prefix(br#"{"message_id":"#)?;
-    json::parse(&value[..memchr::memchr(b',', value)?]).ok()
+/// Whether the leading model of a Fusion session wrote this task for the other one.
+pub(super) fn is_hand_off(message: &Value) -> bool {
+    let mark = &message["metadata"]["extensions"]["subagent/handoff"];
+    !mark.is_null() && *mark != false
 }

@@ -4,83 +4,146 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::forest::{Message, Position, is_typed};
+use super::acp;
+use super::calls::Calls;
+use super::forest::{Message, Position, is_hand_off, is_typed};
 use super::tools::{self, Call, Outcome};
 use crate::builder::{self, Builder, Meta, Tally};
 use crate::text::{filled, join, take, take_items, take_value};
 use crate::{Actor, Body, ModelCall, Options, Status, Step, Usage, json};
 
-/// Adds the steps and model calls of `messages` to `builder`.
-pub(super) fn fill(builder: &mut Builder, mut messages: Vec<Message>, options: &Options) {
+/// What Devin notes when the user stops a turn.
+const INTERRUPTED: &str = "[Response interrupted by user]";
+
+/// Adds the steps and model calls of `messages` to `builder`. `states` are the session's calls as
+/// the editor saw them.
+pub(super) fn fill(
+    builder: &mut Builder,
+    mut messages: Vec<Message>,
+    states: Vec<Value>,
+    options: &Options,
+) {
     for message in &messages {
         count(&message.json, &mut builder.tally);
     }
     let mut results = take_results(&mut messages);
+    let (states, mut strays) = sort_states(states, &messages);
     let last_prompt = messages.iter().rposition(|it| is_typed(&it.json) && it.place.depth == 0);
+    let last_stop = messages.iter().rposition(|it| it.json["content"] == INTERRUPTED);
     let standing_summaries: HashSet<_> = (messages.iter())
         .filter(|it| it.place.depth == 0 && !it.place.side_branch)
         .filter_map(|it| it.summary_of)
         .collect();
-    let mut summaries = HashSet::new();
+    let (mut summaries, mut calls) = (HashSet::new(), Calls::default());
 
     for (index, Message { mut json, mut place, summary_of }) in messages.into_iter().enumerate() {
-        let id = filled(take(&mut json, "message_id"));
-        let at = json::timestamp(&json["metadata"]["created_at"]);
+        if summary_of.is_some_and(|history| standing_summaries.contains(&history)) {
+            place = Position::default();
+        }
+        let meta = Meta {
+            id: filled(take(&mut json, "message_id")),
+            at: json::timestamp(&json["metadata"]["created_at"]),
+            folder: None,
+            depth: place.depth,
+            side_branch: place.side_branch,
+        };
         let role = take(&mut json, "role");
         if is_typed(&json) && builder.head.opening.is_none() {
-            builder.head.opening = builder::opening(id.as_deref(), at);
+            builder.head.opening = builder::opening(meta.id.as_deref(), meta.at);
         }
-        let said = |body| Step { id: id.clone(), ..Step::new(body) };
-        let mut steps = Vec::new();
         if role == "assistant" {
-            builder.head.calls.extend(model_call(&json["metadata"], &id));
+            builder.head.calls.extend(model_call(&json["metadata"], &meta.id));
         }
+        let mut steps = Vec::new();
         if let Some(history) = summary_of {
             // A summary is stored as the summariser wrote it, and again as the agent is given it.
-            let text = filled(content(&mut json)).filter(|_| summaries.insert(history));
-            steps.extend(
-                text.map(|text| Step { actor: Actor::System, ..said(Body::Summary { text }) }),
-            );
-            if standing_summaries.contains(&history) {
-                place = Default::default();
+            if let Some(text) = filled(content(&mut json))
+                && summaries.insert(history)
+            {
+                steps.push(Step { actor: Actor::System, ..Step::new(Body::Summary { text }) });
             }
+        } else if role == "user" && is_hand_off(&json) {
+            steps.push(Step::new(tools::task(content(&mut json), String::new())));
         } else if role == "user"
             && (is_typed(&json) || (last_prompt.is_none() && !is_injected(&json)))
         {
-            steps.extend(builder::prompt(typed_text(&mut json)).map(said));
+            steps.extend(builder::prompt(typed_text(&mut json)).map(Step::new));
         } else if role == "assistant" {
             let thinking = match take_value(&mut json, "thinking") {
                 Value::String(text) => text,
                 mut object => take(&mut object, "thinking"),
             };
-            steps.extend(builder::thinking(thinking).map(said));
-            steps.extend(builder::reply(content(&mut json)).map(said));
-            let abandoned = place.side_branch || last_prompt.is_some_and(|last| index < last);
-            let unanswered = if abandoned { Status::Canceled } else { Status::Running };
-            for (position, mut call) in take_items(&mut json, "tool_calls").into_iter().enumerate()
-            {
-                let id = filled(take(&mut call, "id"));
-                let details = &json["metadata"]["extensions"]["chisel/tool_call_content"];
-                let call = Call::new(call, &details[id.as_deref().unwrap_or_default()]);
-                let outcome = results.remove(&(index, position)).map(|result| outcome(result.json));
-                let status = outcome.as_ref().map_or(unanswered, |outcome| outcome.status);
-                let bodies = tools::bodies(call, outcome.unwrap_or(Outcome::none(status)), options);
-                steps.extend(bodies.into_iter().map(|body| Step {
-                    id: id.clone(),
-                    status,
-                    ..Step::new(body)
-                }));
-            }
+            steps.extend(builder::thinking(thinking).map(Step::new));
+            steps.extend(builder::reply(content(&mut json)).map(Step::new));
         } else if role == "tool" {
-            let Outcome { status, text: output, .. } = outcome(json);
+            let Outcome { status, text: output, .. } = outcome(json.take());
             let tool = crate::Tool { name: "tool_result".into(), output, ..Default::default() };
-            steps.push(Step { status, ..said(Body::Other(tool)) });
+            steps.push(Step { status, ..Step::new(Body::Other(tool)) });
         }
-        let Position { depth, side_branch } = place;
-        for mut step in steps {
-            builder.add(Meta { id: step.id.take(), at, folder: None, depth, side_branch }, [step]);
+        builder.add(meta.clone(), steps);
+
+        let is_abandoned = place.side_branch || Some(index) < last_prompt.max(last_stop);
+        let unanswered = if is_abandoned { Status::Canceled } else { Status::Running };
+        let mut requests = take_items(&mut json, "tool_calls");
+        requests.retain(|_| role == "assistant" && summary_of.is_none());
+        for (position, mut call) in requests.into_iter().enumerate() {
+            let id = take(&mut call, "id");
+            let shown = &json["metadata"]["extensions"]["chisel/tool_call_content"][&id];
+            let result = results.remove(&(index, position)).map(|result| outcome(result.json));
+            let outcome = match (result, states.get(&id)) {
+                (Some(result), Some(state)) => acp::refine(result, state),
+                (Some(result), None) => result,
+                (None, Some(state)) => acp::unreported(state, unanswered),
+                (None, None) => Outcome::none(unanswered),
+            };
+            let meta = Meta { id: filled(id), ..meta.clone() };
+            calls.add(builder, meta, Call::new(call, shown), outcome, options);
+        }
+        for state in strays.remove(&index).unwrap_or_default() {
+            let meta = Meta {
+                id: filled(acp::id(&state).to_owned()),
+                at: acp::time(&state).or(meta.at),
+                ..meta.clone()
+            };
+            let outcome = acp::unreported(&state, unanswered);
+            calls.add(builder, meta, acp::call(&state), outcome, options);
         }
     }
+}
+
+/// The states of the messages' calls by id, and those of the blocked or stopped calls that no
+/// message has, by the message that they follow.
+fn sort_states(
+    states: Vec<Value>,
+    messages: &[Message],
+) -> (HashMap<String, Value>, HashMap<usize, Vec<Value>>) {
+    // Where a model uses an id again, its one state cannot be told to belong to either call.
+    let mut uses = HashMap::<_, usize>::new();
+    for call in messages.iter().flat_map(|message| json::list(&message.json["tool_calls"])) {
+        *uses.entry(json::field(call, &["id"])).or_default() += 1;
+    }
+    let talk = messages.iter().enumerate().filter(|(_, it)| it.place.depth == 0);
+    let mut times: Vec<_> = (talk.clone())
+        .filter_map(|(index, it)| {
+            Some((json::timestamp(&it.json["metadata"]["created_at"])?, index))
+        })
+        .collect();
+    times.sort();
+    let last = talk.rev().find(|(_, it)| !it.place.side_branch).map_or(0, |(index, _)| index);
+
+    let (mut known, mut strays) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+    for state in states {
+        match uses.get(acp::id(&state)) {
+            Some(1) => drop(known.insert(acp::id(&state).to_owned(), state)),
+            None if acp::was_cut_short(&state) => {
+                let before = |at| times[..times.partition_point(|it| it.0 <= at)].last();
+                let index = acp::time(&state).and_then(before).map_or(last, |it| it.1);
+                strays.entry(index).or_default().push(state);
+            }
+            _ => {}
+        }
+    }
+    (known, strays)
 }
 
 fn count(message: &Value, tally: &mut Tally) {
@@ -133,9 +196,11 @@ fn outcome(mut result: Value) -> Outcome {
     // A reason is a name, or an object under that name.
     let is = |name: &str| reasons.iter().any(|it| **it == *name || it.get(name).is_some());
     let rejected = is("Rejected");
-    let status = if rejected || is("Canceled") {
+    let failed = summary["success"] == false || !reasons[0].is_null();
+    let stopped = ["Canceled", "Cancelled", "Interrupted", "Blocked", "Denied"].into_iter().any(is);
+    let status = if rejected || stopped || (failed && tools::is_refusal(&text)) {
         Status::Canceled
-    } else if summary["success"] == false || !reasons[0].is_null() {
+    } else if failed {
         Status::Failed
     } else {
         Status::Done

@@ -1,20 +1,19 @@
 //! Devin's tools as the model's kinds of step.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::diff::{self, Replacement};
 use crate::json::arguments;
 use crate::text::{filled, join, take, take_any, take_items, take_value};
 use crate::{
-    Body, Change, Command, Edit, Lookup, Options, Status, Tool, Verdict, builder, listing,
-    path_from_uri,
+    Body, Change, Edit, Lookup, Options, Status, Tool, Verdict, builder, listing, path_from_uri,
 };
 
 pub(super) struct Call<'a> {
-    name: String,
-    arguments: Value,
+    pub(super) name: String,
+    pub(super) arguments: Value,
     /// What the editor was given to show for the call.
-    shown: &'a Value,
+    pub(super) shown: &'a Value,
 }
 
 impl<'a> Call<'a> {
@@ -42,7 +41,22 @@ impl Outcome {
     }
 }
 
-/// The steps of one call: one, but for a patch of several files, a question, or a failure.
+/// Whether a call's failure says that the user, a hook or a permission rule kept it from running.
+pub(super) fn is_refusal(failure: &str) -> bool {
+    const OPENINGS: [&str; 4] = ["tool call ", "tool execution ", "tool use ", "user "];
+    const VERBS: [&str; 5] = ["blocked", "canceled", "cancelled", "denied", "rejected"];
+    let line = failure.trim_start().lines().next().unwrap_or_default().to_lowercase();
+    let rest = OPENINGS.iter().find_map(|opening| line.strip_prefix(opening)).unwrap_or(&line);
+    VERBS.iter().any(|verb| rest.trim_start_matches("was ").starts_with(verb))
+}
+
+/// The task that a sub-agent was given, and its report.
+pub(super) fn task(prompt: String, output: String) -> Body {
+    let arguments = json!({ "prompt": prompt });
+    Body::Tool(Tool { server: None, name: "subagent".into(), arguments, output })
+}
+
+/// The steps of a call that is no command: one, but for a patch of several files, a question, or a failure.
 pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec<Body> {
     let it = &mut call.arguments;
     if !it.is_object() {
@@ -50,7 +64,6 @@ pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec
     }
     let failed = outcome.status == Status::Failed;
     let mut bodies = match call.name.as_str() {
-        "exec" => return vec![command(it, outcome)],
         "read" | "notebook_read" if outcome.status == Status::Done => {
             return vec![Body::Read(listing::read(file(it), None, outcome.text, false, options))];
         }
@@ -82,22 +95,6 @@ pub(super) fn bodies(mut call: Call, outcome: Outcome, options: &Options) -> Vec
     bodies
 }
 
-fn command(arguments: &mut Value, mut outcome: Outcome) -> Body {
-    let mut terminal = take_value(&mut outcome.extensions, "chisel/terminal_output");
-    let cwd = filled(take(&mut terminal, "cwd")).or_else(|| filled(take(arguments, "workdir")));
-    Body::Command(Command {
-        command: take(arguments, "command"),
-        cwd,
-        // Windows reports a crash as a large unsigned number.
-        exit_code: terminal["exit"]["exit_code"].as_i64().map(|code| code as i32),
-        output: if terminal["text"].is_string() {
-            take(&mut terminal, "text")
-        } else {
-            outcome.text
-        },
-    })
-}
-
 /// The files that a call changes, if it changes any.
 fn edits(call: &mut Call, outcome: &Outcome, options: &Options) -> Vec<Body> {
     let undo = outcome.extensions["chisel/undo"].as_array().map_or(&[][..], Vec::as_slice);
@@ -116,13 +113,16 @@ fn edits(call: &mut Call, outcome: &Outcome, options: &Options) -> Vec<Body> {
     let shown =
         call.shown["content"].as_array().into_iter().flatten().filter(|it| it["type"] == "diff");
     let original = undo.iter().find_map(|step| step["original_content"].as_str());
+    let is_shown = shown.clone().next().is_some();
     let it = &mut call.arguments;
     match call.name.as_str() {
-        "write" => {
+        "write" if it["content"].is_string() || !is_shown => {
             let before = original.or_else(|| shown.clone().next()?["oldText"].as_str());
             vec![whole(file(it), before, &take(it, "content"))]
         }
-        "edit" | "multi_edit" => {
+        "edit" | "multi_edit"
+            if it["new_string"].is_string() || it["edits"].is_array() || !is_shown =>
+        {
             let path = file(it);
             let pieces = it["edits"].as_array().map_or(std::slice::from_ref(&*it), Vec::as_slice);
             let pieces: Vec<_> = pieces.iter().map(replacement).collect();
@@ -179,7 +179,13 @@ fn named(call: Call, output: String) -> Body {
     let known = name.starts_with("mcp_")
         || matches!(
             &*name,
-            "run_subagent" | "read_subagent" | "skill" | "get_output" | "apply_patch"
+            "run_subagent"
+                | "read_subagent"
+                | "skill"
+                | "get_output"
+                | "kill_shell"
+                | "write_to_process"
+                | "apply_patch"
         );
     let tool = Tool { server: None, name, arguments: given, output };
     if known { Body::Tool(tool) } else { Body::Other(tool) }

@@ -83,6 +83,15 @@ impl Conversation {
         self.title.clone().unwrap_or_else(|| heading::of(&self.steps))
     }
 
+    /// The id, with the second of its creation if its agent may use it again. A [`Link`] names a
+    /// conversation by this.
+    pub fn unique_id(&self) -> String {
+        match self.incarnation {
+            Some(at) => format!("{}@{}", self.id, at.as_second()),
+            None => self.id.clone(),
+        }
+    }
+
     /// A copy without the steps and the calls.
     #[must_use]
     pub fn head(&self) -> Self {

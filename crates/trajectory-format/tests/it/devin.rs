@@ -59,12 +59,12 @@ impl Fixture {
         Store::open(self.folder.path().join("sessions.db")).unwrap()
     }
 
-    fn read(&self) -> Conversation {
+    pub fn read(&self) -> Conversation {
         self.store().read("s", &Options::default().filter(&hide_block)).unwrap()
     }
 }
 
-fn said(role: &str, text: &str, metadata: Value) -> Value {
+pub fn said(role: &str, text: &str, metadata: Value) -> Value {
     json!({ "message_id": format!("{role} {text}"), "role": role, "content": text, "metadata": metadata })
 }
 
@@ -76,7 +76,7 @@ pub fn user(text: &str) -> Value {
     )
 }
 
-fn assistant(text: &str) -> Value {
+pub fn assistant(text: &str) -> Value {
     let metrics = json!({ "input_tokens": 10, "output_tokens": 2, "cache_read_tokens": null });
     said("assistant", text, json!({ "generation_model": "swe", "metrics": metrics }))
 }
@@ -85,13 +85,13 @@ fn system(text: &str) -> Value {
     said("system", text, json!({}))
 }
 
-fn with(mut message: Value, key: &str, value: Value) -> Value {
+pub fn with(mut message: Value, key: &str, value: Value) -> Value {
     message[key] = value;
     message
 }
 
 /// A call and its result. All have the same call id, as with some models.
-fn tool(name: &str, arguments: Value, output: &str, extensions: Value) -> [Value; 2] {
+pub fn tool(name: &str, arguments: Value, output: &str, extensions: Value) -> [Value; 2] {
     let call = json!([{ "id": "call", "name": name, "arguments": arguments }]);
     let request =
         json!({ "message_id": call.to_string(), "role": "assistant", "tool_calls": call });
@@ -135,7 +135,7 @@ fn each_message_stands_once_through_copies_and_compaction() {
     assert_eq!(conversation.updated.unwrap().as_second(), 1_780_000_009);
 }
 
-fn tools() -> Vec<Value> {
+pub fn tools() -> Vec<Value> {
     let terminal = json!({ "chisel/terminal_output": { "text": "boom", "cwd": "/srv", "exit": { "exit_code": 1 } } });
     let undo = json!({ "chisel/undo": [{ "original_content": "BEGIN\n1\n2\n3\n4\nEND\na\n" }] });
     let rejected = json!({ "chisel/tool_failure": { "reason": { "Rejected": {} } } });

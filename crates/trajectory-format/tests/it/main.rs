@@ -8,6 +8,10 @@ mod cascade_edits;
 mod devin;
 #[cfg(feature = "devin")]
 mod devin_access;
+#[cfg(feature = "devin")]
+mod devin_calls;
+#[cfg(feature = "devin")]
+mod devin_stores;
 mod generated;
 mod helpers;
 mod memory;

@@ -15,6 +15,8 @@ pub fn testdata(name: &str) -> PathBuf {
 }
 
 pub fn seeded(cases: u32) -> ProptestConfig {
+    // A longer run of the same mutations: PROPTEST_CASES=100000 cargo test …
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |more| more.parse().unwrap());
     let rng_seed = RngSeed::Fixed(2);
     ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }

@@ -12,6 +12,7 @@ use crate::model::{HookFormat, Rule};
 
 const LIMIT: SizeLimit = limits::DEVIN_ALWAYS_ON;
 const SETTINGS: [&str; 2] = ["config.json", "config.local.json"];
+const CLAUDE_SETTINGS: [&str; 2] = ["settings.json", "settings.local.json"];
 
 impl Locations {
     /// Whether Devin Local reads the files of `tool`: `windsurf`, `claude`, `cursor` or
@@ -64,7 +65,7 @@ impl Sources<'_> {
 
     fn hooks(&self, loader: &mut Loader) {
         let claude_settings = |loader: &mut Loader, folder: &Utf8Path, level| {
-            for name in ["settings.json", "settings.local.json"] {
+            for name in CLAUDE_SETTINGS {
                 loader.hooks(&folder.join(".claude").join(name), level, HookFormat::DevinConfig);
             }
         };
@@ -106,8 +107,29 @@ impl Sources<'_> {
         for channel in &self.channels {
             loader.servers(&self.locations.mcp_config(*channel), Level::User);
         }
+        self.imported_servers(loader);
         let config = &mut loader.config;
         shadow_by_name(&mut config.servers, |server| &server.name, &mut config.problems);
+    }
+
+    /// Which of two files wins is not documented. Devin's own are taken to come first.
+    fn imported_servers(&self, loader: &mut Loader) {
+        let mut claude = |folder: &Utf8Path, own: &str, level| {
+            let settings = CLAUDE_SETTINGS.map(|name| folder.join(".claude").join(name));
+            for path in [folder.join(own)].iter().chain(settings.iter().rev()) {
+                loader.servers(path, level);
+            }
+        };
+        let folders = self.workspace.chain.iter().rev();
+        if self.claude {
+            folders.clone().for_each(|folder| claude(folder, ".mcp.json", Level::Folder(folder)));
+            claude(&self.locations.home, ".claude.json", Level::User);
+        }
+        if self.cursor {
+            for folder in folders {
+                loader.servers(&folder.join(".cursor").join("mcp.json"), Level::Folder(folder));
+            }
+        }
     }
 
     fn rules(&self, loader: &mut Loader) {
@@ -152,10 +174,13 @@ impl Sources<'_> {
         for channel in &self.channels {
             loader.skills(&self.locations.skills(*channel), Level::User);
         }
-        let imported = [self.windsurf().then_some(".windsurf"), self.claude.then_some(".claude")];
-        for name in
-            [".devin", ".agents", ".github"].into_iter().chain(imported.into_iter().flatten())
-        {
+        if self.claude {
+            loader.skills(&self.locations.home.join(".claude").join("skills"), Level::User);
+        }
+        let imported =
+            [(self.windsurf(), ".windsurf"), (self.claude, ".claude"), (self.cursor, ".cursor")];
+        let imported = imported.into_iter().filter_map(|(is_on, name)| is_on.then_some(name));
+        for name in [".devin", ".agents", ".github"].into_iter().chain(imported) {
             for folder in &self.workspace.chain {
                 loader.skills(&folder.join(name).join("skills"), Level::Folder(folder));
             }

@@ -79,7 +79,7 @@ pub struct Hook {
     pub show_output: Option<bool>,
     /// Cascade: where the line runs, from the workspace root.
     pub working_directory: Option<String>,
-    /// Devin Local: a regular expression on the tool's name.
+    /// Devin Local: a regular expression on the tool's name. A list is read as its alternatives.
     pub matcher: Option<String>,
     /// Devin Local: a question for the model, in place of a command.
     pub prompt: Option<String>,
@@ -159,7 +159,11 @@ impl Hook {
         if format == HookFormat::Cascade {
             return Ok(vec![Self::from_entry(event, member, None)?]);
         }
-        let matcher: Option<String> = field(member, "matcher", "text")?;
+        let kind = "text or a list of texts";
+        let matcher = match field::<Vec<String>>(member, "matcher", kind) {
+            Ok(alternatives) => alternatives.map(|it| it.join("|")),
+            Err(_) => field(member, "matcher", kind)?,
+        };
         let group: Vec<Value> = field(member, "hooks", "a list")?.ok_or("`hooks` is missing")?;
         group.iter().map(|entry| Self::from_entry(event, entry, matcher.clone())).collect()
     }

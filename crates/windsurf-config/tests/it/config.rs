@@ -174,3 +174,41 @@ fn a_new_workspace_rule_goes_where_it_hides_nothing() {
     scratch.write("ws/.devin/rules/theirs.md", ALWAYS);
     assert!(folder().ends_with(".devin/rules"));
 }
+
+#[test]
+fn devin_imports_other_agents_servers_and_skills_unless_that_is_turned_off() {
+    let scratch = Scratch::new();
+    let servers = [
+        "app/.mcp.json",
+        "app/.claude/settings.local.json",
+        "home/.claude.json",
+        "home/.claude/settings.json",
+        "app/.cursor/mcp.json",
+    ];
+    let skills = ["home/.claude/skills/one/SKILL.md", "app/.cursor/skills/two/SKILL.md"];
+    for path in servers {
+        scratch.write(path, json!({"mcpServers": {path: {"command": "serve"}}}).to_string());
+    }
+    for path in skills {
+        scratch.write(path, "---\ndescription: Helps\n---\n");
+    }
+    let config = load(&scratch, Product::Devin, "app");
+    assert_eq!(files(&scratch, &config.servers), servers);
+    assert_eq!(files(&scratch, &config.skills), skills);
+
+    scratch.write("app/.devin/config.json", r#"{"read_config_from": {"claude": false}}"#);
+    let config = load(&scratch, Product::Devin, "app");
+    assert_eq!(files(&scratch, &config.servers), servers[4..]);
+    assert_eq!(files(&scratch, &config.skills), skills[1..]);
+}
+
+#[test]
+fn a_matcher_may_be_a_list() {
+    let scratch = Scratch::new();
+    let group = |matcher| json!({"matcher": matcher, "hooks": [{"command": "check"}]});
+    let hooks = json!({"PreToolUse": [group(json!(["exec", "^edit$"])), group(json!([1]))]});
+    scratch.write("app/.devin/hooks.v1.json", hooks.to_string());
+    let config = load(&scratch, Product::Devin, "app");
+    assert_eq!(config.hooks[0].item.matcher.as_deref(), Some("exec|^edit$"));
+    assert_eq!((config.hooks.len(), kinds(&config)), (1, vec![FlawKind::Invalid]));
+}
