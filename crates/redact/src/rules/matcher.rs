@@ -85,18 +85,20 @@ impl Matcher {
             // In a loop of their own, the hashes compile to vector code.
             let hashes: [u16; BLOCK] =
                 std::array::from_fn(|at| hash([block[at], block[at + 1]]) as u16);
-            for (part, hashes) in hashes.as_chunks::<16>().0.iter().enumerate() {
-                for (offset, &hash) in hashes.iter().enumerate() {
-                    state = state << BUCKETS | self.masks[usize::from(hash) % HASHES];
-                    if state < !0 << ((PAIRS - 1) * BUCKETS) {
-                        self.confirm(text, start + part * 16 + offset + 1 - PAIRS, &mut found);
-                    }
-                }
+            // Gathered without branches, the candidates cost one wrong prediction each.
+            let mut candidates = 0u64;
+            for &hash in &hashes {
+                state = state << BUCKETS | self.masks[usize::from(hash) % HASHES];
+                candidates = candidates * 2 + u64::from(state < !0 << ((PAIRS - 1) * BUCKETS));
+            }
+            while candidates != 0 {
+                let offset = candidates.leading_zeros() as usize;
+                candidates ^= 1 << (BLOCK - 1 - offset);
+                self.confirm(text, start + offset + 1 - PAIRS, &mut found);
             }
         }
     }
 
-    #[cold]
     #[inline(never)]
     fn confirm(&self, text: &[u8], at: usize, found: &mut impl FnMut(usize, Range<usize>)) {
         let mut id = self.firsts[hash([text.at(at), text.at(at + 1)])];
