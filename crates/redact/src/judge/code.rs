@@ -63,3 +63,15 @@ pub(super) fn is_pattern(value: &[u8]) -> bool {
             .iter()
             .any(|sign| value.contains_str(sign))
 }
+
+/// Whether `value` is the next attribute, as `fill=#00d084` is, or a name and a line: `Init:185`.
+pub(super) fn is_attribute(value: &[u8]) -> bool {
+    let end = value.run(0, 30, |byte| byte.is_ascii_alphabetic() || byte == b'_');
+    let (name, rest) = value.split_at(end);
+    let is_shaped = match rest {
+        [b'=', next, ..] => *next != b'=' && !is_mixed_case(name),
+        [b':', line @ ..] => line.iter().all(u8::is_ascii_digit),
+        _ => false,
+    };
+    is_shaped && name.len() >= 3
+}

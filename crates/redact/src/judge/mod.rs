@@ -59,9 +59,11 @@ pub(crate) fn is_secret(class: Class, place: Place, value: &[u8]) -> bool {
     let fits = match (place, class) {
         (Place::Certain, _) => return !value.is_empty() && !is_stand_in(value),
         _ if value.len() < 4 => false,
+        (Place::Told | Place::Near | Place::Stray, _) if code::is_attribute(value) => false,
         (Place::Loose, _) => is_strong(value),
         (_, Class::Key) => is_long_key(value),
-        (_, Class::Cookie) => is_long_key(value) && !is_uuid(value),
+        // `sb-…-auth-token` is a cookie's name.
+        (_, Class::Cookie) => is_long_key(value) && !is_uuid(value) && !value.ends_with(b"-token"),
         _ if is_grouped(value)
             && (class == Class::Password || !is_number() || value.contains(&b'-')) =>
         {

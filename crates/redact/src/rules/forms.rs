@@ -68,7 +68,8 @@ fn typed_at(text: &[u8], name: usize, passed: &[u8], quote: usize) -> Option<Pla
     // In `fill("#password", "…")` the verb comes first, and the text is a later argument.
     let follows_verb = || {
         let is_same_call = !passed.contains(&b'\n') || passed.ahead(0, 6).contains(&b',');
-        is_same_call && TYPING.occurs_in(text.line_before(name))
+        is_same_call
+            && text.line_before(name).split_inclusive(|&byte| !is_word(byte)).any(is_typing_verb)
     };
     match sign {
         b'(' if is_method => Some(Place::Literal),
@@ -86,6 +87,11 @@ fn typed_at(text: &[u8], name: usize, passed: &[u8], quote: usize) -> Option<Pla
         _ if is_quote(sign) && sign_end < quote && follows_verb() => Some(Place::Told),
         _ => None,
     }
+}
+
+/// Whether `word`, with the byte after it, calls a method that types or is such a verb.
+fn is_typing_verb(word: &[u8]) -> bool {
+    matches!(word, [.., b'(' | b' ']) && TYPING.occurs_in(word)
 }
 
 /// Whether the code that was `passed` has gone on to another field.
