@@ -32,20 +32,22 @@
 mod calls;
 mod cascade;
 mod claude;
+mod cline;
 mod codex;
 mod copilot;
 mod devin;
-#[allow(dead_code, reason = "its first readers are on their way")]
 mod editors;
 mod gemini;
 mod hook;
 mod host;
 mod install;
+mod kilo;
 mod logs;
 mod opencode;
 mod plans;
 mod profile;
 mod qwen;
+mod roo;
 mod sources;
 mod survey;
 mod table;

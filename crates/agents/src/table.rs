@@ -11,7 +11,7 @@ use crate::hook::{HookCall, HookEvent, Unread, word};
 use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
-use crate::{cascade, claude, codex, copilot, devin, gemini, opencode, qwen};
+use crate::{cascade, claude, cline, codex, copilot, devin, gemini, kilo, opencode, qwen, roo};
 
 /// Every agent that is read.
 #[rustfmt::skip]
@@ -24,6 +24,9 @@ pub static AGENTS: &[&Profile] = &[
     &opencode::PROFILE,
     &copilot::PROFILE,
     &qwen::PROFILE,
+    &cline::PROFILE,
+    &roo::PROFILE,
+    &kilo::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].

@@ -44,7 +44,7 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     vec![(&EVENTS, home.join("session-state"))]
 }
 
-fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+pub fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
     let mut log = Log::new(PROFILE.agent.clone(), options);
     let head = &mut log.builder.head;
     head.id = stem(path).to_owned();

@@ -14,6 +14,7 @@ use camino::Utf8Path;
 use trajectory_format::jsonl::{self, RowReader};
 use trajectory_format::{Error, ForeignPath};
 
+use self::json::Json;
 use crate::sources::has_extension;
 
 /// The most that a compressed log may unpack to. A small file can unpack to any size.
@@ -32,6 +33,13 @@ pub fn read(path: &Utf8Path, reader: &mut impl RowReader) -> Result<(), Error> {
         0 => Err(Error::TooLarge { limit: MAX_UNPACKED_BYTES, unit: "bytes once unpacked" }),
         _ => result,
     }
+}
+
+/// Lends `read` the value of a file that is one JSON document, parsed leniently.
+pub fn document<T>(bytes: &[u8], read: impl Fn(Json) -> Result<T, Error>) -> Result<T, Error> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    trajectory_format::json::repaired(bytes, |text| serde_json::from_str(text).map(&read))
+        .map_err(|error| Error::Decode(error.to_string()))?
 }
 
 /// Where `path` leads from the working folder, if that is known.

@@ -1,0 +1,79 @@
+//! Cline: the sessions of its CLI and of the extension from version 4, and the tasks of the
+//! earlier extension, which Roo Code and Kilo Code keep alike.
+
+mod messages;
+mod session;
+mod task;
+mod task_record;
+mod tools;
+mod xml;
+
+use camino::Utf8Path;
+use trajectory_format::{Agent, Error, Options, Reading};
+
+pub use self::task::read as read_task;
+use crate::host::Host;
+use crate::profile::{Profile, Root};
+use crate::sources::{Fidelity, Format, Layout, Shape};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::new("cline"),
+    display_name: "Cline",
+    formats: &[&SESSIONS, &TASKS],
+    hooks: None,
+    installer: None,
+    locate,
+    in_editor: Some(|editor| {
+        vec![(&TASKS, editor.storage("saoudrizwan.claude-dev").join("tasks"))]
+    }),
+    resume: Ok(&["cline", "--id"]),
+};
+
+const VERSION: u32 = 1;
+const SHOWN_MESSAGES: &str = "ui_messages.json";
+
+/// A session's folder has a file of messages for the session, and one for each sub-agent.
+static SESSIONS: Format = Format {
+    is_whole: true,
+    may_hold: |path| path.as_str().ends_with(session::MESSAGES),
+    ..Format::native(
+        VERSION,
+        Shape::Document(
+            Layout {
+                enters: |folders| folders.len() == 1,
+                claims: |folders, name| folders.len() == 1 && name.ends_with(session::MESSAGES),
+            },
+            |bytes, path, options| session::read(bytes, path, PROFILE.agent.clone(), options),
+        ),
+    )
+};
+
+static TASKS: Format = Format {
+    may_hold: |path| path.file_name() == Some(SHOWN_MESSAGES),
+    ..tasks(|bytes, path, options| read_task(bytes, path, PROFILE.agent.clone(), options))
+};
+
+/// The format of an extension's folder of tasks. A task changes with the messages that it shows.
+///
+/// Cline and Kilo Code carry an old task on in their newer store. That copy then leads, which is
+/// why this one has the lower fidelity.
+pub const fn tasks(read: fn(&mut [u8], &Utf8Path, &Options) -> Result<Reading, Error>) -> Format {
+    let layout = Layout {
+        enters: |folders| folders.len() == 1,
+        claims: |folders, name| folders.len() == 1 && name == SHOWN_MESSAGES,
+    };
+    Format {
+        holds: "tasks",
+        fidelity: Fidelity::Transcript,
+        is_whole: true,
+        ..Format::native(VERSION, Shape::Document(layout, read))
+    }
+}
+
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
+    let home = host.folder_in("CLINE_DIR").unwrap_or_else(|| host.in_home(".cline"));
+    let data = host.folder_in("CLINE_DATA_DIR").unwrap_or_else(|| home.join("data"));
+    let sessions =
+        host.folder_in("CLINE_SESSION_DATA_DIR").unwrap_or_else(|| data.join("sessions"));
+    vec![(&SESSIONS, sessions), (&TASKS, data.join("tasks"))]
+}
