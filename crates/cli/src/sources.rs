@@ -24,20 +24,28 @@ pub fn say_no_match(page: &mut Page, memory: &Memory, filtered: bool) -> Result<
     Ok(())
 }
 
-/// Says that there is no history, and where eddy looked.
+/// Says that there is no history, and which of the agents' folders are there.
 pub fn say_nothing_found(page: &mut Page, memory: &Memory) -> Result<()> {
-    let sources = memory.archive().sources()?;
-    say!(page, "No conversations found. eddy looked in:");
-    for source in
-        sources.iter().filter(|source| matches!(source.holds, "conversations" | "transcripts"))
-    {
-        say!(page, "  {:<8} {}", source.agent, eddy_quote::plain(source.path.as_str()));
+    let mut sources = memory.archive().sources()?;
+    sources.retain(|source| source.exists);
+    match sources.is_empty() {
+        true => say!(page, "No conversations found, and no agent has history in its usual place."),
+        false => say!(page, "No conversations found. eddy looked in:"),
+    }
+    let width = agent_width(&sources);
+    for source in &sources {
+        say!(page, "  {:<width$} {}", source.agent, eddy_quote::plain(source.path.as_str()));
     }
     say_problems(page, &sources, false);
     say_skipped(page, &sources, false);
     say!(page, "\nIf your history is elsewhere, set EDDY_WINDSURF_ROOT or EDDY_DEVIN_DB.");
     say!(page, "To try eddy on a sample history, run `eddy --demo`.");
     Ok(())
+}
+
+/// The width of a column of the agents' names.
+pub fn agent_width(sources: &[SourceReport]) -> usize {
+    sources.iter().map(|source| source.agent.name().len()).max().unwrap_or(0)
 }
 
 /// Counts and names the sources that could not be read.

@@ -10,7 +10,7 @@ use crate::handle::Eddy;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Health {
-    /// Each place where eddy looks for history.
+    /// The places with history that are there, and those that the user has named.
     pub sources: Vec<SourceReport>,
     /// How many archived conversations `exclude` hides.
     pub hidden: usize,
@@ -41,8 +41,14 @@ impl Eddy {
         self.finish_forgetting(memory)?;
         memory.refresh()?;
         let archive = memory.archive();
+        let (config, mut sources) = (self.config(), archive.sources()?);
+        sources.retain(|source| {
+            let mut named = config.windsurf_roots.iter().chain(&config.devin_stores);
+            let is_named = named.any(|path| source.path.starts_with(path));
+            source.exists || (is_named && source.holds == "conversations")
+        });
         Ok(Health {
-            sources: archive.sources()?,
+            sources,
             hidden: archive.hidden()?.len(),
             unmatched_exclusions: archive.unmatched_exclusions()?,
         })

@@ -11,6 +11,8 @@ use crate::logs::json::{Json, record};
 use crate::logs::tags;
 
 pub const ENVIRONMENT: &str = "environment_details";
+/// How the notice starts that a task was taken up again.
+pub const RESUMPTION: &str = "[TASK RESUMPTION]";
 
 record! {
     #[serde(rename_all = "camelCase")]
@@ -70,7 +72,9 @@ pub fn read<'a>(rows: &[Json<'a>], legacy: usize, tally: &mut Tally) -> Vec<Mess
             let block: Block = item.parse();
             match &*block.r#type.text() {
                 "" if item.is_text() => message.texts.extend(item.string()),
-                "text" => message.texts.extend(block.text.string()),
+                "text" => {
+                    message.texts.extend(block.text.string().filter(|text| !is_reminder(text)))
+                }
                 "thinking" | "reasoning" => {
                     message.thinking += &block.thinking.or(block.text).text()
                 }
@@ -132,9 +136,9 @@ impl Message<'_> {
         self.texts.retain(|text| {
             let first = after_heading(text);
             if first.is_some() {
-                let own = unanswered.find(|tool_use| text[1..].starts_with(&tool_use.name));
+                let own = unanswered.find(|tool_use| tool_use.name.ends_with(tool_name(text)));
                 open = own.map(|tool_use| tool_use.result.insert(ToolResult::default()));
-            } else if tags::opening(text) == Some(ENVIRONMENT) {
+            } else if tags::opening(text) == Some(ENVIRONMENT) || text.starts_with(RESUMPTION) {
                 open = None;
             }
             let Some(result) = &mut open else { return first.is_none() };
@@ -147,9 +151,22 @@ impl Message<'_> {
     }
 }
 
+/// Cline adds reminders of its to-do list to the user's messages.
+fn is_reminder(text: &str) -> bool {
+    text.starts_with('\n')
+        && ["# task_progress", "# TODO LIST"]
+            .iter()
+            .any(|start| text.trim_start().starts_with(start))
+}
+
+/// The name in a heading, which may be only the end of the tool's.
+fn tool_name(text: &str) -> &str {
+    text.strip_prefix('[').and_then(|rest| rest.split([' ', ']']).next()).unwrap_or_default()
+}
+
 fn after_heading(text: &str) -> Option<&str> {
-    let name = text.strip_prefix('[')?.split([' ', ']']).next()?;
-    let is_tool = name.contains('_') && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    let name = tool_name(text);
+    let is_tool = !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
     let (_, rest) = text.split_once("] Result:").filter(|_| is_tool)?;
     Some(rest.strip_prefix('\n').unwrap_or(rest))
 }

@@ -35,6 +35,7 @@ const SHOWN_MESSAGES: &str = "ui_messages.json";
 /// A session's folder has a file of messages for the session, and one for each sub-agent.
 static SESSIONS: Format = Format {
     is_whole: true,
+    companion: Some(session::manifest),
     may_hold: |path| path.as_str().ends_with(session::MESSAGES),
     ..Format::native(
         VERSION,
@@ -53,7 +54,7 @@ static TASKS: Format = Format {
     ..tasks(|bytes, path, options| read_task(bytes, path, PROFILE.agent.clone(), options))
 };
 
-/// The format of an extension's folder of tasks. A task changes with the messages that it shows.
+/// The format of an extension's folder of tasks.
 ///
 /// Cline and Kilo Code carry an old task on in their newer store. That copy then leads, which is
 /// why this one has the lower fidelity.
@@ -66,6 +67,8 @@ pub const fn tasks(read: fn(&mut [u8], &Utf8Path, &Options) -> Result<Reading, E
         holds: "tasks",
         fidelity: Fidelity::Transcript,
         is_whole: true,
+        known_names: |folders| if folders.is_empty() { &[] } else { &[SHOWN_MESSAGES] },
+        companion: Some(|shown| shown.with_file_name(task::SENT_MESSAGES)),
         ..Format::native(VERSION, Shape::Document(layout, read))
     }
 }

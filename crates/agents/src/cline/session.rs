@@ -1,6 +1,6 @@
 //! A session: one document of messages, beside a manifest.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use trajectory_format::builder::{Builder, Meta};
 use trajectory_format::{Agent, Error, Link, ModelCall, Options, Origin, Reading, Step, Usage};
 
@@ -14,9 +14,11 @@ pub const MESSAGES: &str = ".messages.json";
 /// What follows the messages that were taken over from a task of the earlier extension.
 const AFTER_LEGACY: &str = "Warning: this is a legacy conversation";
 /// How the messages start that Cline sends in the user's name.
-const NOTICES: [&str; 5] = [
+const NOTICES: [&str; 7] = [
     "[SYSTEM]",
-    "[TASK RESUMPTION]",
+    messages::RESUMPTION,
+    "New instructions for task",
+    "New message to respond",
     "[ERROR]",
     "The user approved switching to act mode",
     AFTER_LEGACY,
@@ -37,6 +39,11 @@ record! {
     struct Metrics { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cost }
 }
 
+/// The manifest that goes with a file of messages. It is named after their folder.
+pub fn manifest(messages: &Utf8Path) -> Utf8PathBuf {
+    messages.with_file_name(format!("{}.json", messages.iter().nth_back(1).unwrap_or_default()))
+}
+
 pub fn read(
     bytes: &[u8],
     path: &Utf8Path,
@@ -45,7 +52,7 @@ pub fn read(
 ) -> Result<Reading, Error> {
     let session = path.iter().nth_back(1).unwrap_or_default();
     let name = path.file_name().and_then(|name| name.strip_suffix(MESSAGES)).unwrap_or(session);
-    let manifest = read_side_file(&path.with_file_name(format!("{session}.json")));
+    let manifest = read_side_file(&manifest(path));
     logs::document(bytes, |json| {
         let document: Document = json.parse();
         let mut builder = Builder::new(agent.clone()).naming_every_step();

@@ -20,7 +20,7 @@ use crate::logs::json::{Json, record};
 use crate::logs::{self, steps, tags};
 use crate::sources::read_side_file;
 
-const SENT_MESSAGES: &str = "api_conversation_history.json";
+pub const SENT_MESSAGES: &str = "api_conversation_history.json";
 const REQUEST: &str = "api_req_started";
 
 /// How the names of rows start that repeat a call or its result, or that are bookkeeping.
@@ -143,6 +143,12 @@ impl<'a> Task<'a> {
             self.row(if number == 0 && kind == "text" { "task" } else { &kind }, row, &model);
             self.builder.check_limits()?;
         }
+        // Earlier rows can keep this mark for ever.
+        if rows.last().is_some_and(|row| row.partial.is_true() && row.text.is_text())
+            && let Some(last) = self.builder.next_slot().checked_sub(1)
+        {
+            self.builder.steps(last).iter_mut().for_each(|step| step.status = Status::Running);
+        }
         self.add_calls();
         self.builder.finish(self.options)
     }
@@ -178,8 +184,7 @@ impl<'a> Task<'a> {
             _ if PASSED_OVER.iter().any(|start| kind.starts_with(start)) => None,
             _ => return self.builder.tally.unknown(kind),
         };
-        let status = if row.partial.is_true() { Status::Running } else { Status::Done };
-        self.builder.add(self.meta.clone(), said.map(|step| Step { status, ..step }));
+        self.builder.add(self.meta.clone(), said);
     }
 
     fn add_calls(&mut self) {

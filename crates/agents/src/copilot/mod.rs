@@ -25,6 +25,7 @@ pub static PROFILE: Profile = Profile {
 };
 
 const LOG: &str = "events.jsonl";
+const WORKSPACE: &str = "workspace.yaml";
 
 /// A log is `session/events.jsonl`, or in early versions `session.jsonl`.
 const LAYOUT: Layout = Layout {
@@ -35,6 +36,8 @@ const LAYOUT: Layout = Layout {
 /// A rewind cuts the log.
 static EVENTS: Format = Format {
     is_whole: true,
+    known_names: |folders| if folders.is_empty() { &[] } else { &[LOG] },
+    companion: Some(|log| log.with_file_name(WORKSPACE)),
     may_hold: |path| path.file_name() == Some(LOG),
     ..Format::native(1, Shape::Log(LAYOUT, read))
 };
@@ -44,12 +47,12 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     vec![(&EVENTS, home.join("session-state"))]
 }
 
-pub fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
     let mut log = Log::new(PROFILE.agent.clone(), options);
     let head = &mut log.builder.head;
     head.id = stem(path).to_owned();
     if path.file_name() == Some(LOG) {
-        let workspace = read_side_file(&path.with_file_name("workspace.yaml"));
+        let workspace = read_side_file(&path.with_file_name(WORKSPACE));
         head.id = path.iter().nth_back(1).unwrap_or(LOG).to_owned();
         head.title = value(&workspace, "name").or_else(|| value(&workspace, "summary"));
         head.project = value(&workspace, "cwd");

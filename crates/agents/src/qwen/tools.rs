@@ -9,7 +9,7 @@ use crate::logs::steps::CallResult;
 use crate::logs::tags;
 
 /// A hook's context follows the output with its tags escaped, and nothing else marks it.
-const PUSHED: &str = "\n\n&lt;eddy-history&gt;";
+const PUSHED: &str = "\n&lt;eddy-history&gt;";
 
 record! {
     /// What the model was told.

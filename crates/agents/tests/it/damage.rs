@@ -12,7 +12,7 @@ use trajectory_format::{Conversation, Kind, Options};
 
 use crate::{CLAUDE, CODEX, FIXTURES, GEMINI, fixture, lines, location, prompts, read, try_read};
 
-fn keys(conversation: &Conversation) -> HashSet<(Kind, Option<String>)> {
+pub fn keys(conversation: &Conversation) -> HashSet<(Kind, Option<String>)> {
     conversation.steps.iter().map(|step| (step.kind(), step.id.clone())).collect()
 }
 
@@ -104,7 +104,7 @@ fn deeply_nested_arguments_can_be_stored_and_read_back() {
 }
 
 /// Cuts the string that `path` leads to, or puts `other` in the place of the value there.
-fn change(value: &mut Value, path: &[Index], other: Option<Value>) {
+pub fn change(value: &mut Value, path: &[Index], other: Option<Value>) {
     let Some((next, rest)) = path.split_first() else {
         return *value = other.unwrap_or_default();
     };

@@ -8,7 +8,7 @@ use trajectory_format::{Conversation, Status, Step};
 use crate::{CLAUDE, CODEX, FIXTURES, GEMINI, fixture, lines, prompts, read, try_read};
 
 /// The facts of a conversation, then a line for each step.
-fn outline(conversation: &Conversation) -> String {
+pub fn outline(conversation: &Conversation) -> String {
     let Conversation { id, title, project, branch, started, updated, calls, .. } = conversation;
     let mut text = format!("{id} {title:?} {project:?} {branch:?}\n{started:?} {updated:?}\n");
     let model = calls.first().and_then(|call| call.model.as_ref());

@@ -9,7 +9,7 @@ use crate::{CLAUDE, CODEX, GEMINI, lines, read_files};
 
 const SECRET: &str = "BEGIN\nhunter\nEND";
 
-fn filter(text: &str) -> Cow<'_, str> {
+pub fn filter(text: &str) -> Cow<'_, str> {
     text.replace(SECRET, "[gone]").into()
 }
 

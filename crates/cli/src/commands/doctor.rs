@@ -10,7 +10,7 @@ use serde_json::json;
 use super::install::checkup::checkup;
 use crate::context::Context;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, Page, WARN, say};
-use crate::sources::{say_behind, say_hidden, say_problems, say_skipped};
+use crate::sources::{agent_width, say_behind, say_hidden, say_problems, say_skipped};
 
 /// Exits with 1 when anything needs the user's attention.
 pub fn run(context: &Context) -> Result<ExitCode> {
@@ -80,9 +80,11 @@ fn explain(error: eddy::Error, archive: &Utf8Path) -> String {
 
 fn say_sources(page: &mut Page, health: &Health) {
     say!(page, "\n{BOLD}Sources{BOLD:#}");
-    for source in
-        health.sources.iter().filter(|source| source.exists || source.holds == "conversations")
-    {
+    if health.sources.is_empty() {
+        say!(page, "  No agent has history in its usual place.");
+    }
+    let width = agent_width(&health.sources);
+    for source in &health.sources {
         let path = eddy_quote::plain(source.path.as_str());
         let left_out = if source.left_out > 0 {
             format!(", {} excluded or forgotten", source.left_out)
@@ -92,12 +94,12 @@ fn say_sources(page: &mut Page, health: &Health) {
         match source.exists {
             true => say!(
                 page,
-                "  {:<8} {path}  {GOOD}{}: {}{GOOD:#}{left_out}",
+                "  {:<width$} {path}  {GOOD}{}: {}{GOOD:#}{left_out}",
                 source.agent,
                 source.holds,
                 source.conversations
             ),
-            false => say!(page, "  {DIM}{:<8} {path}  not there{DIM:#}", source.agent),
+            false => say!(page, "  {DIM}{:<width$} {path}  not there{DIM:#}", source.agent),
         }
     }
     say_hidden(page, health.hidden);

@@ -22,6 +22,7 @@ mod install;
 mod locations;
 mod mcp;
 mod note;
+mod other_stores;
 mod output;
 mod overview;
 mod projects;
