@@ -84,7 +84,9 @@ struct Task<'a> {
     options: &'a Options<'a>,
     /// The answer to the current request, until its calls have been added.
     answer: Option<&'a Message<'a>>,
-    /// The slots of those calls.
+    /// Whether the messages have lost that answer.
+    lacks_answer: bool,
+    /// The slots of its calls.
     calls: Range<Slot>,
     /// The meta of the latest row.
     meta: Meta,
@@ -105,7 +107,8 @@ pub fn read(
             task_record::describe(&mut builder.head, path.parent().unwrap_or(path), &messages);
             let rows: Vec<Row> = shown.items().into_iter().map(Json::parse).collect();
             let meta = Meta { depth: builder.head.parent.is_some().into(), ..Meta::default() };
-            Task { builder, options, answer: None, calls: 0..0, meta }.read(&rows, &messages)
+            Task { builder, options, answer: None, lacks_answer: false, calls: 0..0, meta }
+                .read(&rows, &messages)
         };
         match logs::document(sent.as_bytes(), read) {
             Err(Error::Decode(_)) => read(Json::default()).map(|mut reading| {
@@ -135,6 +138,8 @@ impl<'a> Task<'a> {
                 let place = answers.remove(&request);
                 let asked = place.and_then(|place| messages.get(place.checked_sub(1)?));
                 model = asked.and_then(task_record::model).or(model);
+                // The latest answer is saved only when it is complete.
+                self.lacks_answer = place.is_none() && request + 1 < requests.len();
                 (self.answer, request) = (place.map(|place| &messages[place]), request + 1);
             }
             self.meta.at = row.ts.time().or(self.meta.at);
@@ -175,6 +180,9 @@ impl<'a> Task<'a> {
                 let condensed: Content = row.context_condense.parse();
                 self.count(&condensed, row, model);
                 steps::summary(&condensed.summary.text())
+            }
+            "tool" | "command" | "use_mcp_server" if self.lacks_answer => {
+                return self.builder.tally.unknown("call without its message");
             }
             "tool" | "command" | "use_mcp_server" => {
                 self.add_calls();

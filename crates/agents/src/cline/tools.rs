@@ -5,7 +5,7 @@ use trajectory_format::json::{self, field, list};
 use trajectory_format::{Options, Status, Step};
 
 use super::messages::{ToolResult, ToolUse};
-use super::xml;
+use super::xml::{self, MAX_ITEMS};
 use crate::calls::{Call, Details, EditRecord};
 use crate::logs::json::{Json, record};
 use crate::logs::steps::{self, CallResult};
@@ -129,7 +129,8 @@ impl ToolUse<'_> {
     /// Roo Code lets one call name several files.
     fn files(&self) -> Vec<Value> {
         let in_xml = field(&self.arguments, &["args"]).split("<file>").skip(1).map(xml::arguments);
-        let files: Vec<_> = in_xml.chain(list(&self.arguments["files"]).iter().cloned()).collect();
+        let files: Vec<_> =
+            in_xml.chain(list(&self.arguments["files"]).iter().cloned()).take(MAX_ITEMS).collect();
         if files.is_empty() { vec![self.arguments.clone()] } else { files }
     }
 }
@@ -151,7 +152,7 @@ fn items(arguments: &Value, lists: &[&str], argument: &str) -> Vec<Value> {
     let items = named.as_array().map_or(std::slice::from_ref(named), Vec::as_slice);
     let object =
         |item: &Value| if item.is_string() { json!({ argument: item }) } else { item.clone() };
-    items.iter().map(object).collect()
+    items.iter().take(MAX_ITEMS).map(object).collect()
 }
 
 /// A command may be given as a program and its `args`.

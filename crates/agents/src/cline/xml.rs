@@ -35,13 +35,13 @@ const TOOLS: [&str; 25] = [
 
 /// These may hold their own closing tag, since nothing is escaped.
 const FREE_TEXT: [&str; 3] = ["content", "diff", "args"];
-/// The most elements that are read from one reply or one call.
-const MAX_ELEMENTS: usize = 256;
+/// The most calls that are read from one reply, and the most arguments or files from one call.
+pub const MAX_ITEMS: usize = 256;
 
 /// The text before the first call, and the name and the arguments of each call.
 pub fn calls(reply: &str) -> (&str, Vec<(&str, Value)>) {
     let (mut said, mut calls, mut rest) = (reply, Vec::new(), reply);
-    while calls.len() < MAX_ELEMENTS
+    while calls.len() < MAX_ITEMS
         && let Some((at, name)) = rest.match_indices('<').find_map(|(at, _)| {
             let opens = |name: &str| {
                 rest[at + 1..].strip_prefix(name).is_some_and(|it| it.starts_with('>'))
@@ -62,7 +62,7 @@ pub fn calls(reply: &str) -> (&str, Vec<(&str, Value)>) {
 /// The elements at the start of `text`, as an object of strings.
 pub fn arguments(mut text: &str) -> Value {
     let mut fields = Map::new();
-    for _ in 0..MAX_ELEMENTS {
+    for _ in 0..MAX_ITEMS {
         let Some(name) = tags::opening(text) else { break };
         let Some(rest) = text.trim_start().strip_prefix(&format!("<{name}>")) else { break };
         let end = format!("</{name}>");

@@ -157,6 +157,7 @@ impl<'a> Log<'a> {
                 if let Some(slot) = later.find(|&slot| !self.builder.meta(slot).side_branch) {
                     self.builder.rewind(slot);
                 }
+                self.ends.extend(row.parent_uuid.string().map(|id| (id, self.builder.next_slot())));
             }
             _ => {}
         }

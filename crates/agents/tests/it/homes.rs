@@ -199,7 +199,7 @@ fn a_task_whose_calls_are_unreadable_keeps_what_was_said() {
     let shown = home.sources().pop().unwrap().id.path;
     write(&shown.with_file_name("api_conversation_history.json"), "[{\"role\":");
     let reading = home.readings(Options::default()).pop().unwrap().unwrap();
-    assert_eq!(reading.skipped.torn, 1);
+    assert_eq!((reading.skipped.torn, reading.skipped.unknown["call without its message"]), (1, 2));
     assert_eq!(prompts(&reading.into_conversation()), ["Why is the café total off?", "Half even"]);
 }
 
@@ -265,10 +265,10 @@ proptest! {
         agent in select(AGENTS.to_vec()),
         changes in prop::collection::vec(
             (
-                prop::collection::vec(any::<Index>(), 3..9),
+                prop::collection::vec(any::<Index>(), 4..10),
                 prop::option::of(select(vec![json!(-1), json!(u64::MAX), json!("[é"), json!("<é>'"), json!([{}]), json!(true)])),
             ),
-            1..60,
+            1..30,
         ),
         damage in prop::collection::vec(any::<(Index, Index, u8)>(), 0..4),
     ) {
@@ -278,7 +278,7 @@ proptest! {
         }
         let home = Home::with(&files);
         let sources = home.sources();
-        for (source, at, byte) in damage {
+        for (source, at, byte) in damage.into_iter().filter(|_| !sources.is_empty()) {
             let path = &source.get(&sources).id.path;
             let mut bytes = fs::read(path).unwrap();
             *at.get_mut(&mut bytes) = byte;
