@@ -10,7 +10,7 @@ use eddy_files::{private, stamp};
 use eddy_redact::{RULES_VERSION, Redactor};
 use jiff::Timestamp;
 
-use crate::db::{self, Change, Db, Rescrub, SourceReport, Writer};
+use crate::db::{self, Change, Db, Key, Rescrub, SourceReport, Writer};
 use crate::error::{Error, Result};
 use crate::ingest::{CatchUp, Ingest};
 use crate::reading::HookHint;
@@ -19,7 +19,7 @@ use crate::settings::{Progress, Settings};
 /// The archive's name in the data folder, and in a backup.
 pub const ARCHIVE_FILE: &str = "archive.db";
 
-/// The index's folder in the data folder. It is removed whenever text is.
+/// The index's folder in the data folder.
 const INDEX_FOLDER: &str = "index";
 
 /// How long a reader that must not wait gives another process's commit.
@@ -42,7 +42,7 @@ pub struct Lock {
 /// How far the feed has come. A follower stores the one that it has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Position {
-    /// A follower of another epoch must start over, since text has been removed.
+    /// A follower of another epoch must start over.
     pub epoch: i64,
     /// Rises with every change.
     pub generation: i64,
@@ -160,6 +160,12 @@ impl Archive {
         self.db.changes_since(generation)
     }
 
+    /// The conversations that have lost text, or have gone, after a generation. A follower must
+    /// erase all that it holds of them. What is left of them is among the changes.
+    pub fn removals_since(&self, generation: i64) -> Result<Vec<Key>> {
+        self.db.removals_since(generation)
+    }
+
     /// Makes the reads that follow see one state, until the result is dropped. It holds up writers.
     pub fn snapshot(&self) -> Result<impl Sized + '_> {
         self.db.snapshot()
@@ -189,14 +195,9 @@ impl Archive {
         Writer::new(&self.db, &self.settings.home, self.now())
     }
 
-    /// Removes the index, which may hold deleted text, and clears that from the archive's file.
+    /// Clears deleted text from the archive's file.
     pub(crate) fn finish_removal(&self) -> Result<()> {
-        if !self.db.state()?.wipe_pending {
-            return Ok(());
-        }
-        let folder = self.index_dir();
-        private::remove(&folder).map_err(Error::at(&folder))?;
-        self.db.wipe()
+        if self.db.state()?.wipe_pending { self.db.wipe() } else { Ok(()) }
     }
 
     fn catch_up_with(

@@ -36,6 +36,20 @@ impl Archive {
         self.select(limit, |summary| Ok(scope.passes(summary)? && wanted(summary)?))
     }
 
+    /// Like [`list`](Self::list), for those in which the conversation or a sub-agent has a step of
+    /// one of these kinds.
+    pub fn list_with_kinds(
+        &self,
+        filter: &Filter,
+        kinds: &[Kind],
+        limit: usize,
+    ) -> Result<Vec<Summary>> {
+        let (mut scope, keys) = (self.scope(filter), self.db.with_kinds(kinds)?);
+        self.select(limit.min(keys.len()), |summary| {
+            Ok(keys.contains(&summary.key) && scope.passes(summary)?)
+        })
+    }
+
     /// The archived conversations that `exclude` hides.
     pub fn hidden(&self) -> Result<Vec<Summary>> {
         let all = Filter::default();

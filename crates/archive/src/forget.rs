@@ -146,9 +146,10 @@ impl Archive {
         })
     }
 
-    /// Writes the tombstones and deletes what they stand for, in one write. Then it removes the
-    /// index, and clears the text from the archive's file; the next catch-up finishes that after
-    /// a kill. [`purge_forgotten`](Self::purge_forgotten) is for other files.
+    /// Writes the tombstones and deletes what they stand for, in one write. Then it clears the
+    /// text from the archive's file; the next catch-up finishes that after a kill. The index learns
+    /// of it from [`removals_since`](Self::removals_since), and other files from
+    /// [`purge_forgotten`](Self::purge_forgotten).
     pub fn forget(&self, _: &Lock, plan: &Forgetting) -> Result<()> {
         let mut writer = self.writer()?;
         writer.forget(&plan.tombstones)?;

@@ -60,9 +60,10 @@ impl Listed {
     ) -> Result<Vec<Self>> {
         let archive = memory.archive();
         let filter = Filter { dialogues_only: kinds.is_empty(), top_level_only: true, ..filter };
-        let found = archive.list_where(&filter, limit, |summary| {
-            Ok(kinds.is_empty() || Self::of(archive, summary.clone())?.has_step(archive, kinds)?)
-        })?;
+        let found = match kinds {
+            [] => archive.list(&filter, limit)?,
+            _ => archive.list_with_kinds(&filter, kinds, limit)?,
+        };
         found.into_iter().map(|summary| Ok(Self::of(archive, summary)?)).collect()
     }
 
@@ -81,15 +82,6 @@ impl Listed {
             next += 1;
         }
         Ok(Self { summary: family.remove(0), sub_agents: family })
-    }
-
-    fn has_step(&self, archive: &Archive, kinds: &[Kind]) -> eddy_archive::Result<bool> {
-        for summary in [&self.summary].into_iter().chain(&self.sub_agents) {
-            if archive.load(summary)?.steps.iter().any(|step| kinds.contains(&step.kind())) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }
 

@@ -101,10 +101,26 @@ impl Memory {
         change: impl FnOnce(&Archive, &Lock) -> eddy_archive::Result<T>,
     ) -> Result<(T, CatchUp)> {
         let lock = self.archive.lock()?;
+        let outcome = self.change_and_follow(&lock, change);
+        let folder = self.archive.index_dir();
+        let is_clean = |index: Index| index.holds_nothing_removed(&self.archive);
+        if outcome.is_err() && !Index::open(&folder).is_ok_and(is_clean) {
+            // Removed text must go even when the disk is full. The first error is the one to report.
+            self.index = None;
+            let _ = private::remove(&folder);
+        }
+        outcome
+    }
+
+    fn change_and_follow<T>(
+        &mut self,
+        lock: &Lock,
+        change: impl FnOnce(&Archive, &Lock) -> eddy_archive::Result<T>,
+    ) -> Result<(T, CatchUp)> {
         // An archive that was replaced by an older one shows only before it moves on.
         let before = self.archive.position()?;
-        let result = change(&self.archive, &lock)?;
-        let found = self.archive.catch_up(&lock, &*self.progress)?;
+        let result = change(&self.archive, lock)?;
+        let found = self.archive.catch_up(lock, &*self.progress)?;
         let kept = self.index.take().filter(Index::is_on_disk);
         let old = kept
             .or_else(|| Index::open_intact(&self.archive.index_dir()))
@@ -122,12 +138,14 @@ impl Memory {
             self.refresh()?;
         }
         let position = self.archive.position()?;
-        self.index.take_if(|index| !index.follows(position));
+        let is_clean = |index: &Index| {
+            index.is_current(position) || index.holds_nothing_removed(&self.archive)
+        };
+        self.index.take_if(|index| !is_clean(index));
         if self.index.is_none() {
             let on_disk = Index::open(&self.archive.index_dir()).ok();
-            self.index = on_disk.filter(|index| {
-                index.is_current(position) || (!self.may_wait && index.follows(position))
-            });
+            self.index = on_disk
+                .filter(|index| index.is_current(position) || (!self.may_wait && is_clean(index)));
         }
         if self.index.is_none() && self.may_wait {
             self.index = Some(Index::in_memory(&self.archive, &*self.progress)?);

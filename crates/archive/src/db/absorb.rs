@@ -95,11 +95,11 @@ impl Writer<'_> {
             self.db
                 .run("UPDATE sources SET conversation = ?1 WHERE conversation = ?2", [key, twin])?;
             self.db.run("DELETE FROM conversations WHERE key = ?1", [twin])?;
-            self.db.run("UPDATE state SET epoch = random()", [])?;
+            self.db.require_wipe(Some(twin))?;
         }
         if session.is_some_and(|session| session.remove_known(&mut held) > 0) {
             self.db.run("DELETE FROM attachments WHERE conversation = ?1", [key])?;
-            self.db.require_wipe()?;
+            self.db.require_wipe(Some(key))?;
         }
         let (mut copies, incoming) =
             if leads { (arrived, held.copies) } else { (held.copies, arrived) };
@@ -116,7 +116,7 @@ impl Writer<'_> {
         }
         if leads {
             // What is replaced may be text that has since been scrubbed.
-            self.db.require_wipe()?;
+            self.db.require_wipe(Some(key))?;
         }
         self.write_copies(Some(key), &copies, &folders)?;
         let has_same_text = |(new, old): (&merge::SourceCopy, &merge::SourceCopy)| {

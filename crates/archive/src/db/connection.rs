@@ -100,13 +100,6 @@ impl Db {
         })?)
     }
 
-    /// Records, inside the write that removes text, that caches and unused space still hold it.
-    pub(super) fn require_wipe(&self) -> Result<()> {
-        Ok(self.sql.execute_batch(
-            "UPDATE state SET wipe_pending = 1, epoch = random(); DELETE FROM caches",
-        )?)
-    }
-
     /// Runs a statement, and tells how many rows it changed.
     pub(super) fn run(&self, sql: &str, parameters: impl Params) -> Result<usize> {
         Ok(self.sql.prepare_cached(sql)?.execute(parameters)?)

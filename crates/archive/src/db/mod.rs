@@ -6,6 +6,7 @@ mod connection;
 mod derived;
 mod folders;
 mod format_1;
+mod kinds;
 mod names;
 mod notes;
 mod open;

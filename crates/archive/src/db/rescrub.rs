@@ -43,7 +43,7 @@ impl Db {
                 self.set_visits(key, &visits)?;
                 // A derived value may hold a cut piece of a secret, which no rule would find.
                 self.run("DELETE FROM attachments WHERE conversation = ?1", [key])?;
-                self.require_wipe()?;
+                self.require_wipe(Some(key))?;
                 writer.commit_if_full()?;
             }
         }
@@ -55,7 +55,7 @@ impl Db {
                 let data = (*data != Value::Null).then(|| data.to_string());
                 let row = (&stored.project, stored.note.at.as_microsecond(), text.as_str(), data);
                 self.run("UPDATE OR REPLACE notes SET text = ?3, data = ?4 WHERE project = ?1 AND at = ?2", row)?;
-                self.require_wipe()?;
+                self.require_wipe(None)?;
             }
         }
         if writer.is_some() {

@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS state (
     epoch INTEGER NOT NULL,
     -- Of the redaction rules that have run over all text.
     rules_version INTEGER NOT NULL,
-    -- 1 from the removal of text until no file holds it any more.
+    -- 1 from the removal of text until this file's unused space is cleared.
     wipe_pending INTEGER NOT NULL,
     -- Of all sources at the last complete catch-up.
     sources_digest INTEGER,
@@ -100,6 +100,21 @@ CREATE TABLE IF NOT EXISTS changes (
     PRIMARY KEY (conversation, first_step)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS changes_by_generation ON changes (generation);
+
+-- The feed's other half: at each generation, text was removed from a conversation, or all of it was.
+CREATE TABLE IF NOT EXISTS removals (
+    generation INTEGER PRIMARY KEY,
+    conversation INTEGER NOT NULL
+) STRICT;
+
+-- Each kind of step that a conversation has, with the number of the first such step.
+CREATE TABLE IF NOT EXISTS kinds (
+    conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    PRIMARY KEY (conversation, kind)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS kinds_by_name ON kinds (kind);
 
 -- One row for each kind of source that held the conversation. An only copy is its pages.
 CREATE TABLE IF NOT EXISTS copies (

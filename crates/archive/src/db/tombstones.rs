@@ -99,13 +99,13 @@ impl Db {
         )?;
         self.run("DELETE FROM conversations WHERE key = ?1", [key])?;
         self.remove_forgotten_notes()?;
-        self.require_wipe()
+        self.require_wipe(Some(key))
     }
 
     pub(super) fn remove_forgotten_notes(&self) -> Result<()> {
         let sql = "DELETE FROM notes WHERE EXISTS
                    (SELECT 1 FROM forgotten WHERE id = CAST(at AS TEXT) AND agent = 'note')";
-        if self.run(sql, [])? > 0 { self.require_wipe() } else { Ok(()) }
+        if self.run(sql, [])? > 0 { self.require_wipe(None) } else { Ok(()) }
     }
 
     /// Those of another archive's tombstones that the user has not lifted here.

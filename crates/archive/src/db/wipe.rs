@@ -11,9 +11,30 @@ use std::ops::Range;
 use rusqlite::TransactionBehavior;
 
 use super::connection::Db;
+use super::summary::Key;
 use crate::error::{Error, Result};
 
 impl Db {
+    /// Records, inside the write that removes text, that unused space and followers still hold it.
+    /// `from` is the conversation that held the text, if it was not in a note.
+    pub(super) fn require_wipe(&self, from: Option<Key>) -> Result<()> {
+        self.sql.execute_batch("UPDATE state SET wipe_pending = 1; DELETE FROM caches")?;
+        let Some(key) = from else { return Ok(()) };
+        self.run("UPDATE state SET generation = generation + 1", [])?;
+        self.run("INSERT INTO removals SELECT generation, ?1 FROM state", [key])?;
+        // A follower drops the whole conversation, so all that is left of it is new.
+        let sql = "INSERT OR REPLACE INTO changes
+                   SELECT key, 0, state.generation FROM conversations, state WHERE key = ?1";
+        self.run(sql, [key]).map(drop)
+    }
+
+    pub fn removals_since(&self, generation: i64) -> Result<Vec<Key>> {
+        self.column(
+            "SELECT DISTINCT conversation FROM removals WHERE generation > ?1",
+            [generation],
+        )
+    }
+
     /// Finishes a removal of text. It writes only the pages that have something to clear.
     pub fn wipe(&self) -> Result<()> {
         self.write(|| self.remove_unused_folders())?;

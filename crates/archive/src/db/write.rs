@@ -142,6 +142,8 @@ impl<'a> Writer<'a> {
         {
             db.add_action(key, number, step, verdict, self.horizon)?;
         }
+        let changed = view.steps.get(first_changed as usize..).unwrap_or_default();
+        db.write_kinds(key, first_changed, changed)?;
         for (&fidelity, SourceCopy { file, version, conversation }) in copies {
             let data = (copies.len() > 1).then(|| self.encoder.packer.whole(conversation));
             db.run(

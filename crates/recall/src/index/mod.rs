@@ -2,6 +2,7 @@
 
 mod directory;
 mod document;
+mod erase;
 mod irregular;
 mod postings;
 mod reader;

@@ -3,21 +3,21 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_archive::Position;
-use eddy_files::stamp;
+use eddy_archive::{Archive, Position};
+use eddy_files::{private, stamp};
 use serde::{Deserialize, Serialize};
 use tantivy::SegmentReader;
 use tantivy::columnar::Column;
 
 use super::directory::CacheDirectory;
 use super::document::{self, Facts};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Raise it with any change to documents or terms.
 pub(super) const VERSION: u32 = 2;
 
 /// Holds the digest of all other files as they were after the last commit.
-pub(super) const CHECKSUM_FILE: &str = "checksum";
+const CHECKSUM_FILE: &str = "checksum";
 
 /// One commit of the index, open for reading.
 pub(crate) struct Index {
@@ -43,11 +43,22 @@ pub(super) struct Segment {
 }
 
 impl Index {
-    /// The index in `folder`, if no file there has changed since it was written.
+    /// The index in `folder`, if its last commit is undamaged. The caller holds the lock.
     pub fn open_intact(folder: &Utf8Path) -> Option<Self> {
-        let recorded = fs::read_to_string(folder.join(CHECKSUM_FILE)).ok()?.parse().ok();
-        let digest = files_digest(folder).filter(|&digest| Some(digest) == recorded)?;
-        Some(Self::open(folder).ok()?.checked(folder, Some(digest)))
+        let digest = files_digest(folder)?;
+        let recorded = fs::read_to_string(folder.join(CHECKSUM_FILE));
+        if recorded.is_ok_and(|recorded| recorded == digest.to_string()) {
+            return Some(Self {
+                files: Some((folder.to_owned(), digest)),
+                ..Self::open(folder).ok()?
+            });
+        }
+        // An update was interrupted, or the folder was copied. Every file ends with its own checksum.
+        let index = tantivy::Index::open(CacheDirectory::open(folder).ok()?).ok()?;
+        if !index.validate_checksum().ok()?.is_empty() {
+            return None;
+        }
+        Self::of(&index).ok()?.record_files(folder).ok()
     }
 
     /// The last commit in `folder`, which another process may be writing to.
@@ -72,8 +83,12 @@ impl Index {
         Ok(Self { files: None, commit, segments })
     }
 
-    pub(super) fn checked(self, folder: &Utf8Path, digest: Option<i64>) -> Self {
-        Self { files: digest.map(|digest| (folder.to_owned(), digest)), ..self }
+    /// Records the state of the files, which are known to be sound, so that they need no reading.
+    pub(super) fn record_files(self, folder: &Utf8Path) -> Result<Self> {
+        let (digest, checksum) = (files_digest(folder), folder.join(CHECKSUM_FILE));
+        private::overwrite(&checksum, digest.unwrap_or_default().to_string().as_bytes())
+            .map_err(Error::at(&checksum))?;
+        Ok(Self { files: digest.map(|digest| (folder.to_owned(), digest)), ..self })
     }
 
     /// Whether its folder still holds just this commit.
@@ -92,6 +107,12 @@ impl Index {
     /// Whether it holds all that the archive does.
     pub fn is_current(&self, archive: Position) -> bool {
         self.follows(archive) && self.generation() == archive.generation
+    }
+
+    /// Whether the archive is known to have removed none of the text that it holds.
+    pub fn holds_nothing_removed(&self, archive: &Archive) -> bool {
+        archive.position().is_ok_and(|position| self.follows(position))
+            && archive.removals_since(self.generation()).is_ok_and(|removed| removed.is_empty())
     }
 
     pub(super) fn generation(&self) -> i64 {
@@ -129,7 +150,7 @@ impl Index {
 }
 
 /// It goes by sizes and times of writing, so that a change of permissions costs no rebuild.
-pub(super) fn files_digest(folder: &Utf8Path) -> Option<i64> {
+fn files_digest(folder: &Utf8Path) -> Option<i64> {
     let mut sum = 0_i64;
     for entry in folder.read_dir_utf8().ok()? {
         let entry = entry.ok()?;

@@ -13,7 +13,8 @@ use tantivy::{Directory, IndexWriter, TantivyDocument, TantivyError, Term};
 
 use super::directory::CacheDirectory;
 use super::document::{self, CONVERSATION, TOKENIZER};
-use super::reader::{CHECKSUM_FILE, Commit, Index, VERSION, files_digest};
+use super::erase::{erase, remove_unused_files};
+use super::reader::{Commit, Index, VERSION};
 use super::tokenizer::WordTokenizer;
 use crate::error::{Error, Result};
 
@@ -42,16 +43,20 @@ impl Index {
             stale => stale.filter(|stale| stale.documents() > 0).map(|stale| stale.generation()),
         };
         let add_to_old = |since| {
-            write(&tantivy::Index::open(CacheDirectory::open(&folder)?)?, since, archive, progress)
+            let index = tantivy::Index::open(CacheDirectory::open(&folder)?)?;
+            remove_unused_files(&index, &folder)?;
+            let removed = archive.removals_since(since)?;
+            if !removed.is_empty() {
+                erase(&index, &removed)?;
+                remove_unused_files(&index, &folder)?;
+            }
+            write(&index, since, archive, progress)
         };
         match since.map(add_to_old) {
             None | Some(Err(Error::Index(_))) => write(&create_in(&folder)?, 0, archive, progress)?,
             Some(updated) => updated?,
         }
-        let (digest, checksum) = (files_digest(&folder), folder.join(CHECKSUM_FILE));
-        private::overwrite(&checksum, digest.unwrap_or_default().to_string().as_bytes())
-            .map_err(Error::at(&checksum))?;
-        Ok(Self::open(&folder)?.checked(&folder, digest))
+        Self::open(&folder)?.record_files(&folder)
     }
 
     /// Indexes all without writing a file, for a data folder that cannot be written.

@@ -7,3 +7,4 @@ mod keeping;
 mod ranking;
 mod searching;
 mod support;
+mod updating;
