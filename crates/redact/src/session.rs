@@ -1,7 +1,8 @@
 //! Redaction of a whole record, in which a secret that is found once is removed everywhere.
 
 use std::borrow::Cow;
-use std::ops::Deref;
+use std::collections::VecDeque;
+use std::ops::{Deref, Range};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
@@ -10,6 +11,10 @@ use crate::finding::Finding;
 use crate::known::KnownValues;
 use crate::redactor::Redactor;
 use crate::{json, marker, rules};
+
+/// How many texts without a secret a session remembers, and of what sizes.
+const CLEAN_TEXTS: usize = 16;
+const CLEAN_TEXT_BYTES: Range<usize> = 1 << 10..256 << 10;
 
 /// A value whose texts were redacted. Only `scrub` makes one, and it cannot be changed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,6 +75,8 @@ impl Scrub for Value {
 pub struct Session<'r> {
     redactor: &'r Redactor,
     known: Mutex<KnownValues>,
+    /// The latest texts in which [`redact`](Self::redact) found nothing.
+    clean: Mutex<VecDeque<String>>,
 }
 
 impl Session<'_> {
@@ -77,7 +84,17 @@ impl Session<'_> {
     ///
     /// The result depends on `text` alone, so two texts can be compared after it.
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        marker::replace(text, &self.find(text, Vec::new()))
+        // The file that one edit leaves is mostly the one that a later edit starts from.
+        let mut clean = self.clean.lock().unwrap_or_else(PoisonError::into_inner);
+        if clean.iter().any(|known| known == text) {
+            return Cow::Borrowed(text);
+        }
+        let found = self.find(text, Vec::new());
+        if found.is_empty() && CLEAN_TEXT_BYTES.contains(&text.len()) {
+            clean.truncate(CLEAN_TEXTS - 1);
+            clean.push_front(text.to_owned());
+        }
+        marker::replace(text, &found)
     }
 
     /// Redacts every text of `record`, and returns it with the proof.
@@ -185,7 +202,7 @@ impl Scrubber<'_> {
 impl Redactor {
     /// Starts the redaction of one record. It costs nothing until a secret is found.
     pub fn session(&self) -> Session<'_> {
-        Session { redactor: self, known: Mutex::default() }
+        Session { redactor: self, known: Mutex::default(), clean: Mutex::default() }
     }
 
     /// [`Session::scrub`] in a session of its own.

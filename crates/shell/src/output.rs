@@ -1,5 +1,7 @@
 //! Reads a command's output: whether it reports a failure, and in which line.
 
+use std::cell::LazyCell;
+
 /// How many lines are read at each end of an output.
 const LINES_AT_EACH_END: usize = 400;
 
@@ -79,7 +81,10 @@ impl Report {
         let mut lines = lines(output);
         lines.retain(|line| echo(line).is_none());
         let lower: Vec<_> = lines.iter().map(|line| line.to_lowercase()).collect();
-        let most = |labels| lower.iter().filter_map(|line| count(line, labels)).max();
+        let has_digit = |line: &&String| line.bytes().any(|byte| byte.is_ascii_digit());
+        let with_numbers: Vec<Vec<_>> =
+            lower.iter().filter(has_digit).map(|line| line.split(' ').collect()).collect();
+        let most = |labels| with_numbers.iter().filter_map(|words| count(words, labels)).max();
         let any = |test: fn(&str) -> bool| lower.iter().any(|line| test(line));
         let passed = most(&["passed", "passing", "pass", "examples", "tests", "runs"]);
         let failed = most(&["failed", "failing", "fail", "failure", "failures"]);
@@ -90,7 +95,7 @@ impl Report {
         // A program may log `[ERROR]` and carry on.
         let logged =
             |line: &str| if line.starts_with('[') { Weight::Trouble } else { Weight::Cause };
-        let worst = lines.iter().map(|line| weight(line).min(logged(line))).max();
+        let worst = LazyCell::new(|| lines.iter().map(|line| weight(line).min(logged(line))).max());
         if failed > Some(0)
             || (!is_summed_up && lines.iter().any(|line| names_failed_test(line) || line == "FAIL"))
         {
@@ -101,7 +106,7 @@ impl Report {
             Self::NoTests
         } else if has_pass {
             Self::TestsPassed
-        } else if worst >= Some(Weight::Error)
+        } else if *worst >= Some(Weight::Error)
             || any(|line| starts_with_any(line, &["error", "npm err", "err_pnpm", "traceback"]))
         {
             Self::Errors
@@ -109,7 +114,7 @@ impl Report {
             || most(&["error", "errors", "offenses", "problems", "issues"]) == Some(0)
         {
             Self::Success
-        } else if worst >= Some(Weight::Trouble) {
+        } else if *worst >= Some(Weight::Trouble) {
             Self::Doubtful
         } else if lines.is_empty() {
             Self::Silence
@@ -268,8 +273,7 @@ fn is_place(word: &str) -> bool {
 }
 
 /// The number in `3 failed`, `Failures: 3` or Node's `ℹ fail 3`, where `labels` has the word.
-fn count(line: &str, labels: &[&str]) -> Option<u32> {
-    let words: Vec<_> = line.split(' ').collect();
+fn count(words: &[&str], labels: &[&str]) -> Option<u32> {
     if let ["#" | "ℹ", label, number] = words[..] {
         return number.parse().ok().filter(|_| labels.contains(&label));
     }

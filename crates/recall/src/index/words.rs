@@ -19,15 +19,20 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
                 at += 1;
                 continue;
             }
-            let other = if byte.is_ascii() { ' ' } else { text[at..].chars().next()? };
+            if byte.is_ascii() {
+                if start < at {
+                    break;
+                }
+                at += 1;
+                start = at;
+                continue;
+            }
+            let other = text[at..].chars().next()?;
             if stands_alone(other) && start == at {
                 at += other.len_utf8();
                 break;
             }
-            if !byte.is_ascii()
-                && !stands_alone(other)
-                && (other.is_alphanumeric() || is_accent(other))
-            {
+            if !stands_alone(other) && (other.is_alphanumeric() || is_accent(other)) {
                 at += other.len_utf8();
             } else if start < at {
                 break;
