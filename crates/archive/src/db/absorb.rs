@@ -142,7 +142,7 @@ impl Writer<'_> {
                 .is_some_and(|held| held.steps as usize <= conversation.steps.len());
             if is_in_source && !was_there {
                 self.db.run("DELETE FROM conversations WHERE key = ?1", [key])?;
-                self.db.require_wipe()?;
+                self.db.require_wipe(Some(key))?;
             }
         }
         Ok(())
