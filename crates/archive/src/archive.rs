@@ -13,6 +13,7 @@ use jiff::Timestamp;
 use crate::db::{self, Change, Db, Key, Rescrub, SourceReport, Writer};
 use crate::error::{Error, Result};
 use crate::ingest::{CatchUp, Ingest};
+use crate::project::Disk;
 use crate::reading::HookHint;
 use crate::settings::{Progress, Settings};
 
@@ -217,8 +218,15 @@ impl Archive {
         }
         self.finish_removal()?;
         let ingest = Ingest { db: &self.db, settings: &self.settings, progress };
+        // After a migration or a kill, the folders that are recorded may not have been looked for.
+        let known_folders =
+            if state.sources_digest.is_some() { self.db.last_folder()? } else { 0 };
         let found = ingest.run(state.sources_digest, named)?;
         if found.has_written {
+            if found.added + found.updated > 0 && self.db.last_folder()? > known_folders {
+                self.db
+                    .join_removed_worktrees(known_folders, &mut Disk::new(&self.settings.home))?;
+            }
             self.finish_removal()?;
         }
         Ok(found)

@@ -21,8 +21,8 @@ pub enum Error {
         source: io::Error,
     },
     /// The archive could not be read or written.
-    #[error("cannot use the archive")]
-    Archive(#[source] rusqlite::Error),
+    #[error("cannot use the archive: {0}")]
+    Archive(rusqlite::Error),
     /// The archive's content is not what eddy wrote.
     #[error("the archive is damaged: {0}")]
     DamagedArchive(String),

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use eddy_redact::Redactor;
 
-use crate::output::{BAD, DIM};
+use crate::style::{BAD, DIM};
 
 /// An error with a next step.
 #[derive(Debug)]

@@ -10,6 +10,7 @@ mod output;
 mod progress;
 mod questions;
 mod sources;
+mod style;
 mod when;
 
 use std::process::ExitCode;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write as _};
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::sync::LazyLock;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use eddy::{Listed, Memory, Summary};
@@ -15,16 +15,10 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use crate::failure::failure;
+pub use crate::style::{BAD, BOLD, DIM, GOOD, ID, WARN};
 
 /// A longer list of conversations or files is cut short.
 pub const LISTED: usize = 20;
-
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const ID: Style = AnsiColor::Cyan.on_default();
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const WARN: Style = AnsiColor::Yellow.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default();
 
 /// Text for people, built up line by line. Styles are dropped where colour is not wanted.
 #[derive(Default)]

@@ -21,6 +21,7 @@
 //! assert!(!run("pytest", "no tests ran").mends(&narrow.failed));
 //! ```
 
+mod commits;
 mod evidence;
 mod job;
 mod launchers;
@@ -33,6 +34,7 @@ mod run;
 mod started;
 mod verdict;
 
+pub use self::commits::{NewCommit, commits, is_hash};
 pub use self::job::Job;
 pub use self::line::CommandLine;
 pub use self::outcome::StepOutcome;

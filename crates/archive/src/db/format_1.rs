@@ -44,6 +44,10 @@ pub(super) fn last_written(path: &Utf8Path, now: Timestamp) -> Timestamp {
     modified.ok().and_then(|time| time.try_into().ok()).unwrap_or(now)
 }
 
+pub(super) fn reuses_names(agent: &Agent) -> bool {
+    *agent == Agent::DEVIN
+}
+
 pub(super) fn upgrade(conversation: &mut Conversation) {
     let is_sub_agent = conversation.steps.iter().all(|step| step.depth > 0);
     let parent = match conversation.form {
@@ -54,7 +58,7 @@ pub(super) fn upgrade(conversation: &mut Conversation) {
     };
     conversation.parent =
         parent.map(|id| Link { agent: conversation.agent.clone(), id: id.to_owned() });
-    if conversation.agent == Agent::DEVIN && conversation.form == Form::Dialogue {
+    if reuses_names(&conversation.agent) && conversation.form == Form::Dialogue {
         conversation.incarnation = conversation.started;
     }
     // An alias of a message's id, a dot and its time made a fork one with its original.

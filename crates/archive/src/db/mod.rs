@@ -19,6 +19,7 @@ mod sources;
 mod summary;
 mod tombstones;
 mod wipe;
+mod worktrees;
 mod write;
 
 pub(crate) use self::absorb::{Absorbed, Arrival};

@@ -7,7 +7,6 @@ use eddy_agent_logs::Fidelity;
 use jiff::Timestamp;
 use rusqlite::types::Value;
 use rusqlite::{OpenFlags, Row};
-use trajectory_format::Agent;
 
 use super::connection::{Db, timestamp};
 use super::format_1;
@@ -128,7 +127,7 @@ impl Salvage {
         self.rows("SELECT * FROM forgotten", |row| {
             let target = link(row)?;
             let until = match self.format_1 {
-                Some(last_written) => (target.agent == Agent::DEVIN).then_some(last_written),
+                Some(last_written) => format_1::reuses_names(&target.agent).then_some(last_written),
                 None => timestamp(row.get(3)?),
             };
             Ok(Tombstone { target, shown_id: row.get(2)?, until })

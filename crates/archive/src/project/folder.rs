@@ -40,6 +40,14 @@ pub(crate) struct Spans {
 }
 
 impl Spans {
+    pub fn folder_of(&self, step: u32) -> Option<FolderKey> {
+        self.moves
+            .iter()
+            .rfind(|(first, _)| *first <= step)
+            .map(|(_, folder)| *folder)
+            .or(self.main)
+    }
+
     pub fn folders(&self) -> impl Iterator<Item = FolderKey> {
         self.main.into_iter().chain(self.moves.iter().map(|(_, folder)| *folder))
     }

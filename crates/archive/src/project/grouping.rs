@@ -205,8 +205,7 @@ impl Projects {
     }
 
     fn root(&self, spans: &Spans, step: Option<u32>) -> Option<&Root> {
-        let moved =
-            spans.moves.iter().rfind(|(first, _)| Some(*first) <= step).map(|(_, key)| *key);
+        let moved = step.and_then(|step| spans.folder_of(step));
         [moved, spans.main]
             .into_iter()
             .find_map(|key| self.records[*self.by_key.get(&key?)?].root.as_ref())

@@ -1,5 +1,6 @@
-//! What a git repository's own files say of it. Only [`Repository::first_commit`] starts `git`.
+//! What a git repository's own files say of it. Only questions about commits start `git`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -87,13 +88,36 @@ impl Repository {
             if self.common_dir.join("shallow").exists() {
                 return None;
             }
-            let mut git = Command::new("git");
-            git.arg("--git-dir").arg(&self.git_dir).stdin(Stdio::null());
-            git.args(["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"]);
-            let hash = String::from_utf8(git.output().ok()?.stdout).ok()?;
-            hash.lines().next().map(str::to_owned)
+            self.list_commits(["--first-parent", "--max-parents=0", "HEAD"])
+                .lines()
+                .next()
+                .map(str::to_owned)
         };
         self.first_commit.get_or_init(ask_git).as_deref()
+    }
+
+    /// Those of these starts of hashes that name one of its commits.
+    pub fn holds(&self, hashes: &BTreeSet<String>) -> BTreeSet<String> {
+        // A whole hash that is missing would make a partial clone fetch it.
+        const SHORT: usize = 12;
+        let short: Vec<_> = hashes.iter().map(|hash| &hash[..hash.len().min(SHORT)]).collect();
+        let ask = |some: &[&str]| {
+            self.list_commits(["--no-walk", "--ignore-missing"].iter().chain(some).copied())
+        };
+        let found: String = short.chunks(1000).map(ask).collect();
+        hashes
+            .iter()
+            .filter(|hash| found.lines().any(|whole| whole.starts_with(*hash)))
+            .cloned()
+            .collect()
+    }
+
+    /// What `git rev-list` prints, or nothing if it fails.
+    fn list_commits<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> String {
+        let mut git = Command::new("git");
+        git.arg("--git-dir").arg(&self.git_dir).arg("rev-list").args(arguments).arg("--");
+        let output = git.stdin(Stdio::null()).output().map(|output| output.stdout);
+        String::from_utf8_lossy(&output.unwrap_or_default()).into_owned()
     }
 }
 

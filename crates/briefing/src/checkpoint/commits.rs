@@ -1,6 +1,6 @@
 //! The branch, commits and pull requests that came of a conversation.
 
-use eddy_shell::{Job, SimpleCommand, Verdict};
+use eddy_shell::{Job, NewCommit, SimpleCommand, Verdict, is_hash};
 use trajectory_format::Body;
 
 use super::items::{Commit, PullRequest, push_bounded};
@@ -76,7 +76,7 @@ fn add_commits(
     if is_elsewhere && checkpoint.commits.last().is_some_and(|last| last.step >= turn_start) {
         return;
     }
-    let mut shown = shell.command.output.lines().filter_map(commit_line).peekable();
+    let mut shown = eddy_shell::commits(&shell.command.output).peekable();
     let is_made = shown.peek().is_some() || shell.run.verdict == Verdict::Passed;
     if is_made && part.words.iter().any(|word| word == "--amend") {
         checkpoint.commits.pop();
@@ -84,23 +84,12 @@ fn add_commits(
     if is_made && shown.peek().is_none() {
         note_commit(checkpoint, "", message(part).unwrap_or_default(), event.number);
     }
-    for (branch, hash, subject) in shown {
+    for NewCommit { branch, hash, subject } in shown {
         if !branch.contains(' ') {
             checkpoint.branch = Some(branch.to_owned());
         }
         note_commit(checkpoint, hash, subject, event.number);
     }
-}
-
-/// The branch, hash and subject in git's `[main 1a2b3c4] Subject`.
-fn commit_line(line: &str) -> Option<(&str, &str, &str)> {
-    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-    let (branch, hash) = place.rsplit_once(' ')?;
-    is_hash(hash).then_some((branch.trim_end_matches(" (root-commit)"), hash, subject))
-}
-
-fn is_hash(word: &str) -> bool {
-    (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn note_commit(checkpoint: &mut Checkpoint, hash: &str, message: &str, step: usize) {

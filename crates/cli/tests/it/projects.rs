@@ -206,3 +206,25 @@ fn a_time_in_the_future_is_not_the_latest_and_does_not_shield() {
         ["ahead"]
     );
 }
+
+#[test]
+fn a_worktree_that_was_never_seen_is_known_by_a_commit_that_it_made() {
+    let home = Home::new();
+    let [shop, blog] = ["shop", "blog"].map(|name| home.repository(name, name));
+    let head = fs::read_to_string(shop.join(".git/logs/HEAD")).unwrap();
+    let report = format!("[fix {}] Patch", &head.split(' ').nth(1).unwrap()[..8]);
+    let commit = |id, folder, minute, report: &str| {
+        Log::new(id, folder, minute)
+            .turn("Commit", "Yes.")
+            .run("git commit -m Patch", report)
+            .save(&home);
+    };
+    commit("made", "/gone/one", 0, &report);
+    commit("stranger", "/gone/two", 10, "[fix 0123abcd] Patch");
+    talk(&home, "beside", "/gone/one");
+    home.text(&["index"]);
+    talk(&home, "main", &shop);
+    talk(&home, "other", &blog);
+    assert_eq!(home.held_in(&shop), ["beside", "made", "main"]);
+    assert_eq!(home.held_in(&blog), ["other"]);
+}

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use eddy_shell::{CommandLine, Job, Role, Run, StepOutcome, Verdict};
 use trajectory_format::{Body, Kind, Step};
 
+use super::answer::{Case, CaseStep, Detail};
 use super::signature::Signature;
-use super::{Case, CaseStep, Detail, may_have_failed};
 use crate::error::{Error, Result};
 use crate::work::places::Places;
 use crate::{Action, Filter, Key, Memory, Summary};
@@ -274,4 +274,16 @@ impl<'a> Tracer<'a> {
 
 fn damaged(cause: &str) -> Error {
     eddy_archive::Error::DamagedArchive(cause.to_owned()).into()
+}
+
+/// Whether an error in a step's output is a failure: the step is a command that failed, did some
+/// work with no result on record, or read the log of a run elsewhere.
+pub(super) fn may_have_failed(step: &Step) -> bool {
+    let Body::Command(run) = &step.body else { return false };
+    let line = CommandLine::parse(&run.command);
+    match Verdict::of(step) {
+        Some(Verdict::Failed) => true,
+        Some(Verdict::Unknown) if !line.only_looks() => true,
+        _ => line.jobs(str::to_owned).iter().any(Job::reads_log),
+    }
 }

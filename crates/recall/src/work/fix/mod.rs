@@ -1,5 +1,6 @@
 //! Where an error came up before, and what ended it.
 
+mod answer;
 mod atoms;
 mod episodes;
 mod signature;
@@ -9,14 +10,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use eddy_archive::Scope;
-use eddy_shell::{CommandLine, Job, StepOutcome, Verdict};
-use jiff::Timestamp;
-use serde::Serialize;
 use trajectory_format::{Body, Kind, Step};
 
-use self::episodes::{Episode, Tracer};
+pub use self::answer::{Case, CaseStep, Detail, Fixes, Mention};
+use self::episodes::{Episode, Tracer, may_have_failed};
 use self::signature::Signature;
-use super::{Question, id_only};
+use super::Question;
 use crate::error::Result;
 use crate::index::{Facts, Index, searchable};
 use crate::{Memory, Summary};
@@ -26,98 +25,6 @@ const MAX_MENTIONS: usize = 3;
 
 /// How many steps are read in search of similar errors.
 const MAX_SIMILAR_STEPS: usize = 12;
-
-/// The answer to [`Memory::fix`].
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Fixes {
-    /// The line of the question that was looked for.
-    pub error: String,
-    /// The commands that failed with it: those that passed later first, and then the newest.
-    pub cases: Vec<Case>,
-    /// Whether there are more cases beyond the limit.
-    pub more: bool,
-    /// If there is no case: where it was pasted, or printed by something that did not fail.
-    pub mentions: Vec<Mention>,
-    /// If there is no case: other errors, which only share words with it.
-    pub similar: Vec<Mention>,
-}
-
-/// A command that failed with the error, and what followed.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Case {
-    /// The conversation that it failed in.
-    #[serde(flatten)]
-    pub summary: Summary,
-    /// The error as it was printed there.
-    pub line: String,
-    /// The first run that failed so, or that read the error from a log.
-    pub failure: CaseStep,
-    /// How many runs failed so before it passed.
-    pub times: usize,
-    /// The next run that passed; `None` if there is none.
-    pub passed: Option<CaseStep>,
-    /// The edits and commands between the last failure and the pass that were not undone.
-    pub cure: Vec<CaseStep>,
-    /// The others since the first failure: they failed, were undone, or did not end the error.
-    pub attempts: Vec<CaseStep>,
-    /// How many edits and commands are left out, from the middle of a long list.
-    pub omitted: usize,
-}
-
-/// A command or an edit.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct CaseStep {
-    /// Its conversation; in JSON, its `id`.
-    #[serde(rename = "id", serialize_with = "id_only")]
-    pub conversation: Summary,
-    /// Its number there.
-    pub step: u32,
-    /// When it was done.
-    pub at: Option<Timestamp>,
-    /// What was done.
-    #[serde(flatten)]
-    pub detail: Detail,
-    /// What became of it.
-    pub outcome: StepOutcome,
-}
-
-/// What a [`CaseStep`] did.
-#[derive(Clone, Debug, Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Detail {
-    /// Ran a command.
-    Command {
-        /// The command line.
-        command: String,
-        /// The recorded exit code.
-        exit_code: Option<i32>,
-    },
-    /// Changed a file.
-    Edit {
-        /// The file.
-        path: String,
-        /// A unified diff.
-        diff: String,
-    },
-}
-
-/// A line in a step.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Mention {
-    /// The conversation.
-    #[serde(flatten)]
-    pub summary: Summary,
-    /// The step's number.
-    pub step: u32,
-    /// The step's kind.
-    pub kind: Kind,
-    /// The line.
-    pub line: String,
-}
 
 impl Memory {
     /// Finds the error in the question, which may be one line or a program's whole output.
@@ -243,18 +150,6 @@ fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
         .collect();
     found.sort_by_key(|(held, facts)| Reverse((*held, facts.conversation, facts.step)));
     Ok(found)
-}
-
-/// Whether an error in a step's output is a failure: the step is a command that failed, did some
-/// work with no result on record, or read the log of a run elsewhere.
-fn may_have_failed(step: &Step) -> bool {
-    let Body::Command(run) = &step.body else { return false };
-    let line = CommandLine::parse(&run.command);
-    match Verdict::of(step) {
-        Some(Verdict::Failed) => true,
-        Some(Verdict::Unknown) if !line.only_looks() => true,
-        _ => line.jobs(str::to_owned).iter().any(Job::reads_log),
-    }
 }
 
 /// Puts first the episodes that passed in their own conversation, then those that passed in a
