@@ -217,3 +217,8 @@ impl<const SLOTS: usize> WordSet<SLOTS> {
         words(text).any(|word| self.has(word))
     }
 }
+
+/// Whether `value` ends in two digits.
+pub(crate) fn ends_in_number(value: &[u8]) -> bool {
+    matches!(value, [.., b'0'..=b'9', b'0'..=b'9'])
+}

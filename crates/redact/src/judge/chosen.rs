@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::inert;
 use super::lexicon::{SENTENCE_WORDS, TERMS, TOPICS, has_jargon};
 use super::random::{is_random, is_scrambled};
-use crate::text::{Text, WordSet, count, is_mixed_case, is_name, is_symbol, is_word, words};
+use crate::text::{self, Text, WordSet, count, is_mixed_case, is_name, is_symbol, is_word, words};
 
 /// Names that go on with a number, as `argon2id` and `SHA-256` do.
 static STANDARDS: WordSet = WordSet::new(
@@ -54,7 +54,7 @@ pub(super) fn is_slug(value: &[u8]) -> bool {
     let is_topical = || joints == 1 && TOPICS.occurs_in(value);
     // `maple-quartz-2024` names nothing that a programmer would.
     let is_personal = || {
-        inert::ends_in_number(value)
+        text::ends_in_number(value)
             && value.find_byteset(".:/").is_none()
             && !value[0].is_ascii_uppercase()
             && words(value).all(|word| word.len() >= 3 && !TOPICS.has(word))
@@ -67,7 +67,7 @@ pub(super) fn is_slug(value: &[u8]) -> bool {
 pub(super) fn is_variable(value: &[u8]) -> bool {
     let is_bare = value.iter().all(|&byte| is_word(byte)) && !value[0].is_ascii_digit();
     let is_topical = TOPICS.occurs_in(value) || TERMS.occurs_in(value);
-    is_bare && (is_topical || !inert::ends_in_number(value))
+    is_bare && (is_topical || !text::ends_in_number(value))
 }
 
 /// A name for the secret, such as `DB_PASSWORD`, `newPassword` or `current-password`.

@@ -2,9 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::inert::ends_in_number;
 use super::random::is_random;
-use crate::text::{Text, count, is_alnum, is_mixed_case, is_name, is_word};
+use crate::text::{Text, count, ends_in_number, is_alnum, is_mixed_case, is_name, is_word};
 
 /// Whether the unquoted `value` is an expression: a call, a field, an index, a path or a type.
 pub(super) fn is_code(value: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::code::{is_call, is_pattern};
 use super::random::{is_random, is_wordy};
 use crate::marker;
-use crate::text::{Text, WordSet, count, is_mixed_case, is_name, words};
+use crate::text::{Text, WordSet, count, ends_in_number, is_mixed_case, is_name, words};
 
 static PLACEHOLDERS: WordSet = WordSet::new(
     "your yours yourpassword yourtoken yoursecret yourapikey example placeholder changeme \
@@ -132,10 +132,6 @@ fn is_password_hash(value: &[u8]) -> bool {
         || ["{SSHA", "{SHA", "{bcrypt}", "{CRYPT}", "$ANSIBLE_VAULT"]
             .iter()
             .any(|id| value.has(0, id))
-}
-
-pub(super) fn ends_in_number(value: &[u8]) -> bool {
-    matches!(value, [.., b'0'..=b'9', b'0'..=b'9'])
 }
 
 /// Whether `value` is a path, a URL, a file's name or an address.
