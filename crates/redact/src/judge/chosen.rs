@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 
-use super::inert;
 use super::lexicon::{SENTENCE_WORDS, TERMS, TOPICS, has_jargon};
 use super::random::{is_random, is_scrambled};
 use crate::text::{self, Text, WordSet, count, is_mixed_case, is_name, is_symbol, is_word, words};
