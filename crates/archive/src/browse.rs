@@ -33,7 +33,8 @@ impl Archive {
         mut wanted: impl FnMut(&Summary) -> Result<bool>,
     ) -> Result<Vec<Summary>> {
         let mut scope = self.scope(filter);
-        self.select(limit, |summary| Ok(scope.passes(summary)? && wanted(summary)?))
+        let found = self.select(limit, |summary| Ok(scope.passes(summary)? && wanted(summary)?))?;
+        found.into_iter().map(|summary| scope.as_seen(summary)).collect()
     }
 
     /// Like [`list`](Self::list), for those in which the conversation or a sub-agent has a step of
@@ -63,9 +64,9 @@ impl Archive {
         self.db.count()
     }
 
-    /// How many dialogues are archived, hidden ones included.
+    /// How many dialogues are archived, with hidden ones but without sub-agents.
     pub fn dialogues(&self) -> Result<u32> {
-        self.db.count_of(&Form::Dialogue)
+        self.db.dialogues()
     }
 
     /// A conversation's sub-agents and plans, oldest first, as far as they are not excluded.

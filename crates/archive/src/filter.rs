@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use jiff::Timestamp;
-use trajectory_format::{Agent, Form};
+use trajectory_format::{Agent, Conversation, Form};
 
 use crate::archive::Archive;
 use crate::db::{Key, Summary};
@@ -77,7 +77,7 @@ impl Scope<'_> {
             return Ok(known.clone());
         }
         let summary = match self.archive.summary(key)? {
-            Some(summary) if self.passes(&summary)? => Some(Rc::new(summary)),
+            Some(summary) if self.passes(&summary)? => Some(Rc::new(self.as_seen(summary)?)),
             _ => None,
         };
         self.summaries.insert(key, summary.clone());
@@ -139,6 +139,28 @@ impl Scope<'_> {
     /// The conversations of which [`steps`](Self::steps) may leave some out.
     pub fn divided(&self) -> Result<Vec<Key>> {
         self.archive.db.divided()
+    }
+
+    /// A conversation that began in another project goes by its first prompt in the filter's,
+    /// since its title tells of the other.
+    pub(crate) fn as_seen(&self, mut summary: Summary) -> Result<Summary> {
+        let Some(project) =
+            self.filter.project.as_ref().filter(|_| !summary.spans.moves.is_empty())
+        else {
+            return Ok(summary);
+        };
+        if summary.spans.main.is_some_and(|main| project.folders.contains(&main)) {
+            return Ok(summary);
+        }
+        let ranges = project.ranges(&summary.spans, summary.steps);
+        let firsts = self.archive.steps(&summary, ranges.iter().map(|range| range.start))?;
+        let steps = firsts.into_iter().map(|(_, step)| step).collect();
+        summary.title = Conversation { steps, ..Conversation::default() }.heading();
+        if summary.title.is_empty() {
+            "Work from a conversation in another project".clone_into(&mut summary.title);
+        }
+        summary.branch = None;
+        Ok(summary)
     }
 
     /// Whether the conversation, or one that it goes with, has touched an excluded project.

@@ -76,10 +76,9 @@ impl Db {
         Ok(self.value("SELECT count(*) FROM conversations", [])?.unwrap_or(0))
     }
 
-    pub fn count_of(&self, form: &Form) -> Result<u32> {
-        Ok(self
-            .value("SELECT count(*) FROM conversations WHERE form = ?1", [form.name()])?
-            .unwrap_or(0))
+    pub fn dialogues(&self) -> Result<u32> {
+        let sql = "SELECT count(*) FROM conversations WHERE form = ?1 AND parent IS NULL";
+        Ok(self.value(sql, [Form::Dialogue.name()])?.unwrap_or(0))
     }
 
     pub fn changes_since(&self, generation: i64) -> Result<Vec<Change>> {

@@ -41,7 +41,9 @@ pub(super) fn correct(
 
     // Steps without times go by their order. A file that has not shrunk still holds them all.
     let mut matcher = Matcher::new(&old.steps, false);
-    new.steps.iter().filter(|step| step.at.is_none()).for_each(|step| drop(matcher.find(step)));
+    for step in new.steps.iter().filter(|step| step.at.is_none()) {
+        matcher.find(step);
+    }
     let unmatched: HashSet<_> = matcher.missed().collect();
     let has_all = evidence.is_whole
         && new.steps.len() >= old.steps.iter().filter(|step| !step.reverted).count();

@@ -4,11 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use trajectory_format::{ForeignPath, Place};
 
 use super::disk::Disk;
-use super::folder::{Checkout, Folder, FolderKey, Spans};
+use super::folder::{Folder, FolderKey, Spans};
+use super::identity::{Root, follow};
 use super::members::Project;
 use super::repository::Repository;
 use crate::db::Summary;
@@ -31,26 +32,6 @@ struct Record {
     place: Place,
     /// `None` for a folder that was only reached into, and lies in no project.
     root: Option<Root>,
-}
-
-/// What tells one project from another.
-#[derive(Clone, Debug)]
-struct Root {
-    path: String,
-    place: Place,
-    /// Set for a repository that is gone, and whose path another has taken.
-    displaced: Option<Option<String>>,
-}
-
-impl Root {
-    fn new(path: &str) -> Self {
-        let path = ForeignPath::new(path);
-        Self { place: path.place(), path: path.into(), displaced: None }
-    }
-
-    fn is(&self, other: &Self) -> bool {
-        self.place == other.place && self.displaced == other.displaced
-    }
 }
 
 impl Projects {
@@ -299,49 +280,5 @@ impl Projects {
         });
         let around = former.iter().filter(|(_, top, _)| top.contains(place));
         around.max_by_key(|(_, top, _)| top.as_str().len()).map(|(top, _, root)| (top, root))
-    }
-}
-
-/// Finds what has become of a recorded repository among the `live` ones.
-fn follow(
-    was: &Checkout,
-    remote: Option<&str>,
-    live: &[Arc<Repository>],
-    recorded: &[&Folder],
-) -> Root {
-    let renamed =
-        live.iter().find(|now| was.fingerprint.is_some() && now.fingerprint == was.fingerprint);
-    if let Some(now) = renamed {
-        return Root::new(now.root.as_str());
-    }
-    // Asking git is slow, so a record of the same repository answers where there is one.
-    let first_commit = |now: &Repository| {
-        let mut checkouts = recorded.iter().filter_map(|folder| folder.checkout.as_ref());
-        let known =
-            checkouts.rfind(|own| own.root == now.root && own.fingerprint == now.fingerprint);
-        known.map_or_else(
-            || now.first_commit().map(str::to_owned),
-            |known| known.first_commit.clone(),
-        )
-    };
-    let in_place = live.iter().find(|now| now.root == Utf8Path::new(&was.root));
-    if let Some(now) = in_place {
-        let has_same_remote = remote.is_some() && now.remote().as_deref() == remote;
-        if has_same_remote
-            || was.first_commit.is_none()
-            || first_commit(now).is_none_or(|own| Some(own) == was.first_commit)
-        {
-            return Root::new(&was.root);
-        }
-    }
-    // Projects made from one template share a first commit, but their remotes differ.
-    let mut heirs = live.iter().filter(|now| {
-        was.first_commit.is_some()
-            && first_commit(now) == was.first_commit
-            && now.remote().zip(remote).is_none_or(|(own, old)| own == old)
-    });
-    match (heirs.next(), heirs.next()) {
-        (Some(only), None) => Root::new(only.root.as_str()),
-        _ => Root { displaced: in_place.map(|_| was.first_commit.clone()), ..Root::new(&was.root) },
     }
 }

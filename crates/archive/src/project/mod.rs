@@ -6,6 +6,7 @@
 mod disk;
 mod folder;
 mod grouping;
+mod identity;
 mod members;
 mod repository;
 mod whereabouts;

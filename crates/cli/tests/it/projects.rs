@@ -155,6 +155,8 @@ fn steps_belong_to_the_project_that_they_worked_in() {
             );
         }
     }
+    let listed = &home.json(&["last", "--project", blog.as_str()])["conversations"];
+    assert_eq!(column(listed, "title"), ["The lynx feed"]);
     let commands = &home.json(&["how", "make", "--project", blog.as_str()])["commands"];
     assert_eq!(column(commands, "command"), ["make lynx"]);
     assert_eq!(

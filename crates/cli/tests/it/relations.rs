@@ -86,7 +86,7 @@ fn sub_agents_go_with_their_parent_even_those_that_come_later() {
     assert_eq!(home.found("dugong"), NONE);
     assert_eq!(home.json(&["forget", "--list"])["forgotten"], json!(["original"]));
     home.text(&["forget", "--undo", "original"]);
-    assert_eq!(home.json(&["index"])["conversations"], 3);
+    assert_eq!(home.json(&["show", "original"])["sub_agents"].as_array().unwrap().len(), 2);
 }
 
 #[test]
