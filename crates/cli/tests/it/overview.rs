@@ -12,13 +12,12 @@ fn the_overview_and_a_conversation_read_well() {
 }
 
 #[test]
-fn an_empty_home_says_where_it_looked() {
+fn a_home_without_history_names_only_the_folders_that_are_there() {
     let home = Home::new();
+    std::fs::create_dir_all(home.path.join(".codeium/windsurf/cascade")).unwrap();
     for args in [&[][..], &["index"], &["last"], &["search", "anything"]] {
-        assert!(
-            home.text(args).replace('\\', "/").contains(".codeium/windsurf/cascade"),
-            "{args:?}"
-        );
+        let text = home.text(args).replace('\\', "/");
+        assert!(text.contains(".codeium/windsurf/cascade") && !text.contains(".claude"), "{text}");
     }
     assert_eq!(home.json(&["search", "anything"])["hits"], json!([]));
 }
