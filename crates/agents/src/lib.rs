@@ -35,6 +35,7 @@ mod claude;
 mod cline;
 mod codex;
 mod copilot;
+mod cursor;
 mod devin;
 mod editors;
 mod gemini;
@@ -51,6 +52,7 @@ mod roo;
 mod sources;
 mod survey;
 mod table;
+mod workspaces;
 
 pub use trajectory_format::{Reading, Skipped};
 

@@ -11,7 +11,10 @@ use crate::hook::{HookCall, HookEvent, Unread, word};
 use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
-use crate::{cascade, claude, cline, codex, copilot, devin, gemini, kilo, opencode, qwen, roo};
+use crate::{
+     cascade, claude, cline, codex,  copilot,  cursor, devin,
+     gemini, kilo,  opencode,  qwen, roo,
+};
 
 /// Every agent that is read.
 #[rustfmt::skip]
@@ -27,6 +30,7 @@ pub static AGENTS: &[&Profile] = &[
     &cline::PROFILE,
     &roo::PROFILE,
     &kilo::PROFILE,
+    &cursor::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].
@@ -55,6 +59,9 @@ pub fn resume(conversation: &Conversation) -> Result<Vec<String>, &'static str> 
         Some(parent) => (&parent.agent, &parent.id),
         None => (&conversation.agent, &conversation.id),
     };
+    if let Some(hint) = cursor::resume_hint(conversation) {
+        return Err(hint);
+    }
     let words = profile(agent).ok_or("This version does not know the agent.")?.resume?;
     // An id comes from a file, and must not turn into an option.
     let id = id.trim_start_matches('-');

@@ -45,6 +45,7 @@ mod model;
 mod options;
 mod path;
 mod proto;
+pub mod protobuf;
 mod reading;
 #[cfg(feature = "write")]
 mod sample;

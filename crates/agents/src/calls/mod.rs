@@ -1,6 +1,8 @@
 //! Calls of the tools that many agents have, under names that they borrow from each other.
 
+mod dialogue;
 mod edits;
+mod vocabulary;
 
 use std::collections::HashMap;
 
@@ -9,7 +11,9 @@ use trajectory_format::builder::{self, Builder, Meta, Slot};
 use trajectory_format::json::{field, list};
 use trajectory_format::{Body, Change, Options, Status, Step, Todo, TodoState};
 
+pub use self::dialogue::Dialogue;
 pub use self::edits::EditRecord;
+pub use self::vocabulary::{DELETE, SHELL, Synonyms, Vocabulary, number_after, shared_name};
 use crate::codex::Edits;
 use crate::logs::steps::{self, CallResult};
 use crate::logs::{self, listing};

@@ -1,6 +1,7 @@
 //! JSON that is parsed only where it is used, and where a wrong type costs only its own value.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
@@ -109,6 +110,16 @@ impl<'a> Json<'a> {
             true => serde_json::from_str(self.0).unwrap_or_default(),
             false => T::default(),
         }
+    }
+
+    /// One field of an object. Each call reads the whole object, so a [`record`] suits several.
+    pub fn get(self, key: &str) -> Self {
+        self.parse::<BTreeMap<String, Self>>().remove(key).unwrap_or_default()
+    }
+
+    /// The string, or any other value as its JSON.
+    pub fn shown(self) -> Cow<'a, str> {
+        if self.is_text() || self.is_null() { self.text() } else { self.0.into() }
     }
 
     /// The items of a list. Any other value counts as a list of itself.

@@ -35,7 +35,7 @@ pub struct Format {
     /// it, if they are known. Asking for those costs less than a listing. Of several that are
     /// sources, only the first that is there counts.
     pub known_names: fn(&[&str]) -> &'static [&'static str],
-    /// Whether a file that lies anywhere may be of this format, going by its path.
+    /// Whether a file that lies anywhere may be of this format, going by its path or its start.
     pub may_hold: fn(&Utf8Path) -> bool,
 }
 
@@ -214,7 +214,6 @@ pub(crate) fn has_extension(name: impl AsRef<str>, extension: &str) -> bool {
 }
 
 /// The write-ahead log of a SQLite database.
-#[allow(dead_code, reason = "its first readers are on their way")]
 pub(crate) fn wal_of(database: &Utf8Path) -> Utf8PathBuf {
     format!("{database}-wal").into()
 }

@@ -8,10 +8,9 @@ mod source;
 
 pub use self::failure::Failure;
 pub use self::format::{Annotation, Fidelity, Format, Index, Layout, Sealed, Shape, Store};
-#[allow(unused_imports, reason = "its first readers are on their way")]
 pub(crate) use self::format::{has_extension, stem, wal_of};
 pub use self::read::Reader;
-pub(crate) use self::read::read_side_file;
+pub(crate) use self::read::{opens_with, read_side_file};
 pub(crate) use self::scan::files_in;
 pub use self::scan::{Found, scan};
 pub use self::source::{Location, Source, SourceId};

@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
                 source.annotation.copy_of.clone().or(conversation.copy_of.take());
             if conversation.updated.is_none() {
                 let written = fs::metadata(&source.id.path)?.modified()?;
-                conversation.updated = Timestamp::try_from(written).ok();
+                conversation.updated = Timestamp::try_from(written).ok().max(conversation.started);
             }
             conversation.started = conversation.started.or(conversation.updated);
         }
@@ -83,6 +83,15 @@ pub(crate) fn read_side_file(path: &Utf8Path) -> String {
         Ok(()) => String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned(),
         Err(_) => String::new(),
     }
+}
+
+/// Whether the start of a file has `words` in it, which tells one agent's log from another's.
+pub(crate) fn opens_with(path: &Utf8Path, words: &str) -> bool {
+    const OPENING_BYTES: u64 = 4096;
+    let mut opening = Vec::new();
+    let was_read = require_file(path).is_ok()
+        && File::open(path).and_then(|it| it.take(OPENING_BYTES).read_to_end(&mut opening)).is_ok();
+    was_read && String::from_utf8_lossy(&opening).replace(' ', "").contains(words)
 }
 
 fn read_whole(path: &Utf8Path, buffer: &mut Vec<u8>) -> Result<(), Failure> {

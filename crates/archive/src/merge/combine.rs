@@ -138,7 +138,8 @@ fn align(lead: &[Turn], lesser: &[Turn]) -> Vec<Option<usize>> {
 
 /// The same prompt, but at another time and with another answer.
 fn is_repetition(lead: &Turn, lesser: &Turn) -> bool {
-    const CLOCKS_AGREE_WITHIN: SignedDuration = SignedDuration::from_secs(30);
+    /// Some transcripts give times only to the minute.
+    const CLOCKS_AGREE_WITHIN: SignedDuration = SignedDuration::from_secs(60);
     let apart = lead
         .at
         .zip(lesser.at)

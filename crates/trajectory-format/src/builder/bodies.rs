@@ -43,7 +43,7 @@ pub fn questions(items: &Value) -> Option<Body> {
 
 /// The state that a status such as `in_progress` or `TODO_STATUS_COMPLETED` names.
 pub fn todo_state(status: &str) -> TodoState {
-    let status = status.to_lowercase();
+    let status = status.to_lowercase().replace('-', "_");
     if status.ends_with("in_progress") {
         TodoState::InProgress
     } else if ["completed", "cancelled", "canceled"].iter().any(|end| status.ends_with(end)) {

@@ -62,11 +62,8 @@ pub fn reading(sealed: &mut [u8], name: &str, options: &Options) -> Result<Readi
     read_plaintext(unseal(sealed, options)?, name, options)
 }
 
-pub(crate) fn read_plaintext(
-    plaintext: &[u8],
-    name: &str,
-    options: &Options,
-) -> Result<Reading, Error> {
+/// [`reading`] for a trajectory that is not sealed.
+pub fn read_plaintext(plaintext: &[u8], name: &str, options: &Options) -> Result<Reading, Error> {
     let mut builder = Builder::default();
     let mut trajectory = decode::trajectory(plaintext, &mut builder.tally)?;
 

@@ -40,7 +40,7 @@ pub(crate) fn fields(mut message: &[u8]) -> Option<Vec<Field<'_>>> {
     Some(fields)
 }
 
-fn varint(rest: &mut &[u8]) -> Option<u64> {
+pub(crate) fn varint(rest: &mut &[u8]) -> Option<u64> {
     let last = rest.iter().take(10).position(|byte| *byte < 0x80)?;
     let bytes = rest.split_off(..last + 1)?;
     Some(bytes.iter().rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7F)))
