@@ -29,6 +29,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod antigravity;
 mod calls;
 mod cascade;
 mod claude;

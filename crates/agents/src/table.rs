@@ -12,7 +12,7 @@ use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{
-     cascade, claude, cline, codex,  copilot,  cursor, devin,
+    antigravity, cascade, claude, cline, codex,  copilot,  cursor, devin,
      gemini, kilo,  opencode,  qwen, roo,
 };
 
@@ -31,6 +31,7 @@ pub static AGENTS: &[&Profile] = &[
     &roo::PROFILE,
     &kilo::PROFILE,
     &cursor::PROFILE,
+    &antigravity::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].
