@@ -36,6 +36,7 @@ mod claude;
 mod cline;
 mod codex;
 mod copilot;
+mod copilot_chat;
 mod cursor;
 mod devin;
 mod editors;

@@ -12,7 +12,7 @@ use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{
-    antigravity, cascade, claude, cline, codex,  copilot,  cursor, devin,
+    antigravity, cascade, claude, cline, codex,  copilot, copilot_chat, cursor, devin,
      gemini, kilo,  opencode,  qwen, roo,
 };
 
@@ -32,6 +32,7 @@ pub static AGENTS: &[&Profile] = &[
     &kilo::PROFILE,
     &cursor::PROFILE,
     &antigravity::PROFILE,
+    &copilot_chat::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].
