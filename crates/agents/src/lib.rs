@@ -47,6 +47,7 @@ mod install;
 mod kilo;
 mod logs;
 mod opencode;
+mod pi;
 mod plans;
 mod profile;
 mod qwen;

@@ -13,7 +13,7 @@ use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{
     antigravity, cascade, claude, cline, codex,  copilot, copilot_chat, cursor, devin,
-     gemini, kilo,  opencode,  qwen, roo,
+     gemini, kilo,  opencode, pi, qwen, roo,
 };
 
 /// Every agent that is read.
@@ -33,6 +33,7 @@ pub static AGENTS: &[&Profile] = &[
     &cursor::PROFILE,
     &antigravity::PROFILE,
     &copilot_chat::PROFILE,
+    &pi::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].
