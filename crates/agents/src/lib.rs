@@ -45,6 +45,7 @@ mod hook;
 mod host;
 mod install;
 mod kilo;
+mod kiro;
 mod logs;
 mod opencode;
 mod pi;

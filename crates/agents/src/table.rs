@@ -13,7 +13,7 @@ use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{
     antigravity, cascade, claude, cline, codex,  copilot, copilot_chat, cursor, devin,
-     gemini, kilo,  opencode, pi, qwen, roo,
+     gemini, kilo, kiro, opencode, pi, qwen, roo,
 };
 
 /// Every agent that is read.
@@ -34,6 +34,7 @@ pub static AGENTS: &[&Profile] = &[
     &antigravity::PROFILE,
     &copilot_chat::PROFILE,
     &pi::PROFILE,
+    &kiro::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].
