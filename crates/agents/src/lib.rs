@@ -39,6 +39,7 @@ mod copilot;
 mod copilot_chat;
 mod cursor;
 mod devin;
+mod droid;
 mod editors;
 mod gemini;
 mod hook;

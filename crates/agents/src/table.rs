@@ -13,7 +13,7 @@ use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{
     antigravity, cascade, claude, cline, codex,  copilot, copilot_chat, cursor, devin,
-     gemini, kilo, kiro, opencode, pi, qwen, roo,
+    droid, gemini, kilo, kiro, opencode, pi, qwen, roo,
 };
 
 /// Every agent that is read.
@@ -35,6 +35,7 @@ pub static AGENTS: &[&Profile] = &[
     &copilot_chat::PROFILE,
     &pi::PROFILE,
     &kiro::PROFILE,
+    &droid::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].

@@ -1,0 +1,51 @@
+//! Factory Droid: a log of messages, and a file of settings that holds the model and the tokens.
+
+mod log;
+mod tools;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use trajectory_format::{Agent, Error, Options, Reading};
+
+use self::log::Log;
+use crate::host::Host;
+use crate::logs;
+use crate::profile::{Profile, Root};
+use crate::sources::{
+    Annotation, Format, Layout, Shape, has_extension, opens_with, read_side_file, stem,
+};
+
+pub static PROFILE: Profile = Profile {
+    agent: Agent::new("droid"),
+    display_name: "Droid",
+    formats: &[&SESSIONS],
+    hooks: None,
+    installer: None,
+    locate,
+    in_editor: None,
+    resume: Ok(&["droid", "--resume"]),
+};
+
+/// Logs lie in a folder for each project, and those of early versions beside these folders.
+const LAYOUT: Layout =
+    Layout { enters: |folders| folders.len() == 1, claims: |_, name| has_extension(name, "jsonl") };
+
+static SESSIONS: Format = Format {
+    companion: Some(settings_of),
+    may_hold: |path| opens_with(path, r#""type":"session_start""#),
+    ..Format::native(1, Shape::Log(LAYOUT, read))
+};
+
+fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
+    let home = host.folder_in("FACTORY_HOME_OVERRIDE").unwrap_or_else(|| host.home.to_owned());
+    vec![(&SESSIONS, home.join(".factory").join("sessions"))]
+}
+
+fn settings_of(log: &Utf8Path) -> Utf8PathBuf {
+    log.with_extension("settings.json")
+}
+
+fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    let mut log = Log::new(&PROFILE.agent, stem(path), options);
+    logs::read(path, &mut log)?;
+    log.finish(&read_side_file(&settings_of(path)))
+}
