@@ -35,6 +35,7 @@ mod cascade;
 mod claude;
 mod cline;
 mod codex;
+mod continue_dev;
 mod copilot;
 mod copilot_chat;
 mod cursor;

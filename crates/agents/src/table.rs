@@ -12,7 +12,7 @@ use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
 use crate::{
-    antigravity, cascade, claude, cline, codex,  copilot, copilot_chat, cursor, devin,
+    antigravity, cascade, claude, cline, codex, continue_dev, copilot, copilot_chat, cursor, devin,
     droid, gemini, kilo, kiro, opencode, pi, qwen, roo,
 };
 
@@ -36,6 +36,7 @@ pub static AGENTS: &[&Profile] = &[
     &pi::PROFILE,
     &kiro::PROFILE,
     &droid::PROFILE,
+    &continue_dev::PROFILE,
 ];
 
 /// The names of the [`AGENTS`].
