@@ -1,8 +1,8 @@
-//! OpenCode, Copilot CLI, Qwen Code, Cline, Roo Code and Kilo Code, each found and read in a home.
+//! The agents whose history is found and read in a whole made-up home.
 
 use std::collections::HashSet;
 use std::fs;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_agent_logs::{Failure, Host, Location, Reader, Reading, Source, resume, scan};
@@ -20,17 +20,21 @@ use crate::made_up_home::{files, lay_out};
 use crate::secrets::filter;
 use crate::{prompts, write};
 
-const AGENTS: [&str; 6] = ["opencode", "copilot", "qwen", "cline", "roo", "kilo"];
+#[rustfmt::skip]
+const AGENTS: [&str; 13] = [
+    "opencode", "copilot", "qwen", "cline", "roo", "kilo",
+    "cursor", "antigravity", "copilot-chat", "pi", "kiro", "droid", "continue",
+];
 const STORE: &str = ".local/share/opencode/opencode.db";
 
-struct Home {
-    path: Utf8PathBuf,
-    locations: Vec<Location>,
+pub struct Home {
+    pub path: Utf8PathBuf,
+    pub locations: Vec<Location>,
     _folder: TempDir,
 }
 
 impl Home {
-    fn with(files: &Value) -> Self {
+    pub fn with(files: &Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = Utf8Path::from_path(folder.path()).unwrap().to_owned();
         lay_out(folder.path(), files);
@@ -38,9 +42,10 @@ impl Home {
     }
 
     /// A store that cannot be listed stands for itself.
-    fn sources(&self) -> Vec<Source<'_>> {
+    pub fn sources(&self) -> Vec<Source<'_>> {
         let mut sources = Vec::new();
-        scan(&self.locations, SystemTime::now(), |found| {
+        // A fresh file has another stamp at each scan.
+        scan(&self.locations, SystemTime::now() + Duration::from_secs(60), |found| {
             let source = found.into_source();
             sources.extend(source.sessions().unwrap_or_else(|_| vec![source]));
         });
@@ -48,20 +53,20 @@ impl Home {
         sources
     }
 
-    fn readings(&self, options: Options) -> Vec<Result<Reading, Failure>> {
+    pub fn readings(&self, options: Options) -> Vec<Result<Reading, Failure>> {
         let mut reader = Reader::new(options);
         self.sources().iter().map(|source| reader.read(source)).collect()
     }
 
-    fn conversations(&self, options: Options) -> Vec<Conversation> {
+    pub fn conversations(&self, options: Options) -> Vec<Conversation> {
         self.readings(options)
             .into_iter()
-            .map(|reading| reading.unwrap().conversation.unwrap())
+            .filter_map(|reading| reading.unwrap().conversation)
             .collect()
     }
 }
 
-fn locations(
+pub fn locations(
     home: &Utf8Path,
     agents: &[&str],
     var: &dyn Fn(&str) -> Option<String>,
@@ -76,8 +81,8 @@ fn each_home_gives_what_was_said_and_done_and_no_credentials() {
         let mut text = String::new();
         for reading in Home::with(&files(agent)).readings(Options::default()) {
             let Reading { conversation, skipped, .. } = reading.unwrap();
-            let mut conversation = conversation.unwrap();
             assert!(skipped.is_empty(), "{agent}: {skipped:?}");
+            let Some(mut conversation) = conversation else { continue };
             assert!(!json!(conversation).to_string().contains("UNSEEN"), "{conversation:#?}");
             // A conversation without times has that of its file.
             if conversation.steps.iter().all(|step| step.at.is_none()) {
@@ -174,6 +179,13 @@ fn renamed_fields_are_reported_as_drift() {
         ("qwen", "parts"),
         ("cline", "messages"),
         ("roo", "say"),
+        ("cursor", "type"),
+        ("antigravity", "step_index"),
+        ("copilot-chat", "message"),
+        ("pi", "role"),
+        ("kiro", "content"),
+        ("droid", "content"),
+        ("continue", "history"),
     ] {
         let renamed = files(agent).to_string().replace(&format!("\"{field}\":"), "\"new\":");
         let readings = Home::with(&renamed.parse().unwrap()).readings(Options::default());
@@ -205,7 +217,9 @@ fn a_task_whose_calls_are_unreadable_keeps_what_was_said() {
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
-    for agent in ["copilot", "qwen", "cline", "roo"] {
+    for agent in
+        ["copilot", "qwen", "cline", "roo", "copilot-chat", "pi", "kiro", "droid", "continue"]
+    {
         let home = Home::with(&files(agent));
         let steps = || {
             Vec::from_iter(
@@ -265,7 +279,7 @@ proptest! {
         agent in select(AGENTS.to_vec()),
         changes in prop::collection::vec(
             (
-                prop::collection::vec(any::<Index>(), 4..10),
+                prop::collection::vec(any::<Index>(), 3..13),
                 prop::option::of(select(vec![json!(-1), json!(u64::MAX), json!("[é"), json!("<é>'"), json!([{}]), json!(true)])),
             ),
             1..30,
@@ -281,14 +295,17 @@ proptest! {
         for (source, at, byte) in damage.into_iter().filter(|_| !sources.is_empty()) {
             let path = &source.get(&sources).id.path;
             let mut bytes = fs::read(path).unwrap();
-            *at.get_mut(&mut bytes) = byte;
-            write(path, bytes);
+            if !bytes.is_empty() {
+                *at.get_mut(&mut bytes) = byte;
+                write(path, bytes);
+            }
         }
         for reading in home.readings(Options::default()) {
             prop_assert_ne!(reading.as_ref().err().map(Failure::reason), Some("its reader crashed"));
             let Some(conversation) = reading.ok().and_then(|it| it.conversation) else { continue };
             prop_assert!(!conversation.id.is_empty() && !prompts(&conversation).contains(&""));
-            prop_assert_eq!(keys(&conversation).len(), conversation.steps.len());
+            let named = conversation.steps.iter().filter(|step| step.id.is_some()).count();
+            prop_assert_eq!(keys(&conversation).iter().filter(|(_, id)| id.is_some()).count(), named);
             let stored = serde_json::to_string(&conversation).unwrap();
             prop_assert_eq!(serde_json::from_str::<Conversation>(&stored).unwrap().steps, conversation.steps);
         }

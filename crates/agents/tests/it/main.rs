@@ -5,6 +5,7 @@ mod claude;
 mod codex;
 mod copies;
 mod damage;
+mod editor_homes;
 mod gemini;
 mod homes;
 mod layouts;

@@ -59,14 +59,45 @@ fn a_task_that_cline_carried_on_as_a_session_is_one_conversation() {
 }
 
 #[test]
+fn a_chat_of_cursor_and_its_transcript_are_one_conversation() {
+    let mut files = made_up_home::files("cursor");
+    files.as_object_mut().unwrap().retain(|path, _| path.contains("globalStorage"));
+    let row = |role: &str, text: &str| json!({"role": role, "message": {"content": text}});
+    let time = "<timestamp>Sunday, Mar 1, 2026, 10:00 AM (UTC)</timestamp>";
+    files[".cursor/projects/srv-shop/agent-transcripts/e1/e1.jsonl"] = json!([
+        row("user", &format!("{time}\n<user_query>\nWhy is the café total off?\n</user_query>")),
+        row("assistant", "It rounds now."),
+    ]);
+    for is_transcript_first in [true, false] {
+        let home = Home::new();
+        put(&home, &files, "transcripts", is_transcript_first);
+        put(&home, &files, "transcripts", !is_transcript_first);
+        // The second is on a side branch.
+        assert_eq!(standing_prompts(&home, "café"), ["Why is the café total off?", "Use floats"]);
+        assert_eq!(home.json(&["show", "e1"])["project"], "/srv/shop");
+    }
+}
+
+#[test]
 fn no_login_reaches_eddys_folder_and_doctor_lists_only_what_is_there() {
     let home = Home::new();
     assert!(home.text(&["last"]).starts_with("No conversations found, and no agent"));
-    let agents = ["opencode", "copilot", "qwen", "cline", "roo"];
+    let agents = [
+        "opencode",
+        "copilot",
+        "qwen",
+        "cline",
+        "roo",
+        "cursor",
+        "antigravity",
+        "copilot-chat",
+        "kiro",
+        "droid",
+    ];
     for agent in agents {
         put(&home, &made_up_home::files(agent), "", true);
     }
-    assert_eq!(home.found("overloaded").len(), 3);
+    assert_eq!(home.found("overloaded").len(), 4);
     assert!(home.files_holding("UNSEEN").iter().all(|path| !path.starts_with(home.data_dir())));
     let mut listed = column(&home.json(&["doctor"])["sources"], "agent");
     listed.dedup();
