@@ -203,8 +203,8 @@ impl Exclusions {
         self.entries.iter().fold(0, |seed, entry| stamp::digest(seed, &entry.text))
     }
 
-    /// The excluded project that a conversation names by a hash, or by its remote once its
-    /// folder is gone.
+    /// The excluded project that a conversation names by a hash, or by its remote if its
+    /// folder is gone or was never on this machine.
     pub(crate) fn cause_without_path(
         &self,
         conversation: &Conversation,
@@ -216,7 +216,7 @@ impl Exclusions {
             let mut paths = named.chain(self.repositories().map(|known| known.root.clone()));
             return paths.find(is_hashed);
         }
-        let is_gone = !disk.look(conversation.project.as_deref()?).is_folder;
+        let is_gone = conversation.project.as_ref().is_none_or(|it| !disk.look(it).is_folder);
         let remote = Some(normal_remote(conversation.remote.as_deref().filter(|_| is_gone)?));
         self.repositories().find(|known| known.remote == remote).map(|known| known.root.clone())
     }

@@ -1,5 +1,7 @@
 //! Sealed files with their secrets overwritten.
 
+use std::mem::discriminant;
+
 use eddy_agent_logs::{Sealed, profile};
 use eddy_redact::Redactor;
 use proptest::prelude::*;
@@ -7,7 +9,7 @@ use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::json;
 use trajectory_format::{Agent, Options, seal, unseal};
 
-use crate::wire::{Message, m, step, trajectory};
+use crate::wire::{Message, m, step, trajectory, try_read};
 
 fn sealed(folder: &str) -> Sealed {
     let formats = profile(&Agent::CASCADE).unwrap().formats.iter();
@@ -169,6 +171,43 @@ fn encode(fields: &[(u64, Node)]) -> Message {
     })
 }
 
+/// Seeded. `PROPTEST_CASES` makes the run longer.
+fn runner() -> TestRunner {
+    let cases = std::env::var("PROPTEST_CASES").map_or(300, |it| it.parse().unwrap());
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}
+
+#[test]
+fn a_damaged_file_keeps_its_length_and_its_steps() {
+    let call = r#"{"password":"\u00e9\ud83d\ude00\\9Z!x","pin":[-1e3,"note é"],"note":{"a":7}}"#;
+    let diff = m! {3: m! {1: "a note é", 2: 1}, 3: m! {1: "TOKEN=", 2: 2}, 3: m! {1: "ü"}};
+    let original = trajectory([
+        typed(&format!("é DB_PASSWORD={}", password())),
+        step(15, 20, m! {7: m! {3: call}, 8: "Done, with a note"}),
+        step(5, 10, m! {2: m! {1: m! {2: m! {3: diff}}}}),
+        step(21, 28, m! {1: "sshpass", 3: "-p", 3: "k9!vTq2", 21: m! {1: "note"}}),
+    ]);
+    let redactor = Redactor::with_patterns(["note.*"]).unwrap();
+    let kinds = |plaintext: &[u8]| {
+        let read = try_read(&Message(plaintext.to_vec()), &Options::default()).ok()?;
+        Some(Vec::from_iter(read.steps.iter().map(|step| (step.kind(), step.status))))
+    };
+    let check = |changes: Vec<(prop::sample::Index, u8)>| {
+        let mut damaged = original.clone();
+        changes.into_iter().for_each(|(at, byte)| *at.get_mut(&mut damaged.0) = byte);
+        let got = redacted_in("cascade", &damaged, &redactor);
+        prop_assert_eq!(got.len(), damaged.0.len());
+        prop_assert!(got.iter().zip(&damaged.0).all(|(a, b)| a == b || b"* 0".contains(a)));
+        // A message that does not parse is searched as text, so it may come out otherwise.
+        if kinds(&damaged.0) == kinds(&original.0) {
+            prop_assert_eq!(kinds(&got), kinds(&original.0));
+        }
+        Ok(())
+    };
+    runner().run(&prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4), check).unwrap();
+}
+
 /// Lengths and numbers are printable here, so that many messages pass for text.
 #[test]
 fn a_pattern_that_runs_over_a_fields_end_never_breaks_the_structure() {
@@ -178,15 +217,13 @@ fn a_pattern_that_runs_over_a_fields_end_never_breaks_the_structure() {
     ];
     let node = leaf.prop_recursive(3, 12, 3, |inner| {
         prop::collection::vec((4..16_u64, inner), 1..4).prop_map(|mut fields| {
+            // A field's number has one type in a schema.
             fields.sort_by_key(|field| field.0);
+            fields.dedup_by(|a, b| a.0 == b.0 && discriminant(&a.1) != discriminant(&b.1));
             Node::Message(fields)
         })
     });
     let redactor = Redactor::with_patterns(["TOPSECRET.*"]).unwrap();
-    let cases = std::env::var("PROPTEST_CASES").map_or(300, |it| it.parse().unwrap());
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
-    let mut runner =
-        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let check = |node| {
         let fields = [(2, Node::Message(vec![(1, Node::Number(140)), (150, node)]))];
         let mut texts = Vec::new();
@@ -194,5 +231,5 @@ fn a_pattern_that_runs_over_a_fields_end_never_breaks_the_structure() {
         prop_assert!(texts.iter().all(|text| !text.contains("SECRET")), "{texts:?}");
         Ok(())
     };
-    runner.run(&node, check).unwrap();
+    runner().run(&node, check).unwrap();
 }

@@ -159,12 +159,35 @@ pub(super) fn differ_only_in_redaction(a: &str, b: &str) -> bool {
         let end = redacted.rsplit_once(MARKER).and_then(|(_, last)| last.split_once(']'));
         end.is_some_and(|(_, end)| text.ends_with(end) && starts_with(text, redacted))
     };
-    fits(a, b) || fits(b, a)
+    fits(a, b) || fits(b, a) || is_overwritten(a, b) || is_overwritten(b, a)
+}
+
+/// Whether `copy` is `text` as a backup has it in a sealed file, which may have been put back:
+/// with asterisks over some of its bytes, and in place of its markers.
+fn is_overwritten(text: &str, copy: &str) -> bool {
+    let (mut text, mut copy) = (text.as_bytes(), copy.as_bytes());
+    let mut has_changed = false;
+    while let ([own, text_rest @ ..], [other, copy_rest @ ..]) = (text, copy) {
+        if own != other && *other != b'*' {
+            return false;
+        }
+        has_changed |= own != other;
+        if own != other && text.starts_with(MARKER.as_bytes()) {
+            let marker = text.iter().position(|byte| *byte == b']').map_or(text.len(), |at| at + 1);
+            // The line ends of a secret stay in the copy.
+            let run = copy.iter().take_while(|byte| b"*\r\n".contains(byte)).count();
+            let secret = copy[..run].trim_ascii_end().len();
+            (text, copy) = (&text[marker..], &copy[secret..]);
+        } else {
+            (text, copy) = (text_rest, copy_rest);
+        }
+    }
+    has_changed && text.is_empty() && copy.is_empty()
 }
 
 /// Whether one text starts with the other.
 fn one_extends_other(a: &str, b: &str) -> bool {
-    starts_with(a, b) || starts_with(b, a)
+    starts_with(a, b) || starts_with(b, a) || is_overwritten(a, b) || is_overwritten(b, a)
 }
 
 fn starts_with(text: &str, start: &str) -> bool {

@@ -168,8 +168,21 @@ fn a_default_copy_has_no_secret_and_goes_back_without_changing_the_archive() {
     fs::remove_file(&file).unwrap();
     assert!(home.text(&["restore", "backup", WALRUS]).contains("asterisks"));
     assert_eq!(plaintext(&file), expected);
-    let texts = |shown: serde_json::Value| crate::support::column(&shown["steps"], "kind");
-    assert_eq!(texts(home.json(&["show", WALRUS])), texts(shown));
+    assert_eq!(home.json(&["show", WALRUS])["steps"], shown["steps"]);
+}
+
+#[test]
+fn a_copy_that_has_lost_more_than_the_archive_goes_back_without_changing_it() {
+    let home = Home::new();
+    home.save(&leaky(4));
+    let shown = home.json(&["show", WALRUS]);
+    home.configure("redact = ['cellar', 'set']");
+    back_up(&home);
+    home.configure("");
+    fs::remove_file(home.sealed_file(WALRUS)).unwrap();
+    home.text(&["restore", "backup", WALRUS]);
+    assert!(plaintext(&home.sealed_file(WALRUS)).contains("It is ***."));
+    assert_eq!(home.json(&["show", WALRUS])["steps"], shown["steps"]);
 }
 
 #[test]

@@ -84,31 +84,68 @@ fn a_file_that_was_moved_aside_is_read_and_takes_nothing_back() {
     assert_eq!(fs::read(copy).unwrap(), whole);
 }
 
-#[test]
-fn a_cloud_session_is_read_once_it_is_listed_and_again_when_its_log_grows() {
-    let home = Home::new();
-    let apps = if cfg!(windows) { "AppData/Roaming" } else { ".config" };
-    let open = |path: &str, tables: &str| {
-        let db =
-            rusqlite::Connection::open(home.put(format!("{apps}/Devin - Next/User/{path}"), ""));
-        db.inspect(|db| db.execute_batch(tables).unwrap()).unwrap()
-    };
-    let state = open("globalStorage/state.vscdb", "CREATE TABLE ItemTable (key, value)");
-    let tables = "PRAGMA journal_mode = wal; CREATE TABLE messages (position, kind, payload)";
-    let cache = open("acp-messages/u.db", tables);
-    let say = |position: i64, text: &str| {
-        let payload = json!({"id": text, "content": [{"content": {"text": text}}]}).to_string();
-        cache
-            .execute("INSERT INTO messages VALUES (?, 'user_message', ?)", (position, payload))
-            .unwrap();
-    };
-    say(0, "Feed the lynx");
-    assert!(listed(&home).is_empty());
-    let key = "windsurf.acp.messageStore.session.acp/devin-cloud/devin-1";
-    state.execute(r#"INSERT INTO ItemTable VALUES (?, '{"uuid": "u"}')"#, [key]).unwrap();
-    assert_eq!(home.found("lynx"), ["devin-1"]);
+const CLOUD_KEY: &str = "windsurf.acp.messageStore.session.acp/devin-cloud/devin-1";
 
-    cache.execute("DELETE FROM messages", []).unwrap();
-    say(1, "Feed the tapir");
+/// The editor's state, and its cache of one session.
+struct Cloud {
+    state: rusqlite::Connection,
+    cache: rusqlite::Connection,
+}
+
+impl Cloud {
+    fn new(home: &Home) -> Self {
+        let apps = if cfg!(windows) { "AppData/Roaming" } else { ".config" };
+        let open = |path: &str, tables: &str| {
+            let file = home.put(format!("{apps}/Devin - Next/User/{path}"), "");
+            rusqlite::Connection::open(file)
+                .inspect(|db| db.execute_batch(tables).unwrap())
+                .unwrap()
+        };
+        let tables = r#"PRAGMA journal_mode = wal; CREATE TABLE messages (position, kind, payload);
+            CREATE TABLE meta AS SELECT 'info' AS key,
+                '{"_meta": {"cognition.ai/sessionRepos": [{"name": "acme/zoo"}]}}' AS value"#;
+        Self {
+            state: open("globalStorage/state.vscdb", "CREATE TABLE ItemTable (key, value)"),
+            cache: open("acp-messages/u.db", tables),
+        }
+    }
+
+    /// Makes this prompt all that the cache holds.
+    fn show(&self, text: &str) {
+        let payload = json!({"id": text, "content": [{"content": {"text": text}}]}).to_string();
+        self.cache.execute("DELETE FROM messages", []).unwrap();
+        self.cache
+            .execute("INSERT INTO messages VALUES (0, 'user_message', ?)", [payload])
+            .unwrap();
+    }
+
+    fn list(&self) {
+        let insert = r#"INSERT INTO ItemTable VALUES (?, '{"uuid": "u"}')"#;
+        self.state.execute(insert, [CLOUD_KEY]).unwrap();
+    }
+}
+
+#[test]
+fn a_cloud_session_is_read_once_it_is_listed_and_again_when_its_window_moves() {
+    let home = Home::new();
+    let cloud = Cloud::new(&home);
+    cloud.show("Feed the lynx");
+    assert!(listed(&home).is_empty());
+    cloud.list();
+    assert_eq!(home.found("lynx"), ["devin-1"]);
+    cloud.show("Feed the tapir");
     assert_eq!([home.found("lynx"), home.found("tapir")], [["devin-1"], ["devin-1"]]);
+}
+
+#[test]
+fn a_cloud_session_on_an_excluded_repository_is_not_stored() {
+    let home = Home::new();
+    home.put("zoo/.git/HEAD", "ref: refs/heads/main\n");
+    home.put("zoo/.git/config", "[remote \"origin\"]\n\turl = git@github.com:acme/zoo.git\n");
+    home.configure("exclude = ['~/zoo']");
+    let cloud = Cloud::new(&home);
+    cloud.show("Feed the lynx");
+    cloud.list();
+    assert!(listed(&home).is_empty());
+    assert!(home.files_holding("lynx").is_empty());
 }

@@ -50,6 +50,7 @@ pub fn read(path: impl AsRef<Path>, index: &[Cached], options: &Options) -> Resu
         for request in list(acp::meta(&info, "sessionPRs")) {
             add_pull_request(&mut builder, request);
         }
+        builder.head.remote = builder.head.remote.take().or_else(|| remote(&info));
         let titles = [field(&info, &["title"]), listed.map_or("", |session| &session.title)];
         session::finish(builder, &first_filled(titles.map(str::to_owned)), options)
     })
@@ -83,6 +84,17 @@ fn messages(db: &Connection, builder: &mut Builder) -> Result<Vec<Value>, Error>
         }
     }
     Ok(messages)
+}
+
+/// The session's first repository. One that is given as `owner/name` is taken to be on GitHub.
+fn remote(info: &Value) -> Option<String> {
+    let repository = &acp::meta(info, "sessionRepos")[0];
+    let name = repository.as_str().unwrap_or(field(repository, &["url", "name", "id"]));
+    match name.matches('/').count() {
+        0 => None,
+        1 if !name.contains(':') => Some(format!("https://github.com/{name}")),
+        _ => Some(name.to_owned()),
+    }
 }
 
 /// The call that opened a pull request may lie outside the window.
