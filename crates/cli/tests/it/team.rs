@@ -227,3 +227,36 @@ fn a_team_follows_a_repository_that_is_renamed() {
     assert_eq!(remote.files(), "");
     assert!(home.error(&["team", "sync", "--project", "./store"], 1).contains("has no team"));
 }
+
+#[test]
+fn a_checkpoint_of_version_0_1_still_opens_without_its_loose_rules() {
+    let remote = Remote::new();
+    let reader = remote.member("Reader");
+    let job = r#"[{"check": "tests", "targets": ["tests/test_jobs.py"], "tool": "pytest"}]"#;
+    let shared = format!(
+        r#"{{"author": "Ada", "project": null, "checkpoint": {{
+            "rules": 2, "id": "amber-heron", "agent": "devin", "title": "Send receipts", "branch": null,
+            "updated": "2026-11-24T10:18:27Z", "delegated": false, "summarized": false,
+            "instructions": [{{"step": 0, "text": "Never add Redis."}}, {{"step": 0, "text": "Keep the flag."}}],
+            "decisions": [{{"step": 3, "text": "I chose a jobs table because Postgres is there."}}],
+            "failures": [{{"at": null, "claim": null, "command": "pytest tests/test_jobs.py", "exit_code": 1,
+                "jobs": {job}, "line": "TypeError: naive datetime", "runs": 1, "since": null, "step": 7}}],
+            "passes": [], "files": [{{"change": "modified", "path": "jobs.py", "step": 6}}],
+            "stop": {{"ending": "replied", "quote": {{"step": 8, "text": "Backoff is in place."}}}}}}}}"#
+    );
+    let work = Home::new();
+    work.put("checkpoints/ada/amber-heron.json", shared);
+    let git = |args: &[&str]| {
+        let identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.test"];
+        remote.git(&[&["--work-tree", work.path.as_str()], &identity[..], args].concat())
+    };
+    git(&["add", "--all"]);
+    git(&["commit", "--quiet", "--message", "Update checkpoints"]);
+
+    sync(&reader);
+    let brief = team_brief(&reader);
+    for part in ["Backoff is in", "Ada: “Never add Redis.”", "naive datetime", "a jobs table"] {
+        assert!(brief.contains(part), "no {part} in {brief}");
+    }
+    assert!(!brief.contains("Keep the flag"), "{brief}");
+}
