@@ -74,13 +74,15 @@ fn add_failure(checkpoint: &mut Checkpoint, event: &Event<'_>, shell: &Execution
     if jobs.is_empty() || event.step.depth > 0 {
         return;
     }
-    let part = shell.part_for(&jobs[0]).filter(|_| jobs.len() == 1);
+    let mut parts: Vec<_> =
+        jobs.iter().filter_map(|job| Some(shell.part_for(job)?.text.as_str())).collect();
+    parts.dedup();
     let is_repeated = |earlier: &mut Failure| {
         earlier.jobs.iter().all(|old| jobs.iter().any(|new| new.covers(old) || old.covers(new)))
     };
     let earlier = checkpoint.failures.extract_if(.., is_repeated).map(|earlier| earlier.runs).max();
     let failure = Failure {
-        command: clip(part.map_or(&shell.command.command, |part| &part.text), MAX_COMMAND),
+        command: clip(&parts.join(" && "), MAX_COMMAND),
         step: event.number,
         at: event.step.at,
         exit_code: shell.run.exit_code,

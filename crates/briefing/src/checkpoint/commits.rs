@@ -122,6 +122,12 @@ fn follow(
                 checkpoint.branch = Some(branch.to_owned());
             }
         }
+        // A rebase gives the commits new hashes, and folds those that were made for it into others.
+        "git rebase" => {
+            checkpoint.commits.retain(|one| !one.subject.starts_with("fixup! "));
+            checkpoint.commits.iter_mut().for_each(|commit| commit.hash.clear());
+            checkpoint.commits.retain(|commit| !commit.subject.is_empty());
+        }
         "gh pr create" | "glab mr" => {
             let address = shell.command.output.lines().rfind(|line| line.starts_with("http"));
             note_pull_request(checkpoint, address.unwrap_or_default(), event.number);

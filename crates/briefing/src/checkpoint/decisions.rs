@@ -6,13 +6,16 @@ use trajectory_format::Body;
 
 use super::commits;
 use super::items::{Decider, Decision, Quote, push_bounded};
-use super::prompts::rule_clause;
+use super::prompts::{is_prohibition, rule_clause};
 use super::record::Checkpoint;
 use super::turn::{Turn, answers_form, typed_text};
 use crate::text::{Cue, MAX_SENTENCE, Sentence, Terms, clip, sentences};
 
 /// A sentence with fewer telling terms cannot be understood without its conversation.
 const MIN_TERMS: usize = 3;
+
+/// An agent's sentence with more terms describes the code.
+const MAX_TERMS: usize = 20;
 
 /// `previous_turn` is the first step of the turn before this one.
 pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>, previous_turn: usize) {
@@ -73,10 +76,11 @@ fn stands_alone(sentence: &Sentence, min_terms: usize) -> bool {
         && sentence.terms().telling().len() >= min_terms
 }
 
-/// A stance, or one thing put in place of another for a reason.
+/// A stance; or, with a reason, a prohibition or an order to put one thing in place of another.
 fn is_users_choice(sentence: &Sentence) -> bool {
     let has = |cue| sentence.has(cue);
-    let is_argued = has(Cue::Reason) && (has(Cue::Contrast) || has(Cue::Stance));
+    let is_firm = (has(Cue::Contrast) && has(Cue::Order)) || is_prohibition(sentence);
+    let is_argued = has(Cue::Reason) && (has(Cue::Stance) || (is_firm && !has(Cue::Temporary)));
     let min_terms = if is_argued { MIN_TERMS - 1 } else { MIN_TERMS };
     (has(Cue::Stance) || is_argued)
         && stands_alone(sentence, min_terms)
@@ -89,7 +93,10 @@ pub(super) fn is_recorded_choice(sentence: &Sentence) -> bool {
     let has = |cue| sentence.has(cue);
     let is_labelled = sentence.clauses.first().is_some_and(|first| first.cues.has(Cue::Choices));
     let is_choice = has(Cue::Decision) || is_labelled || sentence.heading.has(Cue::Choices);
-    is_choice && (has(Cue::Reason) || has(Cue::Contrast)) && stands_alone(sentence, MIN_TERMS)
+    is_choice
+        && sentence.terms().len() <= MAX_TERMS
+        && (has(Cue::Reason) || has(Cue::Contrast))
+        && stands_alone(sentence, MIN_TERMS)
 }
 
 /// Each question of a form with the option that the user picked. A form lists its options as

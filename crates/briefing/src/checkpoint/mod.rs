@@ -26,7 +26,7 @@ pub use self::record::{Checkpoint, RULES_VERSION};
 pub(crate) use self::topics::opening_terms;
 use self::turn::{Numbered, Site, Turn, answers_form, prompt_text};
 pub(crate) use self::turn::{is_inside, typed_text};
-use crate::text::{Sentence, clip};
+use crate::text::{Sentence, Terms, clip};
 
 /// The rules before this version took any matching sentence, whoever wrote it.
 const FIRST_VETTED_VERSION: u32 = 3;
@@ -124,7 +124,11 @@ impl Fold {
         let is_own = |title: &&String| {
             !checkpoint.title.starts_with(&clip(title.trim_end_matches('…'), MAX_TITLE))
         };
-        let first_request = checkpoint.asked.first().map(|asked| &asked.text);
+        // "Back to main" may open a conversation, and is not what it is about.
+        let names_subject = |asked: &&Quote| Terms::of(&asked.text).telling().len() > 1;
+        let first_request =
+            checkpoint.asked.iter().find(names_subject).or(checkpoint.asked.first());
+        let first_request = first_request.map(|asked| &asked.text);
         let title = match head.title.as_ref().filter(is_own).or(first_request) {
             Some(title) => title,
             // A rule must not live on as a title after it has ended.

@@ -72,7 +72,7 @@ fn take_back_unnamed(checkpoint: &mut Checkpoint, sentence: &Sentence) {
     }
 }
 
-fn is_prohibition(sentence: &Sentence) -> bool {
+pub(super) fn is_prohibition(sentence: &Sentence) -> bool {
     let forbids = |clause: &Clause| {
         let has = |cue| clause.cues.has(cue);
         has(Cue::Order) && has(Cue::Negation) && !has(Cue::Report) && !has(Cue::Insistence)
@@ -98,8 +98,9 @@ pub(crate) fn rule_clause(sentence: &Sentence) -> Option<&Clause> {
         let has = |cue| clause.cues.has(cue);
         (has(Cue::Lasting) && (is_order || !needs_order))
             || (has(Cue::Ban) && (!has(Cue::Pointing) || has(Cue::Frequency)))
-            || (has(Cue::Reproach) && is_order)
+            || (has(Cue::Reproach) && (is_order || sentence.has(Cue::Negation)))
             || (has(Cue::Lapse) && has(Cue::Again))
+            || (has(Cue::Frequency) && has(Cue::Negation) && is_modal(clause))
             || (has(Cue::Frequency) && sentence.has(Cue::Process) && (is_order || is_modal(clause)))
     };
     let first = sentence.clauses.iter().position(is_lasting)?;
@@ -112,9 +113,12 @@ pub(crate) fn rule_clause(sentence: &Sentence) -> Option<&Clause> {
         .then_some(clause)
 }
 
-/// "Migrations should always be reversible" orders without an imperative.
+/// "Migrations should always be reversible" and "typos are never breaking changes" order without an
+/// imperative. "The tests are never run" reports.
 fn is_modal(clause: &Clause) -> bool {
-    clause.text.split(' ').any(|word| matches!(word, "should" | "must"))
+    let words: Vec<_> = clause.text.split(' ').collect();
+    let defines = |three: &[&str]| matches!(three, ["is" | "are", "never", next] if matches!(*next, "a" | "an") || next.ends_with("ing"));
+    words.iter().any(|word| matches!(*word, "should" | "must")) || words.windows(3).any(defines)
 }
 
 /// The clauses that tell the agent, in few words, to do something that needs no leave.

@@ -12,7 +12,7 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     let counts_ticks = !turn.came_to_nothing();
     let mut has_worked_since = false;
     for event in &turn.events {
-        has_worked_since |= event.is_kept_edit();
+        has_worked_since |= event.is_kept_edit() || matches!(event.step.body, Body::Tool(_));
         let Body::Plan { todos, .. } = &event.step.body else { continue };
         if todos.is_empty() || event.step.depth > 0 {
             continue;
@@ -32,7 +32,10 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     // Agents often do the rest and report it without a last look at their list.
     let has_committed_since =
         |todo: &Quote| checkpoint.commits.iter().any(|one| one.step > todo.step);
-    let is_outdated = has_worked_since || checkpoint.todos.first().is_some_and(has_committed_since);
+    let is_from_earlier = checkpoint.todos.first().is_some_and(|todo| todo.step < turn.start());
+    let is_outdated = has_worked_since
+        || (is_from_earlier && turn.did_work())
+        || checkpoint.todos.first().is_some_and(has_committed_since);
     if is_outdated && turn.closing().is_some() {
         checkpoint.todos.clear();
     }

@@ -57,13 +57,14 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
             continue;
         };
         let mut text = format!("{name}: {}", spelled(&first.pass.command, first.job));
-        if most > 1 {
-            text += &format!(" (passed in {most} conversations)");
+        let uses = by_tool.values().flatten();
+        let times = conversations(uses.filter(|one| one.pass.command == first.pass.command));
+        if times > 1 {
+            text += &format!(" (passed in {times} conversations)");
         }
-        if let Some((count, second)) =
-            tools.get(1).filter(|(count, _)| *count > 1 && count * 3 >= most)
+        if let Some((_, second)) = tools.get(1).filter(|(count, _)| *count > 1 && count * 3 >= most)
         {
-            text += &format!(", also {} ({count})", spelled(&second.pass.command, second.job));
+            text += &format!(", also {}", spelled(&second.pass.command, second.job));
         }
         let source = sources[first.rank];
         facts.push(source.fact(FactKind::Command, text, &first.pass.command, first.pass.step));

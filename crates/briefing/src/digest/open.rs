@@ -80,16 +80,20 @@ fn is_still_failing(failure: &Failure, source: &Source, later: &[&Source], all: 
     }
     let is_committed = checkpoint.commits.iter().any(|commit| commit.step > failure.step);
     let is_cut_off = checkpoint.stop.as_ref().is_none_or(|stop| stop.ending != Ending::Replied);
-    let claims_success = || {
-        let closing = checkpoint.stop.iter().flat_map(|stop| sentences(&stop.quote.text));
-        closing.into_iter().any(|sentence| sentence.has(Cue::Success))
+    // Whoever commits, or talks on for turns, and no longer mentions a failure has dealt with it.
+    let later_turns = checkpoint.answers.iter().filter(|answer| answer.step > failure.step).count();
+    let has_moved_on = is_committed || later_turns > 2;
+    let closing_has = |cue| {
+        let said = checkpoint.stop.iter().map(|stop| &stop.quote).chain(&checkpoint.remaining);
+        let closing = said.flat_map(|quote| sentences(&quote.text));
+        closing.into_iter().any(|sentence| sentence.has(cue))
     };
     let is_known = match failure.since {
-        None | Some(Since::PartPassed) => true,
+        None | Some(Since::PartPassed) => !has_moved_on || closing_has(Cue::Admission),
         Some(Since::Edited) => {
             later.is_empty() && !is_committed && (is_cut_off || failure.claim.is_some())
         }
-        Some(Since::Unrecorded) => later.is_empty() && !is_committed && !claims_success(),
+        Some(Since::Unrecorded) => later.is_empty() && !is_committed && !closing_has(Cue::Success),
     };
     is_known && !are_covered(&failure.jobs, &passed)
 }

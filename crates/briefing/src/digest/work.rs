@@ -17,7 +17,7 @@ const MAX_FILES: usize = 15;
 pub(crate) struct Work {
     pub(crate) citation: Citation,
     pub(crate) title: String,
-    /// The request that led to the last edit, if that is not the title.
+    /// The request that led to the last edit, unless the title or a commit already says it.
     pub(crate) request: Option<Quote>,
     pub(crate) agent: String,
     pub(crate) branch: Option<String>,
@@ -62,20 +62,40 @@ pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
         let mut requests = checkpoint.pull_requests.iter().rev();
         let pull_request =
             requests.next().filter(|last| !last.merged || Some(last.step) > last_commit);
+        // Work that goes on on a branch goes on with that branch's pull request.
+        let of_branch = || {
+            let same = sources
+                .iter()
+                .map(|one| &one.checkpoint)
+                .filter(|one| one.branch == checkpoint.branch && one.updated < checkpoint.updated);
+            let inherited = same.filter_map(|one| one.pull_requests.last()).next()?;
+            let is_topic_branch = !matches!(
+                checkpoint.branch.as_deref()?,
+                "main" | "master" | "next" | "develop" | "dev" | "trunk"
+            );
+            Some(PullRequest { step: last_commit?, ..settle(inherited) })
+                .filter(|one| is_topic_branch && !one.merged && !one.closed)
+        };
+        let request = checkpoint
+            .asked
+            .iter()
+            .skip(1)
+            .rfind(led_to_edit)
+            .filter(|asked| asked.text != checkpoint.title);
         let since = requests.next().map(|earlier| earlier.step);
         let commits: Vec<_> =
             checkpoint.commits.iter().rev().filter(|one| Some(one.step) > since).collect();
         Work {
             citation: source.cite(0),
             title: checkpoint.title.clone(),
-            request: checkpoint.asked.iter().skip(1).rfind(led_to_edit).cloned(),
+            request: request.filter(|asked| Some(asked.step) > last_commit).cloned(),
             agent: checkpoint.agent.to_string(),
             branch: checkpoint.branch.clone(),
             updated: checkpoint.updated,
             stop: checkpoint.stop.clone(),
             commit: commits.first().copied().cloned(),
             commit_count: commits.len(),
-            pull_request: pull_request.map(settle),
+            pull_request: pull_request.map(settle).or_else(of_branch),
             files: files.take(MAX_FILES).cloned().collect(),
             changed_something: checkpoint.changed_something(),
         }

@@ -69,7 +69,17 @@ impl Part {
         let folder =
             Utf8Path::new(first_folder.or(conversation.project.as_deref()).unwrap_or_default());
         let top = folder.ancestors().find(|top| top.is_absolute() && top.join(".git").exists());
-        Fold::default().read(conversation, top.unwrap_or(folder).as_str(), self.steps(conversation))
+        let root = top.unwrap_or(folder).as_str();
+        let own = self.summary.inherited..self.summary.steps;
+        if self.ranges == [own] || self.ranges == Self::whole(&self.summary).ranges {
+            return Fold::default().read(conversation, root, self.steps(conversation));
+        }
+        // The title and the branch of a conversation that moved may be those of the other project.
+        let Conversation { id, agent, project, updated, .. } = conversation;
+        let (id, agent, project) = (id.clone(), agent.clone(), project.clone());
+        let head =
+            Conversation { id, agent, project, updated: *updated, ..Conversation::default() };
+        Fold::default().read(&head, root, self.steps(conversation))
     }
 
     pub(super) fn stored(&self, archive: &Archive) -> Result<Option<Checkpoint>> {

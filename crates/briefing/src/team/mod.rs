@@ -2,20 +2,23 @@
 
 mod repository;
 mod roster;
+mod shared;
 
 use std::cmp::Reverse;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_archive::Project;
 use eddy_redact::Redactor;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use self::repository::Repository;
 use self::roster::{Membership, Roster};
+use self::shared::Shared;
 use crate::checkpoint::is_inside;
+use crate::error::{Error, Result};
+use crate::fact::Source;
 use crate::git;
 use crate::text::clip;
-use crate::{Checkpoint, Error, Result, Source};
 
 /// How often a sync starts over when a teammate pushed first.
 const ATTEMPTS: usize = 4;
@@ -45,15 +48,6 @@ pub struct Exchange {
     pub received: usize,
     /// How many files in it are no checkpoints.
     pub unreadable: usize,
-}
-
-/// One file of the repository.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Shared {
-    author: String,
-    /// The name of the code's repository, which tells projects apart that share a team.
-    project: Option<String>,
-    checkpoint: Checkpoint,
 }
 
 impl Team {

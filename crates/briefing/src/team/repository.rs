@@ -6,9 +6,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::private;
 use tempfile::TempDir;
 
-use super::Shared;
+use super::shared::Shared;
+use crate::error::{Error, Result};
 use crate::git;
-use crate::{Error, Result};
 
 const CHECKPOINTS: &str = "checkpoints";
 

@@ -8,8 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::private;
 use serde::{Deserialize, Serialize};
 
-use super::Shared;
-use crate::{Error, Result};
+use super::shared::Shared;
+use crate::error::{Error, Result};
 
 const FOLDER: &str = "team";
 const ROSTER: &str = "team/projects.json";

@@ -13,7 +13,8 @@ const MAX_MESSAGE: usize = 8000;
 /// A line at least this long that stops in mid-sentence was wrapped.
 const WRAPPED_LINE: usize = 55;
 
-const ABBREVIATIONS: [&str; 8] = ["e.g.", "i.e.", "vs.", "cf.", "approx.", "incl.", "mr.", "dr."];
+const ABBREVIATIONS: [&str; 9] =
+    ["re.", "e.g.", "i.e.", "vs.", "cf.", "approx.", "incl.", "mr.", "dr."];
 
 /// The sentences of `message`, without code, tables, headings and pasted text.
 pub(crate) fn sentences(message: &str) -> Vec<Sentence> {

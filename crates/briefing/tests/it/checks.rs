@@ -30,6 +30,7 @@ fn later_work_ends_a_failure() {
         "$ uv run pytest => 0",
         "edit a.py\n$ pytest test_cart.py => 0",
         "edit a.py\nagent: The total is net now.",
+        "$ git commit -am 'Use net totals' => 0\nagent: Shipped.",
         "$ pytest => ?\nagent: All tests pass.",
     ];
     assert_all(&cases, |later| lines(Open, &[format!("{FAILS}{later}")]).is_empty());
@@ -80,7 +81,7 @@ fn the_usual_spelling_of_each_check_is_told() {
     let usual = "user: Go.\n$ cd web && pnpm test 2>&1 | tail -5 => 0\n  Tests 12 passed\n$ ruff check . => 0";
     let once = "user: Go.\n$ cd web && pnpm test cart => 0\n$ cargo build => 0";
     let expected = [
-        "Test: `pnpm test` in web (passed in 4 conversations) [c3#1]",
+        "Test: `pnpm test` in web (passed in 3 conversations) [c3#1]",
         "Lint: `ruff check .` (passed in 3 conversations) [c3#2]",
     ];
     assert_eq!(lines(Command, &[usual, usual, usual, once]), expected);

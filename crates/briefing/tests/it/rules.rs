@@ -29,6 +29,9 @@ fn lasting_wording_and_corrections_make_a_rule() {
         "Migrations should always be reversible.",
         "Make sure to always pin versions in requirements.txt.",
         "Only use the standard library.",
+        "A merged migration should not be edited ever.",
+        "Typos are never breaking changes.",
+        "You don't have access to the registry from here.",
         "Never put 注文 in an identifier.",
         "Run the linter before every commit.",
         "I told you, keep the fixtures out of the package.",
@@ -69,6 +72,7 @@ fn lasting_wording_is_known_in_nine_languages() {
 fn reports_requests_and_pasted_text_are_no_rules() {
     let cases = [
         "Never mind.",
+        "The slow tests are never run.",
         "web:lint: 3:10 Warning: 'a' is unused. Never leave imports behind.",
         "The variable is defined but never used.",
         "The jobs start and never finish.",

@@ -1,6 +1,6 @@
 //! `brief`: where a project stands.
 
-use eddy_recall::{Filter, Project};
+use eddy::{Filter, Project};
 
 use super::{Call, PROJECT, Tool};
 use crate::answer::{Answer, TEXT_BYTES, heading, size};

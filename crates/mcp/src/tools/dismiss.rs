@@ -1,6 +1,6 @@
 //! `dismiss`: takes a line out of the brief.
 
-use eddy_archive::Project;
+use eddy::Project;
 use eddy_briefing::Fact;
 
 use super::{Call, PROJECT, Parameter, Tool};

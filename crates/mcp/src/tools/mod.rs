@@ -9,10 +9,8 @@ mod read;
 mod recall;
 mod remember;
 
-use eddy::Eddy;
-use eddy_archive::Project;
-use eddy_recall::Memory;
-use eddy_recall::work::Question;
+use eddy::work::Question;
+use eddy::{Eddy, Memory, Project};
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde_json::json;
 
