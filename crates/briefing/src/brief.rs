@@ -16,7 +16,7 @@ pub const BRIEF_BYTES: usize = 3999;
 const SECTIONS: [(&str, &[(FactKind, usize)]); 6] = [
     ("Where work stands", &[(FactKind::Work, 8)]),
     ("The user's rules", &[(FactKind::Rule, 10), (FactKind::Habit, 5)]),
-    ("What works here", &[(FactKind::Command, 4), (FactKind::Pitfall, 4)]),
+    ("What works here", &[(FactKind::Command, 1), (FactKind::Pitfall, 4)]),
     ("Still open", &[(FactKind::Open, 4)]),
     ("Decisions in force", &[(FactKind::Decision, 3)]),
     ("Agents' notes, not confirmed by the user", &[(FactKind::Note, 6)]),
@@ -59,10 +59,10 @@ impl Brief {
 
     /// Every fact that stands: the user's own, and then the teammates'.
     pub fn facts(&self) -> Vec<Fact> {
-        let mut facts = self.present.progress(&self.digest.work.iter().collect::<Vec<_>>());
+        let mut facts = self.present.progress(&self.digest.work);
         facts.extend(self.digest.facts.iter().cloned());
         for digest in &self.teammates {
-            facts.extend(digest.work.first().map(|work| self.present.topic("", work)));
+            facts.extend(digest.work.first().map(|work| self.present.summary("", work, &[])));
             facts
                 .extend(digest.facts.iter().filter(|fact| fact.kind != FactKind::Command).cloned());
         }
@@ -70,6 +70,7 @@ impl Brief {
             !self.present.checkout.has_ended(fact)
                 && !self.dismissals.iter().any(|one| one.covers(fact))
         });
+        join_commands(&mut facts);
         facts
     }
 
@@ -108,5 +109,15 @@ impl Brief {
             sections.push(Section::new(heading, lines));
         }
         sections
+    }
+}
+
+/// Makes one line of the commands, if any of them is more than an agent would guess.
+fn join_commands(facts: &mut Vec<Fact>) {
+    let place = facts.iter().position(|fact| fact.kind == FactKind::Command);
+    let commands: Vec<_> = facts.extract_if(.., |fact| fact.kind == FactKind::Command).collect();
+    if let (Some(place), Some(telling)) = (place, commands.iter().find(|fact| !fact.is_obvious)) {
+        let texts: Vec<_> = commands.iter().map(|fact| fact.text.as_str()).collect();
+        facts.insert(place, Fact { text: texts.join(". "), ..telling.clone() });
     }
 }

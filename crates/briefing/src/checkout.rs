@@ -34,8 +34,10 @@ pub(crate) enum CommitState {
     Unpushed,
     /// The main branch has it, or a commit with its subject.
     Merged,
-    /// The checked-out branch has it, and the main branch does not.
+    /// Its own branch has it, and the main branch does not.
     Unmerged,
+    /// The checked-out branch has it, and nothing more is known.
+    Present,
 }
 
 /// What a checkout says of the commits, pull requests, names and rules in a [`Digest`].
@@ -130,11 +132,21 @@ impl Checkout {
         let is_reverted = |subject: &str| here.reverts(subject) || main.reverts(subject);
         for work in &digest.work {
             if let Some(commit) = &work.commit {
+                let branch = work.branch.as_ref().filter(|name| refs.contains_key(name.as_str()));
+                let branch = branch.map(|name| format!("refs/heads/{name}"));
+                let is_on_branch = || Log::of(top, &Vec::from_iter(branch.as_deref())).has(commit);
                 let states = [
                     (is_reverted(&commit.subject), CommitState::Reverted),
                     (unpushed.has(commit), CommitState::Unpushed),
                     (main.has(commit), CommitState::Merged),
-                    (here.has(commit) && !mains.is_empty(), CommitState::Unmerged),
+                    (
+                        here.has(commit) && (mains.is_empty() || !is_on_branch()),
+                        CommitState::Present,
+                    ),
+                    (
+                        !mains.is_empty() && !main.has(commit) && is_on_branch(),
+                        CommitState::Unmerged,
+                    ),
                 ];
                 if let Some((_, state)) = states.into_iter().find(|(holds, _)| *holds) {
                     self.commits.insert(key(commit).to_owned(), state);
@@ -236,10 +248,12 @@ fn are_gone(top: &Utf8Path, names: &[String]) -> bool {
     git::run(top, &list).is_ok_and(|found| found.is_empty()) && git::run(top, &search).is_err()
 }
 
-/// The subjects of the rules that one line of an instruction file already states.
+/// The subjects of the rules and commands that an instruction file already states.
 fn documented(top: &Utf8Path, facts: &[Fact]) -> BTreeSet<String> {
-    let rules: Vec<_> =
-        facts.iter().filter(|fact| matches!(fact.kind, FactKind::Rule | FactKind::Habit)).collect();
+    let rules: Vec<_> = facts
+        .iter()
+        .filter(|fact| matches!(fact.kind, FactKind::Rule | FactKind::Habit | FactKind::Command))
+        .collect();
     if rules.is_empty() {
         return BTreeSet::new();
     }
@@ -248,6 +262,9 @@ fn documented(top: &Utf8Path, facts: &[Fact]) -> BTreeSet<String> {
     let text = String::from_utf8_lossy(&files);
     let lines: Vec<_> = text.lines().map(|line| (line, Terms::of(line))).collect();
     let is_stated = |rule: &&Fact| {
+        if rule.kind == FactKind::Command {
+            return text.contains(&rule.subject);
+        }
         let said = Sentence::new(&rule.subject);
         let terms = said.terms();
         // A line that has the words among many others, or says the opposite, does not state it.

@@ -131,12 +131,24 @@ pub struct Fact {
     /// The subject of the commit that it rests on. It ends when that is reverted.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) commit: Option<String>,
+    /// Whether it is worth telling only beside others of its kind.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_obvious: bool,
 }
 
 impl Fact {
     pub(crate) fn new(kind: FactKind, text: String, subject: &str, citation: Citation) -> Self {
         let subject = clip(subject, 2 * MAX_SENTENCE);
-        Self { kind, text, subject, citation, at: None, names: Vec::new(), commit: None }
+        Self {
+            kind,
+            text,
+            subject,
+            citation,
+            at: None,
+            names: Vec::new(),
+            commit: None,
+            is_obvious: false,
+        }
     }
 }
 

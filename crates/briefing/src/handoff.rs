@@ -19,12 +19,19 @@ impl Source {
     /// What was asked and decided, what came of it, what is open, the plan and the last exchange,
     /// framed for a model. `brief` has the digest of this conversation alone.
     pub fn handoff(&self, conversation: &Conversation, brief: &Brief) -> String {
-        let results = brief
+        let saved = brief
             .digest
             .work
-            .first()
-            .filter(|work| work.commit_count > 0 || work.pull_request.is_some());
-        let results = results.and_then(|work| brief.present.results(work));
+            .iter()
+            .filter(|work| work.commit.is_some() || work.pull_request.is_some());
+        let results = saved.map(|work| {
+            let step = work
+                .pull_request
+                .as_ref()
+                .map(|one| one.step)
+                .or(work.commit.as_ref().map(|one| one.step));
+            self.fact(FactKind::Work, brief.present.standing(work).join(" "), "", step.unwrap_or(0))
+        });
         let mut sections = self.sections(&brief.facts());
         sections.insert(1, Section::new("Where work stands", results));
         let mut packet = lay_out(&self.heading("Handoff: "), &sections, ITEM_BYTES);

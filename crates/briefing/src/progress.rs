@@ -11,7 +11,7 @@ use crate::text::clip;
 /// The longest title or request that is shown, in bytes.
 const MAX_REQUEST: usize = 140;
 
-/// How many earlier pull requests are named, and how long before the last work they may lie.
+/// How many earlier conversations are named, and how long before the last work they may lie.
 const MAX_EARLIER: usize = 2;
 const EARLIER: SignedDuration = SignedDuration::from_hours(14 * 24);
 
@@ -32,82 +32,93 @@ pub struct Present {
 }
 
 impl Present {
-    /// The last conversation, the last one that changed something, and earlier work that is not
-    /// merged. `work` is newest first.
-    pub(crate) fn progress(&self, work: &[&Work]) -> Vec<Fact> {
-        let Some(last) = work.first() else { return Vec::new() };
-        let mut facts = vec![self.topic("Last: ", last)];
-        let changed = work.iter().position(|one| one.changed_something).unwrap_or(0);
-        if changed > 0 {
-            facts.push(self.topic("Last change: ", work[changed]));
-        }
-        facts.extend(self.results(work[changed]));
-
-        let mut told = vec![work[changed].pull_request.as_ref().map(|one| one.number)];
-        for earlier in &work[changed + 1..] {
-            let Some(request) = &earlier.pull_request else { continue };
-            let age =
-                last.updated.zip(earlier.updated).map(|(last, then)| last.duration_since(then));
-            let is_open = self.checkout.is_current
-                && request.repository.is_none()
-                && !request.closed
-                && self.is_left_behind(earlier)
-                && !self.is_merged(earlier, request);
-            if is_open
+    /// The last conversation, and earlier work that has not landed. `work` is newest first.
+    pub(crate) fn progress(&self, work: &[Work]) -> Vec<Fact> {
+        let Some((last, earlier)) = work.split_first() else { return Vec::new() };
+        let mut facts = vec![self.summary("Last: ", last, &self.standing(last))];
+        let mut branches = vec![&last.branch];
+        let mut is_last_change = !last.changed_something;
+        for work in earlier.iter().filter(|work| work.changed_something) {
+            let age = last.updated.zip(work.updated).map(|(last, then)| last.duration_since(then));
+            let state = work.commit.as_ref().and_then(|commit| self.checkout.state_of(commit));
+            let is_unmerged = matches!(state, Some(CommitState::Unmerged | CommitState::Unpushed))
+                && work.branch != self.branch
+                && !branches.contains(&&work.branch);
+            // A question does not hide the work before it, unless git shows that to be finished.
+            let is_under_way = is_last_change && state.is_none() && work.pull_request.is_some();
+            let is_settled = work
+                .pull_request
+                .as_ref()
+                .is_some_and(|one| one.closed || self.is_merged(work, one));
+            if (is_unmerged || is_under_way)
+                && !is_settled
                 && age < Some(EARLIER)
-                && !told.contains(&Some(request.number))
-                && told.len() <= MAX_EARLIER
+                && facts.len() <= MAX_EARLIER
             {
-                told.push(Some(request.number));
-                let subject = earlier
-                    .commit
-                    .as_ref()
-                    .map(|commit| &commit.subject)
-                    .filter(|one| !one.is_empty());
-                let title = clip(subject.unwrap_or(&earlier.title), MAX_REQUEST);
-                let text = format!(
-                    "Earlier, with no merge on record: PR #{} “{title}” {}",
-                    request.number,
-                    self.setting(earlier)
-                );
-                facts.push(fact(earlier, text, &format!("PR #{}", request.number), request.step));
+                facts.push(self.summary("Earlier: ", work, &self.results(work)));
+                branches.push(&work.branch);
             }
+            is_last_change = false;
         }
         facts
     }
 
-    /// What a conversation was about, and how it ended.
-    pub(crate) fn topic(&self, lead: &str, work: &Work) -> Fact {
+    /// What a conversation was about and how it ended, followed by `results`.
+    pub(crate) fn summary(&self, lead: &str, work: &Work, results: &[String]) -> Fact {
         let mut text =
             format!("{lead}“{}” {}.", clip(&work.title, MAX_REQUEST), self.setting(work));
-        let is_request_shown =
-            |text: &str| work.stop.as_ref().is_some_and(|stop| stop.quote.text == text);
-        if let Some(request) =
-            work.request.as_ref().filter(|request| !is_request_shown(&request.text))
-        {
+        let is_shown = |text: &str| work.stop.as_ref().is_some_and(|stop| stop.quote.text == text);
+        if let Some(request) = work.request.as_ref().filter(|request| !is_shown(&request.text)) {
             text += &format!(" Later asked: “{}”", clip(&request.text, MAX_REQUEST));
         }
-        if let Some(stop) = &work.stop {
-            text += &format!(" {}", ending(stop));
+        for part in work.stop.iter().map(ending).chain(results.iter().cloned()) {
+            text += &format!(" {part}");
         }
-        fact(work, text, &work.title, work.stop.as_ref().map_or(0, |stop| stop.quote.step))
+        let step = work.stop.as_ref().map_or(0, |stop| stop.quote.step);
+        let citation = Citation { step, ..work.citation.clone() };
+        Fact { at: work.updated, ..Fact::new(FactKind::Work, text, &work.title, citation) }
     }
 
-    /// The pull request and commits that came of it, with what git says of them now.
-    pub(crate) fn results(&self, work: &Work) -> Option<Fact> {
+    /// The [`results`](Self::results) of the last work, and how it left the checkout.
+    pub(crate) fn standing(&self, work: &Work) -> Vec<String> {
+        let mut parts = self.results(work);
+        let commit = work.commit.as_ref().map(|one| one.step);
+        let saved = commit.max(work.pull_request.as_ref().map(|one| one.step));
+        let later = work.files.iter().filter(|file| Some(file.step) > saved);
+        let edited: Vec<_> = later.map(|file| file.path.clone()).collect();
+        let uncommitted = &self.checkout.uncommitted;
+        if !uncommitted.is_empty() {
+            parts.push(format!("Uncommitted now: {}.", some_of(uncommitted, MAX_FILES)));
+        } else if !edited.is_empty() {
+            let lead = if saved.is_some() { "Edited afterwards" } else { "Edited" };
+            parts.push(format!("{lead}: {}.", some_of(&edited, MAX_FILES)));
+        }
+        if !work.checks.is_empty() {
+            parts.push(format!("Passed: {}.", work.checks.join(", ")));
+        }
+        if let Some(now) =
+            self.branch.as_ref().filter(|now| work.branch.as_ref().is_some_and(|then| then != *now))
+        {
+            parts.push(format!("The checkout is on {} now.", clip(now, MAX_NAME)));
+        }
+        parts
+    }
+
+    /// The pull request and the last commit, with what git says of them now.
+    fn results(&self, work: &Work) -> Vec<String> {
         let mut parts = Vec::new();
         let mut is_merged = false;
         if let Some(request) = &work.pull_request {
             is_merged = self.is_merged(work, request);
             let state = match (is_merged, request.closed) {
-                (true, _) => "was merged",
-                (_, true) => "was closed",
-                _ => "has no merge on record",
+                (true, _) => " was merged",
+                (_, true) => " was closed",
+                _ => "",
             };
             let repository = clip(request.repository.as_deref().unwrap_or_default(), MAX_NAME);
-            parts.push(format!("PR {repository}#{} {state}.", request.number));
+            parts.push(format!("PR {repository}#{}{state}.", request.number));
         }
-        if let Some(commit) = work.commit.as_ref() {
+        if let Some(commit) = &work.commit {
             let main = clip(self.checkout.main_branch.as_deref().unwrap_or_default(), MAX_NAME);
             let state = match self.checkout.state_of(commit) {
                 Some(CommitState::Reverted) => ", since reverted".to_owned(),
@@ -115,7 +126,7 @@ impl Present {
                 Some(CommitState::Unpushed) => ", not pushed".to_owned(),
                 Some(CommitState::Merged) => format!(", in {main}"),
                 Some(CommitState::Unmerged) => format!(", not in {main}"),
-                None => String::new(),
+                Some(CommitState::Present) | None => String::new(),
             };
             let lead = match work.commit_count {
                 ..2 => "Commit".to_owned(),
@@ -128,32 +139,7 @@ impl Present {
             };
             parts.push(format!("{lead}: {}{state}.", format!("{} {subject}", commit.hash).trim()));
         }
-        let saved = work
-            .commit
-            .as_ref()
-            .map(|one| one.step)
-            .max(work.pull_request.as_ref().map(|one| one.step));
-        let later = work.files.iter().filter(|file| Some(file.step) > saved);
-        let edited: Vec<_> = later.map(|file| file.path.clone()).collect();
-        let uncommitted = &self.checkout.uncommitted;
-        if !uncommitted.is_empty() {
-            parts.push(format!("Uncommitted now: {}.", some_of(uncommitted, MAX_FILES)));
-        } else if !edited.is_empty() {
-            let lead = if saved.is_some() { "Edited afterwards" } else { "Edited" };
-            parts.push(format!("{lead}: {}.", some_of(&edited, MAX_FILES)));
-        }
-        if let Some((then, now)) =
-            work.branch.as_ref().zip(self.branch.as_ref()).filter(|(then, now)| then != now)
-        {
-            parts.push(format!(
-                "The checkout is on {} now, not on {}.",
-                clip(now, MAX_NAME),
-                clip(then, MAX_NAME)
-            ));
-        }
-        let step = saved.or(work.files.first().map(|file| file.step)).unwrap_or(0);
-        (!parts.is_empty())
-            .then(|| fact(work, parts.join(" "), &format!("Results of {}", work.title), step))
+        parts
     }
 
     /// How long ago `then` was, in round words.
@@ -178,15 +164,6 @@ impl Present {
         )
     }
 
-    /// Whether its commit is known and is not where work goes on. A merge by rebase leaves no other
-    /// trace, and a conversation that went back to the main branch has seen its merge.
-    fn is_left_behind(&self, work: &Work) -> bool {
-        let is_here =
-            |commit| self.checkout.state_of(commit).is_some() && work.branch != self.branch;
-        work.branch != self.checkout.main_branch
-            && work.commit.as_ref().is_some_and(|commit| !is_here(commit))
-    }
-
     fn is_merged(&self, work: &Work, request: &PullRequest) -> bool {
         let has_landed = work.commit.as_ref().is_some_and(|commit| {
             work.branch != self.checkout.main_branch
@@ -196,11 +173,6 @@ impl Present {
             || (request.repository.is_none()
                 && (has_landed || self.checkout.merged_pull_requests.contains(&request.number)))
     }
-}
-
-fn fact(work: &Work, text: String, subject: &str, step: usize) -> Fact {
-    let citation = Citation { step, ..work.citation.clone() };
-    Fact { at: work.updated, ..Fact::new(FactKind::Work, text, subject, citation) }
 }
 
 pub(crate) fn ending(stop: &Stop) -> String {

@@ -6,7 +6,7 @@ use trajectory_format::Body;
 use super::items::{Failure, MAX_LINE, Pass, Quote, Since, push_bounded};
 use super::record::Checkpoint;
 use super::turn::{Event, Execution, Turn, is_inside};
-use crate::text::{Cue, Sentence, clip};
+use crate::text::{Cue, Sentence, clip, sentences};
 
 /// The longest command that is kept, in bytes.
 const MAX_COMMAND: usize = 160;
@@ -22,6 +22,8 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         if let Some(shell) = &event.shell {
             add_passes(checkpoint, event, shell);
             add_failure(checkpoint, event, shell);
+        } else if let Some(reply) = event.reply() {
+            excuse_failures(checkpoint, turn, reply);
         } else if event.is_kept_edit() {
             for failure in &mut checkpoint.failures {
                 failure.since = failure.since.max(Some(Since::Edited));
@@ -41,8 +43,11 @@ fn add_passes(checkpoint: &mut Checkpoint, event: &Event<'_>, shell: &Execution<
             failure.jobs.iter().any(|failed| jobs.iter().any(|job| job.covers(failed)))
         };
         let is_alike = |job: &Job| failure.jobs.iter().any(|failed| failed.role == job.role);
-        // After an edit, the agent's next check of that kind is its word on the matter.
-        let has_moved_on = failure.since == Some(Since::Edited) && run.passed.iter().any(is_alike);
+        // After an edit, the agent's next check of that kind is its word on the matter. A linter
+        // makes the edits itself.
+        let is_lint = failure.jobs.iter().all(|job| job.check() == Some(Check::Lint));
+        let has_moved_on =
+            (is_lint || failure.since == Some(Since::Edited)) && run.passed.iter().any(is_alike);
         if is_covered(&run.unknown) {
             failure.since = Some(Since::Unrecorded);
         } else if run.passed.iter().any(|job| failure.jobs.iter().any(|failed| failed.covers(job)))
@@ -93,6 +98,16 @@ fn add_failure(checkpoint: &mut Checkpoint, event: &Event<'_>, shell: &Execution
         jobs,
     };
     push_bounded(&mut checkpoint.failures, failure);
+}
+
+/// A failure that the agent puts down to the machine, or to older work, is not this work's to mend.
+fn excuse_failures(checkpoint: &mut Checkpoint, turn: &Turn<'_>, reply: &str) {
+    let is_recent = |failure: &Failure| failure.step >= turn.start();
+    if checkpoint.failures.iter().any(is_recent)
+        && sentences(reply).iter().any(|one| one.has(Cue::Excuse))
+    {
+        checkpoint.failures.retain(|failure| !is_recent(failure));
+    }
 }
 
 /// A claim is contradicted only by the turn's last command, and only if the reply admits nothing.

@@ -13,11 +13,20 @@ const MAX_SUBJECT: usize = 120;
 
 pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     note_merges(checkpoint, &turn.said, turn.start(), true);
-    let mut may_have_pushed = false;
+    let (mut may_have_pushed, mut is_elsewhere) = (false, false);
     for event in &turn.events {
         match (&event.shell, &event.step.body) {
             (Some(shell), _) => {
-                add_commits(checkpoint, event, shell, turn.start());
+                // The commits and branches of a neighbouring repository are not this project's.
+                let jobs = [&shell.run.passed, &shell.run.unknown, &shell.run.failed];
+                let mut jobs =
+                    jobs.into_iter().flatten().filter(|job| job.tool.starts_with("git "));
+                is_elsewhere =
+                    jobs.any(|job| !is_inside(&job.dir) && !job.dir.contains("worktree"));
+                if is_elsewhere {
+                    continue;
+                }
+                add_commits(checkpoint, event, shell);
                 for part in shell.line.commands().iter().filter(|_| shell.went_through()) {
                     follow(checkpoint, event, shell, part);
                     may_have_pushed |= tool(part) == "git push";
@@ -28,7 +37,7 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
                 if is_created || event.step.pull_request().is_some() {
                     note_pull_request(checkpoint, &call.output, event.number);
                 }
-                if let Some(hash) = event.step.commit() {
+                if let Some(hash) = event.step.commit().filter(|_| !is_elsewhere) {
                     let subject = call.arguments["message"].as_str().unwrap_or_default();
                     note_commit(checkpoint, hash, subject, event.number);
                 }
@@ -62,20 +71,9 @@ pub(super) fn message(part: &SimpleCommand) -> Option<&str> {
     (tool(part) == "git commit").then(|| text.trim_start())
 }
 
-fn add_commits(
-    checkpoint: &mut Checkpoint,
-    event: &Event<'_>,
-    shell: &Execution<'_>,
-    turn_start: usize,
-) {
+fn add_commits(checkpoint: &mut Checkpoint, event: &Event<'_>, shell: &Execution<'_>) {
     let is_commit = |part: &&SimpleCommand| tool(part) == "git commit";
     let Some(part) = shell.line.commands().iter().rfind(is_commit) else { return };
-    // Work that spans two repositories is told by its commits in this one.
-    let mut jobs = shell.run.passed.iter().chain(&shell.run.unknown);
-    let is_elsewhere = jobs.any(|job| job.tool == "git commit" && !is_inside(&job.dir));
-    if is_elsewhere && checkpoint.commits.last().is_some_and(|last| last.step >= turn_start) {
-        return;
-    }
     let mut shown = eddy_shell::commits(&shell.command.output).peekable();
     let is_made = shown.peek().is_some() || shell.run.verdict == Verdict::Passed;
     if is_made && part.words.iter().any(|word| word == "--amend") {

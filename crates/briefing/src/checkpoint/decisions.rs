@@ -85,6 +85,7 @@ fn is_users_choice(sentence: &Sentence) -> bool {
     (has(Cue::Stance) || is_argued)
         && stands_alone(sentence, min_terms)
         && !has(Cue::Report)
+        && !has(Cue::Doubt)
         && rule_clause(sentence).is_none()
 }
 
@@ -92,7 +93,7 @@ fn is_users_choice(sentence: &Sentence) -> bool {
 pub(super) fn is_recorded_choice(sentence: &Sentence) -> bool {
     let has = |cue| sentence.has(cue);
     let is_labelled = sentence.clauses.first().is_some_and(|first| first.cues.has(Cue::Choices));
-    let is_choice = has(Cue::Decision) || is_labelled || sentence.heading.has(Cue::Choices);
+    let is_choice = has(Cue::Decision) || is_labelled;
     is_choice
         && sentence.terms().len() <= MAX_TERMS
         && (has(Cue::Reason) || has(Cue::Contrast))

@@ -125,7 +125,10 @@ impl Fold {
             !checkpoint.title.starts_with(&clip(title.trim_end_matches('…'), MAX_TITLE))
         };
         // "Back to main" may open a conversation, and is not what it is about.
-        let names_subject = |asked: &&Quote| Terms::of(&asked.text).telling().len() > 1;
+        let names_subject = |asked: &&Quote| {
+            let is_bare_command = asked.text.starts_with('/') && !asked.text.contains(' ');
+            !is_bare_command && Terms::of(&asked.text).telling().len() > 1
+        };
         let first_request =
             checkpoint.asked.iter().find(names_subject).or(checkpoint.asked.first());
         let first_request = first_request.map(|asked| &asked.text);

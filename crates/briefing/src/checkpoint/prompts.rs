@@ -41,7 +41,7 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
             push_new(&mut checkpoint.orders, quote());
         }
         // The first sentence that names a subject is the request. Failing that, the nearest one.
-        let named = 1 + sentence.terms().telling().len().min(3);
+        let named = 1 + sentence.terms().telling().len().min(2);
         // A later "bump the version and push" is a chore, and no new subject.
         let is_chore = [Cue::Process, Cue::Risky].iter().any(|&cue| sentence.has(cue));
         let is_enough = checkpoint.asked.is_empty() || (named > 2 && !is_chore);
@@ -83,8 +83,7 @@ pub(super) fn is_prohibition(sentence: &Sentence) -> bool {
 /// The clause that states a rule, if the sentence is worded to last.
 pub(crate) fn rule_clause(sentence: &Sentence) -> Option<&Clause> {
     let is_passing = [Cue::Temporary, Cue::Report].iter().any(|&cue| sentence.has(cue));
-    let is_polite_order = sentence.language == Some(Language::English)
-        && sentence.text.to_lowercase().starts_with("can you always");
+    let is_polite_order = sentence.has(Cue::Request) && sentence.has(Cue::Lasting);
     if is_passing || sentence.is_lead_in() || (sentence.is_question() && !is_polite_order) {
         return None;
     }
@@ -123,7 +122,9 @@ fn is_modal(clause: &Clause) -> bool {
 
 /// The clauses that tell the agent, in few words, to do something that needs no leave.
 pub(crate) fn short_orders(sentence: &Sentence) -> impl Iterator<Item = (&Clause, Terms)> {
-    let is_plain = !sentence.is_question() && !sentence.text.starts_with('/');
+    let is_asking =
+        sentence.is_question() && !sentence.has(Cue::Request) && !sentence.has(Cue::Lapse);
+    let is_plain = !is_asking && !sentence.text.starts_with('/');
     // Only these two lists know enough verbs to tell an order from a statement.
     let needs_cue = matches!(sentence.language, Some(Language::English | Language::Japanese));
     let is_order = move |clause: &&Clause| {

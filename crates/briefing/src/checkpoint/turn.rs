@@ -175,9 +175,13 @@ impl<'a> Turn<'a> {
         self.events.iter().any(is_work)
     }
 
-    /// Whether the agent made edits, and none of them is in its file.
+    /// Whether the user turned the agent's edits down, and none of them is in its file. After an edit
+    /// that merely failed, the agent may have written the file with a command.
     pub(crate) fn came_to_nothing(&self) -> bool {
-        self.events.iter().any(|event| matches!(event.step.body, Body::Edit(_)))
-            && !self.events.iter().any(Event::is_kept_edit)
+        let is_refused = |event: &Event<'_>| {
+            matches!(event.step.body, Body::Edit(_))
+                && StepOutcome::of(event.step) != StepOutcome::Failed
+        };
+        self.events.iter().any(is_refused) && !self.events.iter().any(Event::is_kept_edit)
     }
 }

@@ -11,6 +11,13 @@ use crate::fact::{Fact, FactKind, Source};
 /// Over how many conversations passes are counted.
 const RECENT: usize = 30;
 
+/// A command that has not passed for this many conversations may have been given up.
+const MAX_RANK: usize = 12;
+
+/// What any agent runs untold in a project of its language.
+const STOCK_TOOLS: [&str; 9] =
+    ["go", "gofmt", "golangci-lint", "cargo", "pytest", "ruff", "mypy", "tsc", "shellcheck"];
+
 /// A longer command is made for one occasion.
 const MAX_COMMAND: usize = 100;
 
@@ -34,9 +41,7 @@ struct Use<'a> {
 pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
     let mut by_tool: BTreeMap<(Check, &str), Vec<Use<'_>>> = BTreeMap::new();
     for (rank, source) in sources.iter().take(RECENT).enumerate() {
-        for pass in
-            source.checkpoint.passes.iter().rev().filter(|one| one.command.len() <= MAX_COMMAND)
-        {
+        for pass in source.checkpoint.passes.iter().rev().filter(|one| is_check(one)) {
             for job in pass.jobs.iter().filter(|job| is_inside(&job.dir)) {
                 if let Some(check) = job.check() {
                     by_tool.entry((check, &job.tool)).or_default().push(Use { rank, pass, job });
@@ -49,27 +54,42 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
     let least = if checked > 2 { (checked / 6).max(2) } else { 1 };
     let mut facts = Vec::new();
     for (check, name) in KINDS {
-        let of_kind = by_tool.iter().filter(|((kind, _), _)| *kind == check);
+        let of_kind =
+            by_tool.iter().filter(|((kind, _), uses)| *kind == check && uses[0].rank < MAX_RANK);
         let mut tools: Vec<_> =
             of_kind.map(|(_, uses)| (conversations(uses), usual(uses))).collect();
         tools.sort_by_key(|(count, usual)| (Reverse(*count), usual.rank));
-        let Some(&(most, first)) = tools.first().filter(|(count, _)| *count >= least) else {
-            continue;
-        };
-        let mut text = format!("{name}: {}", spelled(&first.pass.command, first.job));
-        let uses = by_tool.values().flatten();
-        let times = conversations(uses.filter(|one| one.pass.command == first.pass.command));
-        if times > 1 {
-            text += &format!(" (passed in {times} conversations)");
+        let most = tools.first().map_or(0, |(count, _)| *count);
+        let is_usual = |(count, _): &&(usize, Use<'_>)| *count >= least && count * 3 >= most;
+        for (_, Use { rank, pass, job }) in tools.iter().filter(is_usual).take(2) {
+            // `check:types` is one of a project's checks, and `test -p core` some of its tests.
+            let is_part = job.is_partial() || (check == Check::Mixed && job.tool.contains(':'));
+            let text = format!(
+                "{name}{}: {}",
+                if is_part { ", in part" } else { "" },
+                spelled(&pass.command, job)
+            );
+            let fact = sources[*rank].fact(FactKind::Command, text, &pass.command, pass.step);
+            facts.push(Fact { is_obvious: is_obvious(&pass.command, job), ..fact });
         }
-        if let Some((_, second)) = tools.get(1).filter(|(count, _)| *count > 1 && count * 3 >= most)
-        {
-            text += &format!(", also {}", spelled(&second.pass.command, second.job));
-        }
-        let source = sources[first.rank];
-        facts.push(source.fact(FactKind::Command, text, &first.pass.command, first.pass.step));
     }
     facts
+}
+
+/// Whether a pass is short enough to show and checked something, unlike a linter's `sync`.
+pub(super) fn is_check(pass: &Pass) -> bool {
+    let is_upkeep = |word: &str| matches!(word, "sync" | "init" | "install" | "version" | "clean");
+    pass.command.len() <= MAX_COMMAND && !pass.command.split(' ').nth(1).is_some_and(is_upkeep)
+}
+
+/// A stock tool, or one of the package's scripts run in the plain way at the top.
+fn is_obvious(command: &str, job: &Job) -> bool {
+    match command.split(' ').collect::<Vec<_>>()[..] {
+        [program, ..] | ["npx", program, ..] if STOCK_TOOLS.contains(&program) => true,
+        ["npm" | "pnpm" | "yarn" | "bun" | "node", "run" | "--run", _]
+        | ["npm" | "pnpm" | "yarn" | "bun", _] => job.dir.is_empty(),
+        _ => false,
+    }
 }
 
 fn conversations<'a>(uses: impl IntoIterator<Item = &'a Use<'a>>) -> usize {

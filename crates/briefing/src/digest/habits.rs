@@ -51,6 +51,16 @@ pub(super) fn standing(
                     .unwrap_or(&first.text);
                 by_pair.entry((true, start, start)).or_default().push(order);
             }
+            // So is the choice of a tool: "use Bazel here", "use Bazel to build it".
+            let cues = order.said.cues;
+            if index == 0
+                && !is_negated
+                && !first.is_routine
+                && cues.has(Cue::Adoption)
+                && cues.has(Cue::Process)
+            {
+                by_pair.entry((false, &first.text, &first.text)).or_default().push(order);
+            }
             for second in terms[index + 1..].iter().take(2) {
                 let is_on_process = is_negated && order.said.cues.has(Cue::Risky);
                 if is_on_process || !first.is_routine || !second.is_routine {
@@ -154,8 +164,13 @@ fn most_typical<'a>(group: &[&'a Order<'a>]) -> &'a Order<'a> {
             1 => -3,
             count => 2 * count.min(3) as i32,
         });
-        let cues =
-            [(Cue::Insistence, 5), (Cue::Condition, 5), (Cue::Pointing, -6), (Cue::Temporary, -20)];
+        let cues = [
+            (Cue::Insistence, 5),
+            (Cue::Condition, 5),
+            (Cue::Lapse, -8),
+            (Cue::Pointing, -6),
+            (Cue::Temporary, -20),
+        ];
         let wording =
             cues.iter().filter(|(cue, _)| order.said.cues.has(*cue)).map(|(_, weight)| *weight);
         let numbers =

@@ -38,12 +38,12 @@ impl Digest {
         let mut facts = rules::remembered(remembered, &held, &retractions);
         facts.extend(rules::standing(&held, &retractions));
         facts.extend(habits::standing(&held, &retractions, &facts));
-        facts
-            .extend(held.first().map(|last| rules::limits(last, &retractions)).unwrap_or_default());
         facts.extend(commands::that_work(&held));
         facts.extend(pitfalls::standing(&held));
         facts.extend(open::standing(&held, sources));
         facts.extend(decisions::standing(&held, &retractions));
+        facts
+            .extend(held.first().map(|last| rules::limits(last, &retractions)).unwrap_or_default());
         let mut told = BTreeSet::new();
         facts.retain(|fact| told.insert(fact.subject.clone()));
         facts.retain(|fact| {

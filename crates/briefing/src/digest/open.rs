@@ -8,7 +8,7 @@ use crate::fact::{Fact, FactKind, MAX_NAME, Source};
 use crate::text::{Cue, Sentence, Terms, clip, sentences};
 
 /// Over how many conversations a failing check is told, and anything else.
-pub(crate) const FAILURES: usize = 5;
+pub(crate) const FAILURES: usize = 3;
 const LOOSE_ENDS: usize = 3;
 
 /// How many open items of one to-do list are told.
@@ -95,7 +95,9 @@ fn is_still_failing(failure: &Failure, source: &Source, later: &[&Source], all: 
         }
         Some(Since::Unrecorded) => later.is_empty() && !is_committed && !closing_has(Cue::Success),
     };
-    is_known && !are_covered(&failure.jobs, &passed)
+    // Work on another branch has left it behind.
+    let is_here = later.first().is_none_or(|last| last.checkpoint.branch == checkpoint.branch);
+    is_known && is_here && !are_covered(&failure.jobs, &passed)
 }
 
 /// Whether a later conversation was about `quote`, or finished it.

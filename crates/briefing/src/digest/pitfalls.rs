@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use eddy_shell::{Check, CommandLine};
+
 use crate::checkpoint::{Remedy, Workaround};
 use crate::fact::{Fact, FactKind, Source};
 use crate::text::Terms;
@@ -34,6 +36,8 @@ pub(super) fn standing(sources: &[&Source]) -> Vec<Fact> {
     }
     let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
     groups.retain(|group| conversations(group) > 1 && group[0].0 < MAX_RANK);
+    // That a linter's own fixer mends its complaints needs no telling.
+    groups.retain(|group| !is_auto_fix(group[0].1));
     groups.sort_by_key(|group| Reverse(conversations(group)));
     // One line for each command is enough, however many ways it has of failing.
     let mut commands = BTreeSet::new();
@@ -48,6 +52,15 @@ fn has_same_cause(a: &Workaround, b: &Workaround) -> bool {
     a.command == b.command
         && ((a.remedy == b.remedy && a.remedy != Remedy::Retry)
             || cause(a).shared(&cause(b)) >= MIN_SHARED_CAUSE)
+}
+
+fn is_auto_fix(found: &Workaround) -> bool {
+    let is_lint = |line: &str| {
+        let jobs = CommandLine::parse(line).jobs(str::to_owned);
+        jobs.iter().any(|job| job.check() == Some(Check::Lint))
+    };
+    let formats = |line: &str| is_lint(line) || line.contains("fmt") || line.contains("format");
+    is_lint(&found.command) && matches!(&found.remedy, Remedy::First(cure) if formats(cure))
 }
 
 fn conversations(group: &[(usize, &Workaround)]) -> usize {

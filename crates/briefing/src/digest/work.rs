@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::checkpoint::{Commit, FileChange, PullRequest, Quote, Stop, is_inside};
+use super::commands::{is_check, spelled};
+use crate::checkpoint::{Checkpoint, Commit, FileChange, PullRequest, Quote, Stop, is_inside};
 use crate::fact::{Citation, Source};
 
 /// How many conversations are kept, and how many files of each.
@@ -30,6 +31,8 @@ pub(crate) struct Work {
     pub(crate) pull_request: Option<PullRequest>,
     /// The files that it edited last, newest first.
     pub(crate) files: Vec<FileChange>,
+    /// The checks that passed after its last edit, the latest of each kind.
+    pub(crate) checks: Vec<String>,
     pub(crate) changed_something: bool,
 }
 
@@ -97,8 +100,20 @@ pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
             commit_count: commits.len(),
             pull_request: pull_request.map(settle).or_else(of_branch),
             files: files.take(MAX_FILES).cloned().collect(),
+            checks: last_checks(checkpoint),
             changed_something: checkpoint.changed_something(),
         }
     };
     sources.iter().take(RECENT).map(work).collect()
+}
+
+fn last_checks(checkpoint: &Checkpoint) -> Vec<String> {
+    let mut by_kind = BTreeMap::new();
+    for pass in checkpoint.passes.iter().filter(|pass| !pass.edited_since && is_check(pass)) {
+        let has_failed_since = checkpoint.failures.iter().any(|failure| failure.step > pass.step);
+        for job in pass.jobs.iter().take(1).filter(|_| !has_failed_since) {
+            by_kind.insert(job.check(), spelled(&pass.command, job));
+        }
+    }
+    by_kind.into_values().collect()
 }

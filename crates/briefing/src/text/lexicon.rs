@@ -66,7 +66,7 @@ pub(crate) enum Cue {
     Reason,
     /// The agent records a choice: "I went with".
     Decision,
-    /// A heading above choices.
+    /// A label before a choice.
     Choices,
     /// Work is left: "not yet".
     Pending,
@@ -80,6 +80,12 @@ pub(crate) enum Cue {
     Hedge,
     /// The agent owns up to a failure.
     Admission,
+    /// The agent puts a failure down to something else: "pre-existing".
+    Excuse,
+    /// The user is only thinking aloud: "maybe".
+    Doubt,
+    /// A question that is an order: "can you".
+    Request,
     /// A pull request was merged.
     Merged,
     /// The user turns down what was just done.

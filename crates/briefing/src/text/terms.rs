@@ -145,7 +145,7 @@ fn without_folders(word: &str) -> &str {
 /// Cutting a word short stands in for the stemmers of languages other than English.
 fn stem(word: &str) -> String {
     if !word.chars().all(char::is_alphabetic) {
-        return word.to_owned();
+        return word.strip_suffix('s').unwrap_or(word).to_owned();
     }
     if word.is_ascii() {
         return Stemmer::new(Algorithm::English).stem(word).chars().take(9).collect();

@@ -57,9 +57,7 @@ fn a_commit_is_followed_to_its_merge_and_revert() {
     repository.git(&["switch", "-qc", "paging"]);
     repository.commit("orders.py", "paged", "Page the order list by key");
     assert!(
-        told().contains(
-            "no merge on record. Commit: 1a2b3c4 “Page the order list by key”, not in main."
-        ),
+        told().contains("PR #41. Commit: 1a2b3c4 “Page the order list by key”, not in main."),
         "{}",
         told()
     );
@@ -73,12 +71,20 @@ fn a_commit_is_followed_to_its_merge_and_revert() {
 }
 
 #[test]
-fn an_earlier_pull_request_is_told_until_it_is_merged() {
+fn earlier_work_is_told_while_git_shows_it_unmerged() {
     let repository = Repository::new();
     let told = || {
         repository.told(Work, &[SHIPPED, "user: Fix the footer colour.\nedit a.css\nagent: Fixed."])
     };
-    assert!(told().contains("Earlier, with no merge on record: PR #41"), "{}", told());
+    assert!(!told().contains("#41"), "{}", told());
+    repository.git(&["switch", "-qc", "paging"]);
+    repository.commit("orders.py", "paged", "Page the order list by key");
+    repository.git(&["switch", "-q", "main"]);
+    assert!(
+        told().contains("Earlier: “Add paging") && told().contains("not in main"),
+        "{}",
+        told()
+    );
     repository.commit("orders.py", "paged", "Merge pull request #41 from shop/paging");
     assert!(!told().contains("#41"), "{}", told());
 }
@@ -118,4 +124,13 @@ fn a_rule_that_the_instruction_files_state_is_left_out() {
         repository.told(Rule, &["user: Never add Redis. Never use jQuery."]),
         "“Never use jQuery.” [c1#0]"
     );
+}
+
+#[test]
+fn a_command_that_they_give_is_left_out() {
+    let repository = Repository::new();
+    repository.write("CLAUDE.md", "Run `just test` before you commit.");
+    let told =
+        repository.told(FactKind::Command, &["user: Go.\n$ just test => 0\n$ just lint => 0"]);
+    assert_eq!(told, "Lint: `just lint` [c1#2]");
 }

@@ -28,6 +28,7 @@ fn a_check_that_still_fails_is_open() {
 fn later_work_ends_a_failure() {
     let cases = [
         "$ uv run pytest => 0",
+        "agent: That failure is pre-existing.",
         "edit a.py\n$ pytest test_cart.py => 0",
         "edit a.py\nagent: The total is net now.",
         "$ git commit -am 'Use net totals' => 0\nagent: Shipped.",
@@ -80,11 +81,10 @@ fn only_a_plain_claim_right_after_the_failure_is_flagged() {
 fn the_usual_spelling_of_each_check_is_told() {
     let usual = "user: Go.\n$ cd web && pnpm test 2>&1 | tail -5 => 0\n  Tests 12 passed\n$ ruff check . => 0";
     let once = "user: Go.\n$ cd web && pnpm test cart => 0\n$ cargo build => 0";
-    let expected = [
-        "Test: `pnpm test` in web (passed in 3 conversations) [c3#1]",
-        "Lint: `ruff check .` (passed in 3 conversations) [c3#2]",
-    ];
+    let expected = ["Test: `pnpm test` in web. Lint: `ruff check .` [c3#1]"];
     assert_eq!(lines(Command, &[usual, usual, usual, once]), expected);
+    let obvious = "user: Go.\n$ go test ./... => 0\n$ npm run lint => 0\n$ vale sync => 0";
+    assert_eq!(lines(Command, &[obvious; 3]), [""; 0]);
 }
 
 #[test]

@@ -240,7 +240,7 @@ fn routine_a_subject_and_leave_for_one_occasion_are_no_habits() {
         ],
         ["commit directly to the release branch"; 3],
         ["Skip the slow integration tests."; 3],
-        ["Did you update the changelog?"; 3],
+        ["Where is the changelog kept?"; 3],
         [
             "請求書一覧に検索を追加して",
             "請求書一覧の余白を直してください",

@@ -15,21 +15,14 @@ agent: Paging is in, 50 orders a page. Want me to merge it?
 
 #[test]
 fn the_last_work_is_told_with_its_closing_words_and_results() {
-    let expected = [
-        "Last: “Add paging to the order list.” (claude, 60 minutes ago, on paging). \
-         Closing words: “Paging is in, 50 orders a page.” [c1#4]",
-        "PR #41 has no merge on record. Commit: 1a2b3c4 “Page the order list by key”. \
-         The checkout is on main now, not on paging. [c1#3]",
-    ];
+    let expected = ["Last: “Add paging to the order list.” (claude, 60 minutes ago, on paging). \
+         Closing words: “Paging is in, 50 orders a page.” PR #41. \
+         Commit: 1a2b3c4 “Page the order list by key”. The checkout is on main now. [c1#4]"];
     assert_eq!(lines(Work, &[SHIPPED]), expected);
-    assert_eq!(
-        lines(Work, &[&format!("{SHIPPED}user: thanks\nagent: You're welcome!")])[1],
-        expected[1]
-    );
-    assert_eq!(
-        lines(Work, &[SHIPPED, "scripted user: Summarise batch 3.\nagent: Paging."]).len(),
-        2
-    );
+    assert_eq!(lines(Work, &[&format!("{SHIPPED}user: thanks\nagent: You're welcome!")]), expected);
+    let after_a_script =
+        lines(Work, &[SHIPPED, "scripted user: Summarise batch 3.\nagent: Paging."]);
+    assert!(after_a_script.len() == 1 && after_a_script[0].ends_with("[c1#4]"));
 }
 
 #[test]
@@ -54,8 +47,7 @@ fn a_question_does_not_hide_the_last_change() {
     let found =
         lines(Work, &[SHIPPED, "user: What does the tax table hold?\nagent: One rate a country."]);
     assert!(
-        found[0].starts_with("Last: “What does")
-            && found[1].starts_with("Last change: “Add paging"),
+        found[0].starts_with("Last: “What does") && found[1].starts_with("Earlier: “Add paging"),
         "{found:?}"
     );
 }
@@ -72,6 +64,14 @@ fn each_way_of_stopping_is_told() {
             "Stopped in mid-work, after: “Now the header row.”",
         ),
         ("user: Add the CSV export.\nrejected edit a.py\nagent: Added.", "No edit was kept for:"),
+        (
+            "user: Add the CSV export.\nfailed edit a.py\n$ ./patch.sh => 0\nagent: Added.",
+            "Closing words: “Added.”",
+        ),
+        (
+            "user: Add the CSV export.\nedit a.py\n$ pytest => 0\nagent: Added.",
+            "Edited: a.py. Passed: `pytest`.",
+        ),
         ("user: Add the CSV export.\nerror: Out of credit", "Stopped by an error: “Out of credit”"),
         (
             "user: Add the CSV export. Don't rename the columns.\nedit a.py",
