@@ -60,10 +60,3 @@ pub fn peak_memory(command: &mut Command) -> Result<String> {
 pub fn row(what: &str, time: Duration, remark: &str) {
     println!("{what:<52}{:>10.2} ms   {remark}", time.as_secs_f64() * 1e3);
 }
-
-/// How eddy's time compares with deja's, if that was taken.
-pub fn against_deja(own: Duration, deja: Option<&Duration>) -> String {
-    deja.map_or(String::new(), |deja| {
-        format!("deja: {deja:.1?}, {:.1}x as long", deja.div_duration_f64(own))
-    })
-}

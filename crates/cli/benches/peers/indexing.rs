@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use trajectory_format::{Agent, Options, cascade, unseal};
 
-use crate::clock::{self, Trial, against_deja, medians, row};
+use crate::clock::{self, Trial, medians, row};
 use crate::invent::Author;
-use crate::store::{Deja, Store};
+use crate::peer::{Peer, against};
+use crate::store::Store;
 
 /// Returns the program's time.
-pub fn first_index(store: &Store, deja: Option<&Deja>) -> Result<Duration> {
+pub fn first_index(store: &Store, peers: &[Peer]) -> Result<Duration> {
     let mut trials: Vec<Trial<'_>> = vec![
         Box::new(|_| store.forget_all().and_then(|()| clock::process(&mut store.eddy(&["index"])))),
         Box::new(|_| {
@@ -20,10 +21,8 @@ pub fn first_index(store: &Store, deja: Option<&Deja>) -> Result<Duration> {
                 .and_then(|()| clock::call(|| anyhow::Ok(store.memory()?.catch_up()?)))
         }),
     ];
-    if let Some(deja) = deja {
-        trials.push(Box::new(|_| {
-            deja.forget_all().and_then(|()| clock::process(&mut deja.command(&["index"])))
-        }));
+    for peer in peers {
+        trials.push(Box::new(|_| peer.first_index()));
     }
     let times = medians(if store.name.ends_with("x10") { 3 } else { 5 }, &mut trials)?;
     store.forget_all()?;
@@ -31,7 +30,7 @@ pub fn first_index(store: &Store, deja: Option<&Deja>) -> Result<Duration> {
     row(
         "first index, program",
         times[0],
-        &format!("peak {peak}  {}", against_deja(times[0], times.get(2))),
+        &format!("peak {peak}  {}", against(times[0], peers, &times[2..])),
     );
     row("first index, library", times[1], "");
     Ok(times[0])
@@ -62,7 +61,7 @@ pub fn one_change(store: &Store, first_index: Duration) -> Result<()> {
 }
 
 pub fn ten_times(store: &Store, at_one_tenth: Duration) -> Result<()> {
-    let first = first_index(store, None)?;
+    let first = first_index(store, &[])?;
     println!("{:.1}x the time of a tenth of the history", first.div_duration_f64(at_one_tenth));
     let idle = medians(
         11,
@@ -88,6 +87,6 @@ pub fn unsealing(store: &Store) -> Result<()> {
     Ok(())
 }
 
-fn share(part: Duration, first_index: Duration) -> String {
+pub fn share(part: Duration, first_index: Duration) -> String {
     format!("{:.2}% of a first index", 100.0 * part.div_duration_f64(first_index))
 }

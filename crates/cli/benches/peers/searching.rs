@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 use eddy_recall::Query;
 use trajectory_format::{Body, Conversation};
 
-use crate::clock::{self, Trial, against_deja, medians, row};
-use crate::store::{Deja, Store};
+use crate::clock::{self, Trial, medians, row};
+use crate::peer::{Peer, against};
+use crate::store::Store;
 
 const ROUNDS: usize = 41;
 
@@ -37,9 +38,10 @@ pub fn queries(history: &[Conversation]) -> Vec<[String; 3]> {
     made.take(ROUNDS).collect()
 }
 
-pub fn search(store: &Store, deja: Option<&Deja>) -> Result<()> {
+pub fn search(store: &Store, peers: &[Peer]) -> Result<()> {
     let queries = queries(&store.sample(1_000)?);
-    let mut ratios = Vec::new();
+    ensure!(!queries.is_empty(), "no prompt is long enough for a query");
+    let mut ratios = vec![1.0; peers.len()];
     for (shape, name) in ["a rare word", "two words", "a question"].into_iter().enumerate() {
         let query = |round: usize| queries[round % queries.len()][shape].as_str();
         let mut memory = store.memory()?;
@@ -47,26 +49,23 @@ pub fn search(store: &Store, deja: Option<&Deja>) -> Result<()> {
             Box::new(|round| found(store, &["search", query(round)])),
             Box::new(|round| clock::call(|| memory.search(&Query::new(query(round))))),
         ];
-        if let Some(deja) = deja {
-            trials.push(Box::new(|round| {
-                clock::process(&mut deja.command(&["search", query(round)]))
-            }));
+        for peer in peers {
+            trials.push(Box::new(|round| peer.search(query(round))));
         }
         let times = medians(ROUNDS, &mut trials)?;
-        ratios.extend(times.get(2).map(|deja| deja.div_duration_f64(times[0])));
+        for (ratio, time) in ratios.iter_mut().zip(&times[2..]) {
+            *ratio *= time.div_duration_f64(times[0]).cbrt();
+        }
         let peak = clock::peak_memory(&mut store.eddy(&["search", query(0)]))?;
         row(
             &format!("search for {name}, program"),
             times[0],
-            &format!("peak {peak}  {}", against_deja(times[0], times.get(2))),
+            &format!("peak {peak}  {}", against(times[0], peers, &times[2..])),
         );
         row(&format!("search for {name}, library, no catch-up"), times[1], "");
     }
-    if deja.is_some() {
-        println!(
-            "deja takes {:.1}x as long, as the geometric mean",
-            ratios.iter().product::<f64>().cbrt()
-        );
+    for (peer, ratio) in peers.iter().zip(ratios) {
+        println!("{} takes {ratio:.1}x as long, as the geometric mean", peer.name());
     }
     Ok(())
 }

@@ -10,7 +10,9 @@ use serde_json::json;
 use tempfile::TempDir;
 use trajectory_format::{Agent, Body, Conversation, Options, cascade, devin, seal, unseal};
 
+use crate::clock;
 use crate::invent::Author;
+use crate::peer::LOG_FOLDERS;
 
 #[derive(Clone, Copy)]
 pub struct Profile {
@@ -47,34 +49,35 @@ impl Profile {
 }
 
 pub struct Store {
-    pub name: &'static str,
+    pub name: String,
     /// Only read.
     pub home: Utf8PathBuf,
     pub scratch: Utf8PathBuf,
     _scratch: TempDir,
 }
 
-/// deja, with the prompts and replies of a store as Claude Code logs.
-pub struct Deja {
-    program: Utf8PathBuf,
-    home: Utf8PathBuf,
-}
-
 impl Store {
     pub fn new(profile: Profile, homes: Option<&Utf8Path>) -> Result<Self> {
+        match homes.map(|homes| homes.join(profile.name)).filter(|home| home.is_dir()) {
+            Some(home) => Self::given(&home),
+            None => {
+                let store = Self::empty(&format!("{} (invented)", profile.name))?;
+                invent(profile, &store.home)?;
+                Ok(store)
+            }
+        }
+    }
+
+    pub fn given(home: &Utf8Path) -> Result<Self> {
+        Ok(Self { home: home.canonicalize_utf8()?, ..Self::empty(home.as_str())? })
+    }
+
+    /// Prints its name, as the heading of its figures.
+    pub fn empty(name: &str) -> Result<Self> {
+        println!("\n{name}");
         let folder = tempfile::tempdir()?;
         let scratch = Utf8PathBuf::try_from(folder.path().to_owned())?;
-        let given = homes.map(|homes| homes.join(profile.name)).filter(|home| home.is_dir());
-        println!(
-            "\n{} ({})",
-            profile.name,
-            given.as_ref().map_or("invented", |home| home.as_str())
-        );
-        let home = match given {
-            Some(home) => home.canonicalize_utf8()?,
-            None => invent(profile, scratch.join("home"))?,
-        };
-        Ok(Self { name: profile.name, home, scratch, _scratch: folder })
+        Ok(Self { name: name.to_owned(), home: scratch.join("home"), scratch, _scratch: folder })
     }
 
     pub fn data_dir(&self) -> Utf8PathBuf {
@@ -124,8 +127,18 @@ impl Store {
             .collect::<Result<_, _>>()?)
     }
 
-    pub fn for_deja(&self, program: &Utf8Path) -> Result<Deja> {
-        let home = self.scratch.join("deja");
+    /// Copies the logs that the peers read to another home.
+    pub fn copy_logs(&self, home: &Utf8Path) -> Result<()> {
+        fs::create_dir_all(home)?;
+        for folder in LOG_FOLDERS.iter().map(|name| self.home.join(name)).filter(|own| own.exists())
+        {
+            clock::process(Command::new("cp").arg("-RL").arg(folder).arg(home))?;
+        }
+        Ok(())
+    }
+
+    /// Writes the sealed prompts and replies to another home, as Claude Code logs.
+    pub fn convert_to_logs(&self, home: &Utf8Path) -> Result<()> {
         for entry in self.sealed_dir().read_dir_utf8()? {
             let Conversation { id, project, steps, .. } = cascade::open(entry?.path())?;
             let rows = steps.iter().enumerate().filter_map(|(number, step)| {
@@ -143,25 +156,6 @@ impl Store {
             fs::create_dir_all(&folder)?;
             fs::write(folder.join(format!("{id}.jsonl")), rows.collect::<String>())?;
         }
-        Ok(Deja { program: program.canonicalize_utf8()?, home })
-    }
-}
-
-impl Deja {
-    pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = isolated(self.program.as_str(), &self.home);
-        command.args(args).current_dir(&self.home);
-        command
-    }
-
-    /// Removes all but the logs.
-    pub fn forget_all(&self) -> Result<()> {
-        for entry in self.home.read_dir_utf8()? {
-            let entry = entry?;
-            if entry.file_name() != ".claude" {
-                fs::remove_dir_all(entry.path())?;
-            }
-        }
         Ok(())
     }
 }
@@ -173,7 +167,7 @@ pub fn isolated(program: &str, home: &Utf8Path) -> Command {
     command
 }
 
-fn invent(profile: Profile, home: Utf8PathBuf) -> Result<Utf8PathBuf> {
+fn invent(profile: Profile, home: &Utf8Path) -> Result<()> {
     let mut author = Author::new(1);
     let history = (0..profile.conversations)
         .map(|_| author.conversation(profile.agent.clone(), profile.turns, profile.actions));
@@ -181,7 +175,7 @@ fn invent(profile: Profile, home: Utf8PathBuf) -> Result<Utf8PathBuf> {
         let folder = home.join(".local/share/devin/cli");
         fs::create_dir_all(&folder)?;
         devin::write(folder.join("sessions.db"), &history.collect::<Vec<_>>())?;
-        return Ok(home);
+        return Ok(());
     }
     let (folder, options) = (home.join(".codeium/windsurf/cascade"), Options::default());
     fs::create_dir_all(&folder)?;
@@ -194,5 +188,5 @@ fn invent(profile: Profile, home: Utf8PathBuf) -> Result<Utf8PathBuf> {
         plain.resize(plain.len() + profile.ballast_bytes, b' ');
         fs::write(folder.join(format!("{}.pb", conversation.id)), seal(&plain, &options))?;
     }
-    Ok(home)
+    Ok(())
 }
