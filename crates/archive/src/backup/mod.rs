@@ -3,6 +3,7 @@
 //! A backup is a folder with an archive and, below `sealed/`, the agents' sealed files. Both
 //! directions merge one archive into another, conversation by conversation.
 
+mod compare;
 mod manifest;
 mod put_back;
 mod restore;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use camino::Utf8Path;
 use serde::Serialize;
 
+use super::compare::twin;
 use crate::admit::Record;
 use crate::archive::{ARCHIVE_FILE, Archive, Lock};
 use crate::db::{Absorbed, Arrival, Key, Salvage, Tombstones, Writer};
@@ -116,10 +117,7 @@ fn merge_one(
     settings: &Settings,
 ) -> Result<Merged> {
     // Comparing the stored bytes spares most conversations the unpacking.
-    if let Ok(Some(head)) = source.db.head(key)
-        && let Some(&held) = writer.db.keys_of(&head)?.first()
-        && source.db.digest(key).ok() == Some(writer.db.digest(held)?)
-    {
+    if let Ok(Some(held)) = twin(&source.db, key, writer.db) {
         return Ok(Merged::Absorbed(Absorbed::Unchanged(held)));
     }
     let Some(copies) = source.copies(key) else { return Ok(Merged::Unreadable) };

@@ -11,13 +11,15 @@ use eddy_files::private;
 use eddy_redact::RULES_VERSION;
 use serde::Serialize;
 
+use super::compare::{Comparison, compare};
 use super::restore::merge;
 use super::sealed::{self, SealedCopies, SealedMode};
-use crate::admit::Record;
+use crate::admit::{Record, Texts};
 use crate::archive::{ARCHIVE_FILE, Archive};
-use crate::db::{self, Absorbed, Arrival, Db, Key, Salvage, Writer};
+use crate::db::{self, Absorbed, Arrival, Db, Key, Salvage, Stored, Writer};
 use crate::error::{Error, Result};
 use crate::exclusion::Exclusions;
+use crate::merge::{Copies, SourceCopy};
 use crate::project::Disk;
 use crate::settings::Settings;
 
@@ -51,9 +53,10 @@ impl Archive {
             .lock()
             .map(Some)
             .or_else(|error| if error.is_refused_write() { Ok(None) } else { Err(error) })?;
-        self.verify()?;
+        let Comparison { same, is_sound } =
+            compare(&self.db, &folder.join(ARCHIVE_FILE), self.now())?;
         private::create_dir(folder).map_err(Error::at(folder))?;
-        let (target, set_aside) = self.open_backup(folder)?;
+        let (target, set_aside) = self.open_backup(folder, is_sound)?;
         let mut report = Backup { set_aside, ..Backup::default() };
 
         let mut writer = Writer::new(&target, &self.settings.home, self.now())?;
@@ -68,7 +71,11 @@ impl Archive {
         let hidden: HashSet<_> = self.hidden()?.into_iter().map(|summary| summary.key).collect();
         let (mut copied, mut theirs) = (HashSet::new(), HashSet::new());
         for key in self.db.keys()?.into_iter().filter(|key| !hidden.contains(key)) {
-            match self.copy_into(&mut writer, key)? {
+            let absorbed = match same.get(&key) {
+                Some(&there) if target.summary(there)?.is_some() => Absorbed::Unchanged(there),
+                _ => self.copy_into(&mut writer, key)?,
+            };
+            match absorbed {
                 Absorbed::Forgotten => report.forgotten += 1,
                 Absorbed::Added(there) | Absorbed::Changed(there) | Absorbed::Unchanged(there) => {
                     copied.insert(key);
@@ -107,18 +114,9 @@ impl Archive {
 
     /// Opens the backup's archive. A damaged one is moved aside, and what can be read of it is
     /// merged into a new one.
-    fn open_backup(&self, folder: &Utf8Path) -> Result<(Db, Option<Utf8PathBuf>)> {
+    fn open_backup(&self, folder: &Utf8Path, is_sound: bool) -> Result<(Db, Option<Utf8PathBuf>)> {
         let (path, now) = (folder.join(ARCHIVE_FILE), self.now());
         let open = || db::open(&path, &self.settings.home, now);
-        let is_sound = match path
-            .metadata()
-            .is_ok_and(|file| file.len() > 0)
-            .then(|| Salvage::open(&path, now))
-        {
-            None => true,
-            Some(Err(Error::Ruined(_))) => false,
-            Some(earlier) => earlier?.db.verify().is_ok(),
-        };
         if is_sound {
             return Ok((open()?, None));
         }
@@ -142,14 +140,36 @@ impl Archive {
         Ok((target, Some(place)))
     }
 
+    /// A conversation that is new to the backup, or has only grown, is copied without loading it.
     fn copy_into(&self, writer: &mut Writer<'_>, key: Key) -> Result<Absorbed> {
-        let head = self.db.head(key)?.unwrap_or_default();
-        if let Some(&there) = writer.db.keys_of(&head)?.first()
-            && writer.db.digest(there)? == self.db.digest(key)?
-        {
-            return Ok(Absorbed::Unchanged(there));
+        let (source, head) = (Stored { db: &self.db, key }, self.db.head(key)?.unwrap_or_default());
+        let known = Vec::from_iter(writer.db.keys_of(&head)?);
+        match (source.only_copy()?, &known[..]) {
+            (Some((fidelity, version)), []) if self.is_scrubbed(key)? => {
+                let copy = SourceCopy { file: String::new(), version, conversation: head };
+                let absorbed = self.absorb_into(writer, key, Copies::from([(fidelity, copy)]))?;
+                if let Absorbed::Added(there) = absorbed {
+                    writer.fill(there, source)?;
+                }
+                Ok(absorbed)
+            }
+            (Some(_), &[there])
+                if source.continues(Stored { db: writer.db, key: there })?
+                    && self.is_scrubbed(key)? =>
+            {
+                writer.replace(there, source)?;
+                Ok(Absorbed::Changed(there))
+            }
+            _ => self.absorb_into(writer, key, self.db.copies(key)?),
         }
-        let mut copies = self.db.copies(key)?;
+    }
+
+    fn absorb_into(
+        &self,
+        writer: &mut Writer<'_>,
+        key: Key,
+        mut copies: Copies,
+    ) -> Result<Absorbed> {
         // A file of this machine's says nothing on the machine that restores the backup.
         copies.values_mut().for_each(|copy| copy.file.clear());
         let visits: BTreeSet<_> = self.db.visits(key)?.lines().map(str::to_owned).collect();
@@ -159,5 +179,18 @@ impl Archive {
             folders: self.db.folders_of(key)?,
             ..Arrival::new(record)
         })
+    }
+
+    /// Whether today's rules have run over a conversation, and no pattern of the user's matches it.
+    fn is_scrubbed(&self, key: Key) -> Result<bool> {
+        let (redactor, mut matches) = (&self.settings.redactor, 0);
+        if redactor.patterns_fingerprint().is_some() {
+            matches += redactor.apply_patterns(&mut Texts(&mut self.stored_head(key)?));
+            matches += redactor.apply_patterns(&mut self.db.visits(key)?);
+            self.each_stored_step(key, 0, |_, mut step| {
+                matches += redactor.apply_patterns(&mut Texts(&mut step));
+            })?;
+        }
+        Ok(matches == 0 && self.db.state()?.rules_version >= RULES_VERSION)
     }
 }

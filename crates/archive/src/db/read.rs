@@ -13,6 +13,10 @@ use super::summary::{Key, SELECT, Summary};
 use crate::error::{Error, Result};
 use crate::merge::{Copies, SourceCopy};
 
+/// All that is stored compressed of one conversation.
+const BLOBS: &str = "SELECT data FROM pages WHERE conversation = ?1
+                     UNION ALL SELECT data FROM copies WHERE conversation = ?1 AND data NOT NULL";
+
 /// An entry of the feed: a conversation's steps from `first_step` on are new or have changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Change {
@@ -193,27 +197,28 @@ impl Db {
 
     /// A hash of a conversation's stored bytes, which is the same in every archive that has them.
     pub fn digest(&self, key: Key) -> Result<i64> {
-        let sql = "SELECT data FROM pages WHERE conversation = ?1
-                   UNION ALL SELECT data FROM copies WHERE conversation = ?1 AND data NOT NULL";
-        let each = self
-            .rows(sql, [key], |row| Ok(eddy_files::stamp::digest(0, row.get_ref(0)?.as_blob()?)))?;
+        let each = self.rows(BLOBS, [key], |row| {
+            Ok(eddy_files::stamp::digest(0, row.get_ref(0)?.as_blob()?))
+        })?;
         Ok(each.into_iter().fold(0, i64::wrapping_add))
     }
 
     /// Reads every page of the file and every conversation's checksums.
     pub fn verify(&self) -> Result<()> {
         self.check_structure()?;
-        let mut blobs = self.sql.prepare(
-            "SELECT data FROM pages UNION ALL SELECT data FROM copies WHERE data NOT NULL",
-        )?;
-        let mut rows = blobs.query([])?;
+        self.keys()?.into_iter().try_for_each(|key| self.verify_conversation(key))
+    }
+
+    pub fn verify_conversation(&self, key: Key) -> Result<()> {
+        let mut blobs = self.sql.prepare_cached(BLOBS)?;
+        let mut rows = blobs.query([key])?;
         while let Some(row) = rows.next()? {
             pages::unpack(row.get_ref(0)?.as_blob().map_err(Error::damaged)?)?;
         }
         Ok(())
     }
 
-    pub(super) fn check_structure(&self) -> Result<()> {
+    pub fn check_structure(&self) -> Result<()> {
         let verdict: String = self.value("PRAGMA quick_check(1)", [])?.unwrap_or_default();
         if verdict == "ok" { Ok(()) } else { Err(Error::damaged(verdict)) }
     }

@@ -52,7 +52,7 @@ pub(crate) struct Writer<'a> {
     pub db: &'a Db,
     pub encoder: Encoder,
     transaction: Option<Transaction<'a>>,
-    pending_bytes: usize,
+    pub(super) pending_bytes: usize,
     horizon: Timestamp,
     /// The archive's, read when they are first needed.
     pub(super) tombstones: Option<Tombstones>,

@@ -8,7 +8,7 @@ use trajectory_format::{Agent, Conversation, Options, unseal};
 use crate::support::zoo::{
     HERON, OTTER, WALRUS, back_up, first_half, furnished, listed, talk, walrus,
 };
-use crate::support::{Home, chat, files_below, prompt, reply};
+use crate::support::{Home, chat, claude, files_below, prompt, reply};
 
 fn copy_of(backup: &camino::Utf8Path, id: &str) -> Utf8PathBuf {
     backup.join(format!("sealed/windsurf/cascade/{id}.pb"))
@@ -123,6 +123,55 @@ fn a_damaged_archive_replaces_nothing_and_a_damaged_backup_is_set_aside() {
     own.execute("UPDATE pages SET data = x'00' WHERE first_step = 0", []).unwrap();
     assert!(home.error(&["backup", "backup"], 1).contains("damaged"));
     assert_eq!(fs::read(&archive).unwrap(), good);
+}
+
+#[test]
+fn one_bad_byte_in_an_unchanged_conversation_is_noticed_on_either_side() {
+    let damage = |archive: &camino::Utf8Path| {
+        let mut bytes = fs::read(archive).unwrap();
+        let db = rusqlite::Connection::open(archive).unwrap();
+        let sql = "SELECT data FROM pages WHERE first_step = 0";
+        let page: Vec<u8> = db.query_row(sql, [], |row| row.get(0)).unwrap();
+        for at in 0..bytes.len() {
+            if bytes[at..].starts_with(&page) {
+                bytes[at + page.len() / 2] ^= 1;
+            }
+        }
+        fs::write(archive, bytes).unwrap();
+    };
+    let home = furnished();
+    let archive = back_up(&home).join("archive.db");
+    damage(&archive);
+    assert!(home.text(&["backup", "backup"]).contains("damaged-1"));
+    let good = fs::read(&archive).unwrap();
+    back_up(&home);
+    assert!(fs::read(&archive).unwrap() == good, "nothing changed, so nothing is written");
+
+    damage(&home.data_dir().join("archive.db"));
+    assert!(home.error(&["backup", "backup"], 1).contains("damaged"));
+    assert!(fs::read(&archive).unwrap() == good);
+}
+
+#[test]
+fn a_backup_that_followed_a_growing_log_answers_like_the_archive() {
+    let home = furnished();
+    let texts: Vec<_> = (0..40).map(|turn| format!("{turn} {}", "stork ".repeat(300))).collect();
+    let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+    for turns in [2, 25, 40] {
+        claude::put_log(&home, "long", &claude::rows("long", &texts[..turns]));
+        claude::put_sub_agent(&home, "long", "a1", &texts[..turns / 2]);
+        back_up(&home);
+    }
+    let other = Home::new();
+    other.put(
+        other.data_dir().join("archive.db"),
+        fs::read(home.path.join("backup/archive.db")).unwrap(),
+    );
+    for args in
+        [&["last"][..], &["last", "--kind", "command"], &["show", "long"], &["search", "stork"]]
+    {
+        assert_eq!(other.json(args), home.json(args), "{args:?}");
+    }
 }
 
 #[test]
