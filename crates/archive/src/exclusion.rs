@@ -217,8 +217,14 @@ impl Exclusions {
             return paths.find(is_hashed);
         }
         let is_gone = conversation.project.as_ref().is_none_or(|it| !disk.look(it).is_folder);
-        let remote = Some(normal_remote(conversation.remote.as_deref().filter(|_| is_gone)?));
-        self.repositories().find(|known| known.remote == remote).map(|known| known.root.clone())
+        self.cause_of_remote(&normal_remote(conversation.remote.as_deref().filter(|_| is_gone)?))
+    }
+
+    /// The excluded repository with this remote, or the excluded name that the remote ends in.
+    pub(crate) fn cause_of_remote(&self, remote: &str) -> Option<String> {
+        let known = self.repositories().find(|known| known.remote.as_deref() == Some(remote));
+        let name = remote.rsplit('/').next().filter(|name| self.names(name));
+        known.map(|known| known.root.clone()).or(name.map(str::to_owned))
     }
 
     fn repositories(&self) -> impl Iterator<Item = &KnownRepository> {

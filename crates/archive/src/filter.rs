@@ -86,7 +86,21 @@ impl Scope<'_> {
 
     /// Whether the filter and the exclusions let a conversation through.
     pub fn passes(&mut self, summary: &Summary) -> Result<bool> {
-        let Filter { project, agents, since, until, dialogues_only, top_level_only } = self.filter;
+        if !self.matches(summary)? {
+            return Ok(false);
+        }
+        let goes_with = match summary.original() {
+            Some(original) if summary.inherited == summary.steps => Some(original),
+            _ => summary.parent.as_ref().filter(|_| summary.form == Form::Dialogue),
+        };
+        let Some(other) = goes_with.filter(|_| self.filter.top_level_only) else { return Ok(true) };
+        // It stands for itself where the other is not shown.
+        self.archive.summary(other.key)?.map_or(Ok(true), |other| Ok(!self.matches(&other)?))
+    }
+
+    fn matches(&mut self, summary: &Summary) -> Result<bool> {
+        let Filter { project, agents, since, until, dialogues_only, top_level_only: _ } =
+            self.filter;
         let is_wanted = (agents.is_empty() || agents.contains(&summary.agent))
             && (!dialogues_only || summary.form == Form::Dialogue)
             && since.is_none_or(|since| summary.updated.is_some_and(|updated| updated >= since))
@@ -94,18 +108,7 @@ impl Scope<'_> {
             && project.as_ref().is_none_or(|project| {
                 !project.ranges(&summary.spans, summary.steps.max(1)).is_empty()
             });
-        if !is_wanted || self.is_excluded(summary)? {
-            return Ok(false);
-        }
-        let goes_with = match summary.original() {
-            Some(original) if summary.inherited == summary.steps => Some(original),
-            _ => summary.parent.as_ref().filter(|_| summary.form == Form::Dialogue),
-        };
-        // It stands for itself where the other is not shown.
-        Ok(match goes_with.filter(|_| *top_level_only) {
-            Some(other) => self.summary(other.key)?.is_none(),
-            None => true,
-        })
+        Ok(is_wanted && !self.is_excluded(summary)?)
     }
 
     /// The steps that count: those that worked in the filter's project, without those that are
@@ -132,7 +135,7 @@ impl Scope<'_> {
     /// Whether a step of a conversation is in scope.
     pub fn has_step(&mut self, key: Key, step: u32) -> Result<bool> {
         let Some(summary) = self.summary(key)? else { return Ok(false) };
-        let is_whole = summary.inherited == 0 && summary.spans.moves.is_empty();
+        let is_whole = summary.inherited == 0 && !summary.has_moved();
         Ok(is_whole || self.steps(&summary)?.contains(step))
     }
 
@@ -144,9 +147,7 @@ impl Scope<'_> {
     /// A conversation that began in another project goes by its first prompt in the filter's,
     /// since its title tells of the other.
     pub(crate) fn as_seen(&self, mut summary: Summary) -> Result<Summary> {
-        let Some(project) =
-            self.filter.project.as_ref().filter(|_| !summary.spans.moves.is_empty())
-        else {
+        let Some(project) = self.filter.project.as_ref().filter(|_| summary.has_moved()) else {
             return Ok(summary);
         };
         if summary.spans.main.is_some_and(|main| project.folders.contains(&main)) {
@@ -159,6 +160,12 @@ impl Scope<'_> {
         if summary.title.is_empty() {
             "Work from a conversation in another project".clone_into(&mut summary.title);
         }
+        let folder = ranges.first().and_then(|range| summary.spans.folder_of(range.start));
+        summary.project = folder
+            .map(|key| self.archive.db.folder(key))
+            .transpose()?
+            .flatten()
+            .map(|own| own.path);
         summary.branch = None;
         Ok(summary)
     }
@@ -205,13 +212,19 @@ impl Archive {
     /// The recorded folders that the list of exclusions covers, under any name that they have had.
     pub(crate) fn excluded_folders(&self) -> Result<Vec<FolderKey>> {
         let (folders, exclusions) = (self.db.folders()?, &self.settings.exclusions);
-        let keys: Vec<_> = folders.iter().map(|(key, _)| *key).collect();
+        let keys: Vec<_> = folders
+            .iter()
+            .map(|(key, folder)| {
+                (*key, folder.remote.clone().filter(|_| folder.checkout.is_none()))
+            })
+            .collect();
         let (home, asked) = (&self.settings.home, Vec::from_iter(exclusions.paths()));
         let (projects, mut disk) =
             (Projects::new(folders, Disk::new(home), &asked), Disk::new(home));
-        let is_excluded = |key: &FolderKey| {
-            projects.paths(*key).any(|path| exclusions.cause(path, &mut disk).is_some())
+        let is_excluded = |(key, remote): &(FolderKey, Option<String>)| {
+            remote.as_ref().is_some_and(|remote| exclusions.cause_of_remote(remote).is_some())
+                || projects.paths(*key).any(|path| exclusions.cause(path, &mut disk).is_some())
         };
-        Ok(keys.into_iter().filter(is_excluded).collect())
+        Ok(keys.into_iter().filter(is_excluded).map(|(key, _)| key).collect())
     }
 }

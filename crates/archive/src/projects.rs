@@ -41,7 +41,7 @@ impl Archive {
     }
 
     /// The one project that `text` means: the one around a path; or, of those whose root has that
-    /// name, the one that was last worked in. `None` for a name that no project has.
+    /// name, the current one, else the one that was last worked in. `None` for a name that no project has.
     pub fn one_project(&self, text: &str, current_dir: &Utf8Path) -> Result<Option<Project>> {
         if let Some(path) = as_path(text, current_dir) {
             return self.project_of(path.as_str()).map(Some);
@@ -50,6 +50,10 @@ impl Archive {
         let name = |path: &str| {
             ForeignPath::new(ForeignPath::new(path).name()).place().as_str().to_lowercase()
         };
+        let here = projects.around(current_dir.as_str());
+        if here.has_history() && name(here.root().as_str()) == name(text) {
+            return Ok(Some(here));
+        }
         let has_name = |summary: &_| {
             Ok(projects.root_of(summary, None).is_some_and(|root| name(root) == name(text)))
         };

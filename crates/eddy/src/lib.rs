@@ -47,7 +47,7 @@ mod view;
 
 pub use eddy_archive::{
     ARCHIVE_FILE, Error as ArchiveError, Forgetting, Progress, Restored, SealedMode, Selection,
-    SkippedRows, SourceReport, Stage,
+    SkippedRows, SourceReport, Stage, StepSet,
 };
 pub use eddy_recall::{
     Error as MemoryError, Filter, Hit, Match, Memory, Project, Query, Results, Summary, all_agents,

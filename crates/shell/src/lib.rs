@@ -46,4 +46,4 @@ pub use self::verdict::{ParseVerdictError, Verdict};
 
 /// Rises whenever a step could get another [`Verdict`] or other [`Job`]s. Whoever stores them
 /// stores this too, and makes them again when it differs.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;

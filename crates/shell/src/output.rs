@@ -92,6 +92,16 @@ impl Report {
         // Passing tests often log the errors that they provoke, so a summary outweighs those.
         let is_summed_up = passed > Some(0) && failed == Some(0);
         let has_pass = passed > Some(0) || lines.iter().any(|line| says_tests_passed(line));
+        let skipped = most(&["skipped", "ignored"]).filter(|count| *count > 0);
+        let has_skipped_all = skipped.is_some()
+            && match most(&["passed", "passing", "pass"]) {
+                Some(passed) => passed == 0,
+                None => {
+                    failed.is_none()
+                        && passed <= skipped
+                        && !lines.iter().any(|line| says_tests_passed(line))
+                }
+            };
         // A program may log `[ERROR]` and carry on.
         let logged =
             |line: &str| if line.starts_with('[') { Weight::Trouble } else { Weight::Cause };
@@ -102,7 +112,10 @@ impl Report {
             Self::TestsFailed
         } else if any(says_tool_failed) || (errors > Some(0) && !is_summed_up) {
             Self::ToolFailed
-        } else if passed == Some(0) || (!has_pass && any(|line| contains_any(line, NO_TESTS))) {
+        } else if passed == Some(0)
+            || has_skipped_all
+            || (!has_pass && any(|line| contains_any(line, NO_TESTS)))
+        {
             Self::NoTests
         } else if has_pass {
             Self::TestsPassed

@@ -24,9 +24,9 @@ pub struct SimpleCommand {
     /// Where earlier `cd`s of the line led; empty if there was none.
     pub dir: String,
     /// The files and here-documents that it reads by redirection.
-    pub(crate) inputs: Vec<String>,
+    pub inputs: Vec<String>,
     /// The files that it writes by redirection.
-    pub(crate) outputs: Vec<String>,
+    pub outputs: Vec<String>,
     /// Whether some of what it prints goes to `/dev/null`.
     pub(crate) is_muted: bool,
     pub(crate) then: Operator,

@@ -109,12 +109,17 @@ impl Tally {
         self.skipped.overlong = self.skipped.overlong.saturating_add(1);
     }
 
+    /// Notes that the source as a whole lacks the field that holds its rows.
+    pub fn lacks(&mut self, field: &str) {
+        self.skipped.drift = Some(format!("it has no `{field}`"));
+    }
+
     pub(crate) fn has_only_damage(&self) -> bool {
         self.rows == 0 && !self.skipped.is_empty()
     }
 
     pub(crate) fn into_reading(mut self, conversation: Option<Conversation>) -> Reading {
-        self.skipped.drift = self.drift();
+        self.skipped.drift = self.skipped.drift.take().or_else(|| self.drift());
         self.times.sort_unstable();
         self.times.dedup();
         Reading { conversation, skipped: self.skipped, row_times: self.times }

@@ -34,29 +34,34 @@ pub fn read(path: &Utf8Path, reader: &mut impl RowReader) -> Result<(), Error> {
         }
     };
     match serde_json::Deserializer::from_reader(file).deserialize_map(Fields(&mut visit)) {
-        Err(error) if !error.is_eof() => Err(io::Error::from(error).into()),
-        _ => Ok(()),
+        Err(error) if !error.is_eof() => return Err(io::Error::from(error).into()),
+        Ok(false) => reader.builder().tally.lacks("messages"),
+        _ => {}
     }
+    Ok(())
 }
 
 struct Fields<'a>(Visit<'a>);
 
 impl<'de> Visitor<'de> for Fields<'_> {
-    type Value = ();
+    /// Whether it has the list of messages.
+    type Value = bool;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a Gemini CLI session")
     }
 
-    fn visit_map<M: MapAccess<'de>>(self, mut fields: M) -> Result<(), M::Error> {
+    fn visit_map<M: MapAccess<'de>>(self, mut fields: M) -> Result<bool, M::Error> {
+        let mut has_messages = false;
         while let Some(key) = fields.next_key::<Value>()? {
             if key == "messages" {
+                has_messages = true;
                 fields.next_value_seed(Messages(self.0))?;
             } else {
                 self.0(&format!("{{{key}:{}}}", fields.next_value::<Box<RawValue>>()?));
             }
         }
-        Ok(())
+        Ok(has_messages)
     }
 }
 

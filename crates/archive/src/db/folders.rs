@@ -7,9 +7,9 @@ use rusqlite::{Row, params};
 use super::connection::Db;
 use super::summary::Key;
 use crate::error::Result;
-use crate::project::{Checkout, Folder, FolderKey};
+use crate::project::{Checkout, Disk, Folder, FolderKey};
 
-const SELECT: &str = "SELECT key, path, is_workspace, had_git, remote, top, root, fingerprint, first_commit FROM folders";
+const SELECT: &str = "SELECT key, path, is_workspace, had_git, remote, top, root, fingerprint, first_commit, twins FROM folders";
 
 impl Db {
     /// Oldest first.
@@ -17,7 +17,7 @@ impl Db {
         self.rows(&format!("{SELECT} ORDER BY key"), [], folder)
     }
 
-    pub(super) fn folder(&self, key: FolderKey) -> Result<Option<Folder>> {
+    pub fn folder(&self, key: FolderKey) -> Result<Option<Folder>> {
         Ok(self
             .rows(&format!("{SELECT} WHERE key = ?1"), [key], folder)?
             .pop()
@@ -42,7 +42,7 @@ impl Db {
         let Folder { path, is_workspace, had_git, remote, checkout } = folder;
         let checkout = checkout.as_ref();
         self.run(
-            "INSERT INTO folders VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            "INSERT INTO folders VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
             params![
                 path,
                 is_workspace,
@@ -52,6 +52,9 @@ impl Db {
                 checkout.map(|own| &own.root),
                 checkout.and_then(|own| own.fingerprint),
                 checkout.and_then(|own| own.first_commit.as_ref()),
+                checkout
+                    .filter(|own| !own.twins.is_empty())
+                    .map(|own| serde_json::json!(own.twins).to_string()),
             ],
         )?;
         Ok(FolderKey(self.sql.last_insert_rowid()))
@@ -67,6 +70,22 @@ impl Db {
             "SELECT max(first_commit) FROM folders WHERE root = ?1 AND fingerprint IS ?2",
             (root, fingerprint),
         )
+    }
+
+    /// The fingerprints of the other recorded repositories with this first commit that still exist.
+    pub(super) fn twins(
+        &self,
+        first_commit: Option<&str>,
+        own: Option<i64>,
+        disk: &mut Disk,
+    ) -> Result<Vec<i64>> {
+        let sql = "SELECT DISTINCT root, fingerprint FROM folders WHERE first_commit = ?1 AND fingerprint != ?2 ORDER BY 2";
+        let mut others =
+            self.rows(sql, (first_commit, own), |row| <(String, i64)>::try_from(row))?;
+        others.retain(|(root, was)| {
+            disk.look(root).repository.as_ref().is_some_and(|now| now.fingerprint == Some(*was))
+        });
+        Ok(others.into_iter().map(|(_, fingerprint)| fingerprint).collect())
     }
 
     /// A path says something of a conversation, so it goes when the last one that was there does.
@@ -91,9 +110,14 @@ impl Db {
 }
 
 fn folder(row: &Row<'_>) -> rusqlite::Result<(FolderKey, Folder)> {
+    let twins = row
+        .get_ref(9)?
+        .as_str_or_null()?
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default();
     let checkout = match (row.get(5)?, row.get(6)?) {
         (Some(top), Some(root)) => {
-            Some(Checkout { top, root, fingerprint: row.get(7)?, first_commit: row.get(8)? })
+            Some(Checkout { top, root, fingerprint: row.get(7)?, first_commit: row.get(8)?, twins })
         }
         _ => None,
     };

@@ -28,7 +28,9 @@ CREATE TABLE IF NOT EXISTS folders (
     top TEXT,
     root TEXT,
     fingerprint INTEGER,
-    first_commit TEXT
+    first_commit TEXT,
+    -- JSON: the fingerprints of other repositories with that first commit, which existed too.
+    twins TEXT
 ) STRICT;
 CREATE INDEX IF NOT EXISTS folders_by_path ON folders (path);
 

@@ -79,6 +79,11 @@ pub struct Relative {
 }
 
 impl Summary {
+    /// Whether its steps worked in more than one folder, and so perhaps in several projects.
+    pub fn has_moved(&self) -> bool {
+        !self.spans.moves.is_empty()
+    }
+
     /// The conversation that it is a fork or a copy of.
     pub fn original(&self) -> Option<&Relative> {
         self.forked_from.as_ref().or(self.copy_of.as_ref())

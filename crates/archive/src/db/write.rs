@@ -254,7 +254,10 @@ impl<'a> Writer<'a> {
                 .db
                 .first_commit(&root, fingerprint)?
                 .or_else(|| repository.first_commit().map(str::to_owned));
+            let twins =
+                self.db.twins(first_commit.as_deref(), fingerprint, &mut self.encoder.disk)?;
             folder.checkout = Some(Checkout {
+                twins,
                 top: repository.checkout.to_string(),
                 root,
                 fingerprint,

@@ -49,7 +49,10 @@ pub(crate) fn add_fresh(copies: &mut Copies, arrived: Copies, fresh: &Fresh) -> 
         let is_same_file = new.file == kept.file;
         // A file that was only renamed or moved is as new as it was.
         let is_newest = new.conversation.updated >= kept.conversation.updated;
-        let is_whole = fresh.format.is_whole;
+        // A transcript that eddy has deleted may start over with only the latest turns.
+        let may_start_over = fidelity == Fidelity::Transcript && kept.file.is_empty();
+        let (is_whole, length) =
+            (fresh.format.is_whole && !may_start_over, new.conversation.steps.len());
         // The hook has redacted a spool before any reader sees it, and it starts over when archived.
         let is_better =
             (new.version > kept.version || fresh.was_read_worse) && fidelity != Fidelity::Spool;
@@ -69,7 +72,8 @@ pub(crate) fn add_fresh(copies: &mut Copies, arrived: Copies, fresh: &Fresh) -> 
             update(&mut kept.conversation, new.conversation, overlap, fresh.format.times_are_fixed);
         }
         kept.version = kept.version.max(new.version);
-        if is_newest {
+        let standing = kept.conversation.steps.iter().filter(|step| !step.reverted).count();
+        if is_newest && !(may_start_over && length < standing) {
             kept.file = new.file;
         }
     }

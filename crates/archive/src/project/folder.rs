@@ -28,6 +28,8 @@ pub(crate) struct Checkout {
     pub root: String,
     pub fingerprint: Option<i64>,
     pub first_commit: Option<String>,
+    /// The fingerprints of other repositories with that first commit, which existed at the time.
+    pub twins: Vec<i64>,
 }
 
 /// Where a conversation's steps worked.

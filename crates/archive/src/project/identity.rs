@@ -60,9 +60,21 @@ pub(super) fn follow(
             return Root::new(&was.root);
         }
     }
-    // Projects made from one template share a first commit, but their remotes differ.
+    // Projects made from one template share a first commit. They were seen side by side, or
+    // their remotes differ.
+    let were_twins = |now: &Repository| {
+        let mut checkouts = recorded.iter().filter_map(|folder| folder.checkout.as_ref());
+        let names = |own: &Checkout, other: Option<i64>| {
+            other.is_some_and(|other| own.twins.contains(&other))
+        };
+        checkouts.any(|own| {
+            (own.fingerprint == was.fingerprint && names(own, now.fingerprint))
+                || (own.fingerprint == now.fingerprint && names(own, was.fingerprint))
+        })
+    };
     let mut heirs = live.iter().filter(|now| {
         was.first_commit.is_some()
+            && !were_twins(now)
             && first_commit(now) == was.first_commit
             && now.remote().zip(remote).is_none_or(|(own, old)| own == old)
     });

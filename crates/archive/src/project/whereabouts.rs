@@ -11,6 +11,10 @@ use super::disk::Disk;
 /// Longer text is no path on any system.
 const MAX_PATH_BYTES: usize = 4096;
 
+/// What may stand beside a path in text.
+const PATH_DELIMITERS: [char; 15] =
+    [' ', '\n', '\t', '`', '\'', '"', '(', ')', '[', ']', '<', '>', ',', ':', '@'];
+
 /// Steps in a row that worked in one folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Stay {
@@ -121,13 +125,19 @@ pub(crate) fn visits(conversation: &Conversation, disk: &mut Disk) -> BTreeSet<S
             Body::Command(run) => {
                 let cwd = base.join(run.cwd.as_deref().unwrap_or_default());
                 folders.extend(command_folders(&run.command, &cwd, disk));
+                if run.command.contains("grep ") || run.command.contains("rg ") {
+                    folders.extend(matched_folders(&run.output, &cwd, disk));
+                }
             }
             Body::Edit(edit) => {
                 let file = resolve(&base, &edit.path, disk);
                 folders.extend(file.and_then(|file| file.parent()).map(String::from));
             }
             Body::Read(read) => named.push(read.path.as_str()),
-            Body::Search(search) => named.push(&search.target),
+            Body::Search(search) => {
+                named.push(&search.target);
+                folders.extend(matched_folders(&search.output, &base, disk));
+            }
             Body::Tool(call) => absolute_paths(&call.arguments, &mut named),
             // A plan file names its project only in its text.
             Body::Plan { text, .. } if conversation.form != Form::Dialogue => {
@@ -157,7 +167,12 @@ fn command_folders(line: &str, cwd: &ForeignPath, disk: &mut Disk) -> Vec<String
     for command in CommandLine::parse(line).commands() {
         let Some(dir) = resolve(cwd, &command.dir, disk) else { continue };
         let is_here = disk.look(dir.as_str()).is_folder;
-        for word in &command.words {
+        for word in command.words.iter().chain(&command.inputs).chain(&command.outputs) {
+            // A path may stand inside a script or an option, as in `open('/a/b')` or `-v /a:/b`.
+            if word.contains('/') && word.contains(PATH_DELIMITERS) {
+                let inner = word.split(PATH_DELIMITERS).filter(|piece| is_anchored(piece));
+                folders.extend(inner.filter_map(|piece| folder_of(resolve(&dir, piece, disk)?)));
+            }
             let word = word.rsplit_once('=').map_or(word.as_str(), |(_, value)| value);
             let (first, has_slash) =
                 word.split_once(['/', '\\']).map_or((word, false), |(first, _)| (first, true));
@@ -183,6 +198,27 @@ fn command_folders(line: &str, cwd: &ForeignPath, disk: &mut Disk) -> Vec<String
         folders.push(dir.into());
     }
     folders
+}
+
+/// The folders of the files that a search quotes as `path:line`, as far as they lie outside the
+/// repository that it started in. A search of a parent folder reads every project below it.
+fn matched_folders(output: &str, cwd: &ForeignPath, disk: &mut Disk) -> BTreeSet<String> {
+    let own = disk.look(cwd.as_str()).repository.clone();
+    let is_outside = |path: &str| match &own {
+        Some(own) => is_anchored(path) && !path.starts_with(own.checkout.as_str()),
+        None => true,
+    };
+    let paths = output.lines().filter_map(|line| line.split([':', ' ']).next()?.rsplit_once('/'));
+    let folders: BTreeSet<_> =
+        paths.map(|(folder, _)| folder).filter(|folder| is_outside(folder)).collect();
+    folders.into_iter().filter_map(|folder| resolve(cwd, folder, disk)).map(String::from).collect()
+}
+
+/// Whether text starts as only a path does, and is more than a root or the `//` of a URL.
+fn is_anchored(text: &str) -> bool {
+    let rest =
+        ["../", "~/", "$HOME/", "${HOME}/"].iter().find_map(|start| text.strip_prefix(start));
+    rest.is_some() || text.strip_prefix('/').is_some_and(|rest| rest.find('/') > Some(0))
 }
 
 /// `path` as seen from `base`, with the home folder in place of `~` and `$HOME`.

@@ -48,3 +48,17 @@ fn an_exclude_entry_that_matches_nothing_is_named() {
     assert_eq!(home.json(&["doctor"])["unmatched_exclusions"], json!(["amce"]));
     assert!(home.text(&["doctor"]).contains("matches nothing so far: amce"));
 }
+
+#[test]
+fn a_document_without_its_list_of_messages_has_changed_format() {
+    let home = Home::new();
+    home.put(
+        ".gemini/tmp/app/chats/session-1.json",
+        "{\n\"sessionId\": \"one\", \"history\": [{\"type\": \"user\"}]}",
+    );
+    let output = home.run(&["doctor"]);
+    assert!(
+        !output.status.success()
+            && String::from_utf8_lossy(&output.stdout).contains("session-1.json")
+    );
+}

@@ -108,6 +108,9 @@ fn ways_into_acme(home: &Home) -> Vec<Log> {
         start(1, &shop).run("cd ../acme && ls", "plan.txt"),
         start(2, &work).write("acme/new.txt", "text"),
         start(3, &work).run("grep -r price acme", ""),
+        start(7, &shop).run("echo x > ../acme/a.txt", ""),
+        start(8, &shop).run(&format!("python3 -c \"open('{acme}/plan.txt')\""), ""),
+        start(10, &shop).run("grep -r price ..", "../acme/plan.txt:price 3"),
         start(4, &shop).run("git -C ~/work/acme log", ""),
         start(5, &shop).call("Read", json!({"file_path": acme.join("plan.txt")}), "text"),
         start(6, &shop).call("mcp__files__read", json!({"path": acme.join("plan.txt")}), "text"),
@@ -129,7 +132,7 @@ fn however_a_conversation_got_there_it_is_not_stored() {
 fn however_it_got_there_a_later_exclusion_hides_it_from_answers_and_backups() {
     let home = Home::new();
     ways_into_acme(&home).iter().for_each(|log| drop(log.save(&home)));
-    assert_eq!(home.found("gibbon").len(), 7);
+    assert_eq!(home.found("gibbon").len(), 10);
     home.configure("exclude = ['~/work/acme']");
     assert_eq!(home.found("gibbon"), [""; 0]);
     assert_eq!(home.json(&["backup", "backup"])["conversations"], 0);

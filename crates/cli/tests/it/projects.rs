@@ -6,6 +6,7 @@ use serde_json::json;
 use trajectory_format::Agent;
 
 use crate::support::logs::Log;
+use crate::support::mcp_client::Client;
 use crate::support::*;
 
 const NONE: [&str; 0] = [];
@@ -41,15 +42,17 @@ fn history_and_notes_follow_a_renamed_repository() {
 }
 
 #[test]
-fn a_shared_first_commit_joins_only_after_one_folder_is_gone() {
+fn a_shared_first_commit_joins_only_a_successor() {
     let home = Home::new();
     let [first, second] = [home.repository("first", "Start"), home.path.join("second")];
     home.git("", &["clone", "-q", "first", "second"]);
     talk(&home, "one", &first);
     talk(&home, "two", &second);
     assert_eq!([home.held_in(&first), home.held_in(&second)], [["one"], ["two"]]);
+    home.git("", &["clone", "-q", "first", "third"]);
+    assert_eq!(home.held_in("./third"), NONE);
     fs::remove_dir_all(&first).unwrap();
-    assert_eq!(home.held_in(&second), ["one", "two"]);
+    assert_eq!([home.held_in(&second), home.held_in("./third")], [["two"], ["one"]]);
 }
 
 #[test]
@@ -157,6 +160,11 @@ fn steps_belong_to_the_project_that_they_worked_in() {
     }
     let listed = &home.json(&["last", "--project", blog.as_str()])["conversations"];
     assert_eq!(column(listed, "title"), ["The lynx feed"]);
+    assert_eq!(listed[0]["project"], blog.as_str());
+    let mut server = home.command(&["mcp"]);
+    server.current_dir(&blog);
+    let read = Client::connect(server).call("read", json!({"id": "wide"}));
+    assert!(read.contains("lynx") && !read.contains("otter") && !read.contains("heron"), "{read}");
     let commands = &home.json(&["how", "make", "--project", blog.as_str()])["commands"];
     assert_eq!(column(commands, "command"), ["make lynx"]);
     assert_eq!(

@@ -141,3 +141,21 @@ fn a_session_is_its_name_and_the_time_of_its_creation() {
     assert!(home.text(&["show", &ids[1]]).contains("lynx"));
     assert_eq!(home.text(&["resume", &ids[1]]), "devin --resume brave-wren\n");
 }
+
+#[test]
+fn a_sub_agents_own_sub_agent_is_listed_only_below() {
+    let home = Home::new();
+    for (id, parent) in [("top", None), ("middle", Some("top")), ("low", Some("middle"))] {
+        let source =
+            parent.map(|id| json!({"subagent": {"thread_spawn": {"parent_thread_id": id}}}));
+        let rows = [
+            json!({"type": "session_meta", "payload": {"id": id, "cwd": APP, "source": source}}),
+            json!({"type": "event_msg", "payload": {"type": "user_message", "message": id}}),
+        ];
+        home.put(
+            format!(".codex/sessions/rollout-{id}.jsonl"),
+            rows.map(|row| format!("{row}\n")).concat(),
+        );
+    }
+    assert_eq!([listed(&home), home.found("low")], [["top"], ["top"]]);
+}

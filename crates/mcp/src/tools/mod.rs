@@ -57,6 +57,8 @@ pub(crate) struct Call<'a> {
     pub memory: &'a mut Memory,
     pub arguments: &'a Arguments,
     pub scope: &'a Scope,
+    /// The first of the client's roots.
+    pub root: Option<&'a str>,
 }
 
 struct Parameter {
@@ -80,7 +82,7 @@ impl Tool {
         } else {
             Scope::ALL
         };
-        let answer = (self.answer)(Call { eddy, memory, arguments, scope: &scope })?;
+        let answer = (self.answer)(Call { eddy, memory, arguments, scope: &scope, root })?;
         Ok(if memory.behind().is_some() { answer + BEHIND } else { answer })
     }
 

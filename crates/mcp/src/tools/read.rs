@@ -1,11 +1,12 @@
 //! `read`: a conversation around a step.
 
-use eddy::{Memory, Summary};
+use eddy::{Eddy, Filter, Memory, StepSet, Summary};
 use eddy_view::Entry;
 
 use super::{Call, Parameter, Tool};
 use crate::answer::{Answer, block, heading, indented_start, line, size};
 use crate::error::Refusal;
+use crate::workspace;
 
 pub(super) const TOOL: Tool = Tool {
     name: "read",
@@ -28,8 +29,10 @@ const BYTES_AFTER: usize = 400;
 /// A step is not begun in less room than this.
 const MIN_ROOM: usize = 200;
 
-fn answer(Call { eddy, memory, arguments, .. }: Call<'_>) -> Result<String, Refusal> {
+fn answer(Call { eddy, memory, arguments, root, .. }: Call<'_>) -> Result<String, Refusal> {
     let summary = resolve(memory, arguments.required("id")?)?;
+    let (summary, own) = own_part(eddy, memory, root, summary)?;
+    let is_shown = |number: &u32| own.as_ref().is_none_or(|own| own.contains(*number));
     let asked = arguments.number("step")?.unwrap_or(0) as u32;
     let offset = arguments.number("offset")?;
     if asked >= summary.steps {
@@ -38,11 +41,11 @@ fn answer(Call { eddy, memory, arguments, .. }: Call<'_>) -> Result<String, Refu
     let mut answer = Answer::default();
     answer.push(&format!("{} | {} steps", heading(memory, &summary, &eddy.zone())?, summary.steps));
     let first = if offset.is_some() { asked } else { asked.saturating_sub(STEPS_BEFORE) };
-    for (number, step) in memory.archive().steps(&summary, first..asked)? {
+    for (number, step) in memory.archive().steps(&summary, (first..asked).filter(is_shown))? {
         answer.push(&abridged(&Entry::of(number as usize, &step), BYTES_BEFORE));
     }
     let page_on = |step, offset| format!("More: call again with step={step} offset={offset}.");
-    for number in asked..summary.steps {
+    for number in (asked..summary.steps).filter(is_shown) {
         let Some((_, step)) = memory.archive().steps(&summary, [number])?.pop() else { break };
         let entry = Entry::of(number as usize, &step);
         if number > asked && !entry.is_message() {
@@ -64,6 +67,23 @@ fn answer(Call { eddy, memory, arguments, .. }: Call<'_>) -> Result<String, Refu
         }
     }
     Ok(answer.finish("End of the conversation."))
+}
+
+/// Of a conversation that worked in the client's project and in another, only the client's part.
+fn own_part(
+    eddy: &Eddy,
+    memory: &Memory,
+    root: Option<&str>,
+    summary: Summary,
+) -> Result<(Summary, Option<StepSet>), Refusal> {
+    let folder = if summary.has_moved() { workspace::find(eddy, memory, root)? } else { None };
+    let Some(folder) = folder else { return Ok((summary, None)) };
+    let filter = Filter::project(eddy.project_of(memory, &folder)?);
+    let mut scope = memory.archive().scope(&filter);
+    Ok(match scope.summary(summary.key)? {
+        Some(seen) => ((*seen).clone(), Some(scope.steps(&seen)?)),
+        None => (summary, None),
+    })
 }
 
 fn resolve(memory: &Memory, id: &str) -> Result<Summary, Refusal> {

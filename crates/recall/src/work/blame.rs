@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use camino::Utf8Path;
+use eddy_archive::StepSet;
 use eddy_shell::StepOutcome;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -109,7 +110,10 @@ impl Memory {
             Reverse((edits.last().map(|last| last.at), summary.key))
         });
         let (found, more) = question.window(found);
-        let conversations = found.iter().map(|(summary, edits)| self.blamed(summary, edits));
+        let mut scope = self.archive.scope(&question.filter);
+        let conversations = found
+            .iter()
+            .map(|(summary, edits)| self.blamed(summary, edits, &scope.steps(summary)?));
         Ok(Blame { path, by_ending, conversations: conversations.collect::<Result<_>>()?, more })
     }
 
@@ -157,15 +161,18 @@ impl Memory {
             .then(|| Filter { project: is_project.then_some(here), ..filter.clone() }))
     }
 
-    fn blamed(&self, summary: &Summary, actions: &[&Action]) -> Result<Blamed> {
+    fn blamed(&self, summary: &Summary, actions: &[&Action], steps: &StepSet) -> Result<Blamed> {
         let mut finder = PromptFinder::default();
         let mut edits = Vec::new();
         for (number, step) in
             self.archive().steps(summary, actions.iter().map(|action| action.step))?
         {
             let (outcome, at) = (StepOutcome::of(&step), step.at.or(summary.updated));
-            let [prompt, earlier_prompt] =
-                finder.prompts_before(self, summary, number, step.stands())?;
+            // A prompt of another project stays there. One that a fork took over is the fork's too.
+            let is_shown = |prompt: &Prompt| steps.contains(prompt.step) || !summary.has_moved();
+            let [prompt, earlier_prompt] = finder
+                .prompts_before(self, summary, number, step.stands())?
+                .map(|found| found.filter(is_shown));
             let Body::Edit(edit) = step.body else { continue };
             let (path, change, diff) = (edit.path, edit.change, edit.diff);
             edits.push(FileEdit {

@@ -213,3 +213,23 @@ fn plans_are_searchable_but_are_no_dialogues() {
         .unwrap();
     assert_eq!(dialogues.len(), 1);
 }
+
+#[test]
+fn a_transcript_that_starts_over_after_its_release_takes_nothing_back() {
+    for later in [["> three", "> three | > four"], ["> two | > three", "> two | > three | > four"]]
+    {
+        let scratch = Scratch::new();
+        let path = scratch.transcribe("t", "> one | > two");
+        assert!(
+            scratch
+                .memory()
+                .change(|archive, lock| archive.release_transcript(lock, &path))
+                .unwrap()
+        );
+        for script in later {
+            scratch.transcribe("t", script);
+            scratch.memory();
+        }
+        assert_eq!(scratch.script("t"), "> one | > two | > three | > four");
+    }
+}

@@ -104,7 +104,9 @@ fn offer_answer(scan: &mut Scan<'_>, command: &[u8], class: Class, value: &Value
     if word.find_byteset("/|").is_some() && !is_mixed_case(word) {
         return;
     }
-    if !scan.offer_value(class, Place::Told, value) && class == Class::Password && only_prints() {
-        scan.offer_value(class, Place::Line, value);
+    if !scan.offer_value(class, Place::Told, value) && only_prints() {
+        // People choose some tokens too, as they do passwords.
+        let place = if class == Class::Password { Place::Line } else { Place::Told };
+        scan.offer_value(Class::Password, place, value);
     }
 }

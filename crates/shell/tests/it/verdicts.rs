@@ -79,6 +79,9 @@ fn records_that_prove_nothing() {
         &[
             "pytest => 0\nno tests ran",
             "pytest => 5\nno tests ran",
+            "pytest => 0\n4 skipped in 0.10s",
+            "npx jest => 0\nTests: 4 skipped, 4 total",
+            "cargo test => 0\nrunning 2 tests\ntest result: ok. 0 passed; 0 failed; 2 ignored",
             "pytest || true => 0",
             "go vet | tail => 0\nopen cache: operation not permitted",
             "./gen | head => 0\nprint(\"error: none\")",
