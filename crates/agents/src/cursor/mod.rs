@@ -10,6 +10,7 @@ mod editor_tools;
 mod messages;
 mod projects;
 mod rows;
+mod slug;
 mod tools;
 mod transcript;
 mod workspace;

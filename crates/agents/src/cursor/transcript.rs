@@ -4,10 +4,10 @@ use camino::Utf8Path;
 use serde_json::{Map, Value};
 use trajectory_format::builder::{Builder, Meta};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{Agent, Body, Error, ForeignPath, Options, Reading, Status};
+use trajectory_format::{Agent, Error, Options, Reading, Status};
 
-use super::messages;
 use super::tools::VOCABULARY;
+use super::{messages, slug};
 use crate::calls::Dialogue;
 use crate::logs;
 use crate::logs::json::{Json, record};
@@ -35,7 +35,8 @@ pub fn read(agent: &Agent, path: &Utf8Path, options: &Options) -> Result<Reading
     if let Some(slug) = project.and_then(Utf8Path::file_name)
         && log.0.builder.head.project.is_none()
     {
-        log.0.builder.head.project = folder_with_slug(&mut log.0.builder, slug);
+        log.0.builder.head.project =
+            slug::among_paths(slug, &mut log.0.builder).or_else(|| slug::on_disk(slug));
     }
     log.0.finish()
 }
@@ -57,27 +58,6 @@ impl RowReader for Log<'_> {
     fn builder(&mut self) -> &mut Builder {
         &mut self.0.builder
     }
-}
-
-/// A project's folder is named after its path, which cannot be turned back. But it can be
-/// recognised among the folders around the paths that the tools were given.
-fn folder_with_slug(builder: &mut Builder, slug: &str) -> Option<String> {
-    const MAX_PATH_BYTES: usize = 4096;
-    let letters =
-        |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "").to_lowercase();
-    let slug = letters(slug);
-    (0..builder.next_slot()).find_map(|slot| {
-        let path = match &builder.steps(slot).first()?.body {
-            Body::Command(command) => command.cwd.as_ref()?,
-            Body::Edit(edit) => &edit.path,
-            Body::Read(read) => &read.path,
-            Body::Search(search) => &search.target,
-            _ => return None,
-        };
-        let path = Some(ForeignPath::new(path)).filter(|_| path.len() <= MAX_PATH_BYTES);
-        let mut around = std::iter::successors(path, ForeignPath::parent);
-        around.find(|it| it.is_absolute() && letters(it.as_str()) == slug).map(String::from)
-    })
 }
 
 /// Each turn opens with a line that names its speaker.

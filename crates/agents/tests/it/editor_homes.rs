@@ -137,6 +137,21 @@ fn a_workspace_of_several_folders_gives_them_all() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_transcript_without_paths_gets_the_one_folder_that_fits_its_slug() {
+    let mut home = Home::with(&json!({"my.shop/a": "", "my/shop-2/a": ""}));
+    let slug = home.path.join("my.shop").as_str().replace(['/', '.'], "-");
+    let row = json!({"role": "user", "message": {"content": "Hello"}});
+    let file = home.path.join(format!(".cursor/projects/{slug}/agent-transcripts/t.jsonl"));
+    write(&file, row.to_string());
+    home.locations = locations(&home.path, &["cursor"], &|_| None);
+    let project = || home.conversations(Options::default()).remove(0).project;
+    assert_eq!(project(), Some(home.path.join("my.shop").into_string()));
+    fs::create_dir(home.path.join("my/shop")).unwrap();
+    assert_eq!(project(), None);
+}
+
+#[test]
 fn a_button_sends_a_programs_prompt() {
     let all = Home::with(&files("copilot-chat")).conversations(Options::default());
     let steps = all.iter().flat_map(|it| &it.steps).filter(|step| step.origin == Origin::Program);
