@@ -174,11 +174,13 @@ impl Copier<'_> {
         let Some(original) = read(&file.path)? else { return Ok(()) };
         let [usual, beside] = self.places(file);
         let kept = read(&usual)?;
-        let is_raw =
-            |kept: &&Vec<u8>| self.manifest.entry(kept).is_none() && file.sealed.is_intact(kept);
-        match (self.mode, kept.as_ref().filter(is_raw)) {
-            (SealedMode::Redacted, Some(raw)) if *raw == original => Ok(()),
-            (SealedMode::Redacted, Some(_)) => {
+        let is_unchanged = kept.as_ref() == Some(&original);
+        let is_raw = |kept: &Vec<u8>| {
+            self.manifest.entry(kept).is_none() && (is_unchanged || file.sealed.is_intact(kept))
+        };
+        match (self.mode, kept.as_ref().is_some_and(is_raw)) {
+            (SealedMode::Redacted, true) if is_unchanged => Ok(()),
+            (SealedMode::Redacted, true) => {
                 self.write_redacted(file, &original, &beside, read(&beside)?.as_deref())
             }
             (SealedMode::Redacted | SealedMode::RedactAll, _) => {
@@ -187,7 +189,7 @@ impl Copier<'_> {
             }
             (SealedMode::Raw, _) => {
                 // The editor may have been writing it just now.
-                if !file.sealed.is_intact(&original) {
+                if !is_unchanged && !file.sealed.is_intact(&original) {
                     self.tally.damaged.push(file.path.clone());
                     return Ok(());
                 }
