@@ -69,8 +69,8 @@ pub use crate::host::Host;
 pub use crate::install::{Installation, Installer, OWNER, Setup};
 pub use crate::profile::Profile;
 pub use crate::sources::{
-    Annotation, Failure, Fidelity, Format, Found, Index, Layout, Location, Reader, Sealed, Shape,
-    Source, SourceId, Store, scan,
+    Annotation, Extent, Failure, Fidelity, Format, Found, Index, Layout, Location, Piece, Reader,
+    Sealed, Shape, Source, SourceId, Store, scan,
 };
 pub use crate::survey::{Survey, Variables};
 pub use crate::table::{AGENTS, all_agents, display_name, profile, read_hook, resume};

@@ -36,6 +36,7 @@ mod error;
 mod exclusion;
 mod filter;
 mod forget;
+mod growth;
 mod ingest;
 mod merge;
 mod notes;

@@ -26,7 +26,8 @@ const FILTER_WORDS: usize = 1 << (FILTER_BITS - 6);
 /// A set that grows without being rebuilt, and is searched in linear time.
 #[derive(Default)]
 pub(crate) struct KnownValues {
-    kinds: HashMap<Box<[u8]>, &'static str>,
+    /// Each value's kind, and how many were known before it.
+    kinds: HashMap<Box<[u8]>, (&'static str, usize)>,
     /// The sizes of the values that end in each tail. Tokens share their heads too often.
     sizes: HashMap<[u8; TAIL], Vec<usize>>,
     /// A Bloom filter of the four-byte runs in all tails. It is empty until there is a value.
@@ -57,13 +58,13 @@ impl KnownValues {
         }
     }
 
-    fn insert(&mut self, value: &[u8], kind: &'static str) {
+    pub(crate) fn insert(&mut self, value: &[u8], kind: &'static str) {
         let Some(tail) = value.last_chunk::<TAIL>() else { return };
         if value.len() > LONGEST || self.bytes > CAPACITY || self.kinds.contains_key(value) {
             return;
         }
         self.bytes += value.len() + OVERHEAD;
-        self.kinds.insert(value.into(), kind);
+        self.kinds.insert(value.into(), (kind, self.kinds.len()));
         let sizes = self.sizes.entry(*tail).or_default();
         if !sizes.contains(&value.len()) {
             sizes.push(value.len());
@@ -88,7 +89,26 @@ impl KnownValues {
         marker::apart(text, view.find_in_both(|text| self.search(text)))
     }
 
+    /// Where `text` spells a value byte for byte, with the value's number.
+    pub(crate) fn locate(&self, text: &[u8]) -> impl Iterator<Item = (usize, Finding)> {
+        let found = self.occurrences(text).into_iter();
+        found.map(|found| (self.kinds[&text[found.span.clone()]].1, found))
+    }
+
     fn search(&self, text: &[u8]) -> Vec<Finding> {
+        let mut found = self.occurrences(text);
+        found.retain(|Finding { span, .. }| {
+            let (start, end) = (span.start, span.end);
+            // A short value may be a piece of a longer word by chance, but not after a flag's letter.
+            let is_flag = matches!(text.behind(start, 3), [b' ', b'-', _]);
+            let is_piece = (is_alnum(text.before(start)) && is_alnum(text[start]) && !is_flag)
+                || (is_alnum(text.at(end)) && is_alnum(text[end - 1]));
+            span.len() >= 12 || !is_piece
+        });
+        found
+    }
+
+    fn occurrences(&self, text: &[u8]) -> Vec<Finding> {
         let Some(filter) = self.filter.first_chunk::<FILTER_WORDS>() else { return Vec::new() };
         let may_be_known = |&run: &[u8; 4]| {
             let (word, bit) = filter_place(run);
@@ -111,12 +131,8 @@ impl KnownValues {
         let sizes = self.sizes.get(&text[end - TAIL..end]).into_iter().flatten();
         sizes.filter_map(move |&size| {
             let start = end.checked_sub(size)?;
-            let kind = self.kinds.get(&text[start..end])?;
-            // A short value may be a piece of a longer word by chance, but not after a flag's letter.
-            let is_flag = matches!(text.behind(start, 3), [b' ', b'-', _]);
-            let is_piece = (is_alnum(text.before(start)) && is_alnum(text[start]) && !is_flag)
-                || (is_alnum(text.at(end)) && is_alnum(text[end - 1]));
-            (size >= 12 || !is_piece).then_some(Finding { span: start..end, kind })
+            let &(kind, _) = self.kinds.get(&text[start..end])?;
+            Some(Finding { span: start..end, kind })
         })
     }
 }

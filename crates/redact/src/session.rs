@@ -1,7 +1,7 @@
 //! Redaction of a whole record, in which a secret that is found once is removed everywhere.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::{Deref, Range};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -116,6 +116,24 @@ impl Session<'_> {
     /// How many values are remembered. It rises exactly when a call learns a new one.
     pub fn known_values(&self) -> usize {
         self.known().len()
+    }
+
+    /// Where `text` spells a remembered value byte for byte, with how many were known before it.
+    ///
+    /// A caller that keeps such places can [`remember`](Self::remember) the values in a later
+    /// session, without storing any.
+    pub fn locate(&self, text: &[u8]) -> Vec<(usize, Finding)> {
+        self.known().locate(text).collect()
+    }
+
+    /// Remembers a value that an earlier session has [located](Self::locate), with its kind.
+    pub fn remember(&self, value: &[u8], kind: &str) {
+        // A kind is a constant of the rules, so this leaks each of a few names once.
+        static KINDS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+        let mut kinds = KINDS.lock().unwrap_or_else(PoisonError::into_inner);
+        let kind = kinds.get(kind).copied().unwrap_or_else(|| kind.to_owned().leak());
+        kinds.insert(kind);
+        self.known().insert(value, kind);
     }
 
     fn find(&self, text: &str, shown: Vec<Finding>) -> Vec<Finding> {

@@ -26,24 +26,42 @@ pub trait RowReader {
 /// # Errors
 ///
 /// If the log has lines but not one row, or grows past the limits of a [`Builder`].
-pub fn read(mut log: impl BufRead, reader: &mut impl RowReader) -> Result<(), Error> {
-    let mut line = Vec::new();
+pub fn read(log: impl BufRead, reader: &mut impl RowReader) -> Result<(), Error> {
+    read_until(log, reader, |_, _| false)
+}
+
+/// Like [`read`], but asks `stop` after each line break, with the number of bytes read so far.
+///
+/// # Errors
+///
+/// As [`read`].
+pub fn read_until<R: RowReader>(
+    mut log: impl BufRead,
+    reader: &mut R,
+    mut stop: impl FnMut(&mut R, u64) -> bool,
+) -> Result<(), Error> {
+    let (mut line, mut bytes) = (Vec::new(), 0);
     loop {
         line.clear();
         if log.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
-            log.skip_until(b'\n')?;
+        bytes += line.len() as u64;
+        let is_ended = line.ends_with(b"\n");
+        if line.len() > MAX_LINE_BYTES && !is_ended {
+            bytes += log.skip_until(b'\n')? as u64;
             reader.builder().tally.overlong();
             continue;
         }
         let content = trim(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line));
-        let is_being_written = !line.ends_with(b"\n") && content.starts_with(b"{");
+        let is_being_written = !is_ended && content.starts_with(b"{");
         if !content.is_empty() && !take_line(content, reader) && !is_being_written {
             reader.builder().tally.torn();
         }
         reader.builder().check_limits()?;
+        if is_ended && stop(reader, bytes) {
+            break;
+        }
     }
     if reader.builder().tally.has_only_damage() {
         let limit = MAX_LINE_BYTES >> 20;

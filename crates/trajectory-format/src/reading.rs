@@ -61,9 +61,10 @@ impl Skipped {
 }
 
 /// Counts rows while a source is read.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     skipped: Skipped,
+    #[serde(skip)]
     times: Vec<Timestamp>,
     rows: u32,
     incomplete_rows: u32,
@@ -116,6 +117,12 @@ impl Tally {
 
     pub(crate) fn has_only_damage(&self) -> bool {
         self.rows == 0 && !self.skipped.is_empty()
+    }
+
+    /// The counts, for the next piece of the log.
+    pub(crate) fn carried(&self) -> Self {
+        let (skipped, first_incomplete) = (self.skipped.clone(), self.first_incomplete.clone());
+        Self { skipped, times: Vec::new(), first_incomplete, ..*self }
     }
 
     pub(crate) fn into_reading(mut self, conversation: Option<Conversation>) -> Reading {

@@ -3,23 +3,27 @@
 use std::collections::HashMap;
 
 use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use trajectory_format::builder::{self, Builder, Meta, Slot};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{Agent, Body, Error, Link, Options, Origin, Reading, Status, Step};
+use trajectory_format::{Agent, Body, Link, Options, Origin, Status, Step};
 
 use super::input::{self, Input};
-use super::queue::Queue;
+use super::queue::{self, Queue};
 use super::rows::{Attachment, Block, LEFT_OUT, LEFT_OUT_BLOCKS, Message, Progress, Row, Sender};
 use super::side_files::{SUB_AGENT, SideFiles};
-use super::tools::Tools;
-use super::turns::Turns;
+use super::tools::{self, Tools};
+use super::turns::{self, Turns};
 use super::usage::Requests;
 use crate::logs::json::Json;
+use crate::logs::pieces::Resumable;
 use crate::logs::steps::{self, CallResult};
 
+/// The name that a piece gives while the user's own command waits for its output.
+const OWN_COMMAND: &str = "own command";
+
 pub struct Log<'a> {
-    options: &'a Options<'a>,
     /// The file's name without its extension.
     name: &'a str,
     builder: Builder,
@@ -27,19 +31,41 @@ pub struct Log<'a> {
     tools: Tools<'a>,
     queue: Queue,
     requests: Requests,
+    facts: Facts,
+    /// The user's own command, until its output arrives.
+    own_command: Option<Slot>,
+    /// Whether a sub-agent has a log of its own, by its id.
+    has_own_log: HashMap<String, bool>,
+    /// Whether the last row was a prompt or a result, after which a new message begins.
+    is_between_messages: bool,
+}
+
+/// What the rows say of the whole session.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Facts {
     /// The session of the first message and of the last, which differ in a resumed copy.
     sessions: Option<(String, String)>,
     /// The session that a fork names as its original.
     original: Option<String>,
     /// Whether a program started Claude Code, through the SDK or with `--print`.
     is_headless: bool,
-    /// The user's own command, until its output arrives.
-    own_command: Option<Slot>,
-    /// Whether a sub-agent has a log of its own, by its id.
-    has_own_log: HashMap<String, bool>,
+    custom_title: Option<String>,
     ai_title: Option<String>,
-    /// Titles with the row that each is about, which may be in another log.
+    /// The last title that is about a row of this log.
+    summary: Option<String>,
+    /// The later titles, with the row that each is about, which may be in another log.
     summaries: Vec<(String, String)>,
+    /// Whether the user's own command waits for its output in an earlier piece.
+    awaits_output: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    facts: Facts,
+    turns: turns::State,
+    tools: tools::State,
+    queue: Queue,
+    prompts: usize,
 }
 
 impl RowReader for Log<'_> {
@@ -51,6 +77,7 @@ impl RowReader for Log<'_> {
             return Ok(());
         }
         if row.message.is_some() {
+            self.is_between_messages = row.r#type.text() == "user";
             self.note_session(&row);
         }
         let is_nested = self.name.starts_with(SUB_AGENT) || row.is_sidechain.is_true();
@@ -59,7 +86,7 @@ impl RowReader for Log<'_> {
         let first_slot = self.builder.next_slot();
         let starts_turn = self.take(&row, meta) && !is_nested;
         self.requests.turn += usize::from(starts_turn);
-        self.turns.add(&uuid, row.parent_uuid, starts_turn, first_slot..self.builder.next_slot());
+        self.turns.add(&uuid, row.parent_uuid, starts_turn, first_slot, &mut self.builder);
         Ok(())
     }
 
@@ -71,20 +98,16 @@ impl RowReader for Log<'_> {
 impl<'a> Log<'a> {
     pub fn new(agent: Agent, path: &'a Utf8Path, options: &'a Options) -> Self {
         Self {
-            options,
             name: path.file_stem().unwrap_or_default(),
             builder: Builder::new(agent).naming_every_step(),
             turns: Turns::new(),
             tools: Tools::new(SideFiles::of(path), options),
             queue: Queue::default(),
             requests: Requests::default(),
-            sessions: None,
-            original: None,
-            is_headless: false,
+            facts: Facts::default(),
             own_command: None,
             has_own_log: HashMap::new(),
-            ai_title: None,
-            summaries: Vec::new(),
+            is_between_messages: false,
         }
     }
 
@@ -93,14 +116,14 @@ impl<'a> Log<'a> {
         head.project = head.project.take().or_else(|| row.cwd.string());
         head.branch = row.git_branch.string().filter(|name| name != "HEAD").or(head.branch.take());
         if let Some(session) = row.session_id.string() {
-            self.sessions.get_or_insert_with(|| (session.clone(), String::new())).1 =
+            self.facts.sessions.get_or_insert_with(|| (session.clone(), String::new())).1 =
                 session.clone();
         }
-        if self.original.is_none() {
-            self.original = row.forked_from.parse::<Row>().session_id.string();
+        if self.facts.original.is_none() {
+            self.facts.original = row.forked_from.parse::<Row>().session_id.string();
         }
         let entrypoint = row.entrypoint.text();
-        self.is_headless = entrypoint.starts_with("sdk-")
+        self.facts.is_headless = entrypoint.starts_with("sdk-")
             || matches!(&*entrypoint, "mcp" | "claude-code-github-action");
     }
 
@@ -125,11 +148,12 @@ impl<'a> Log<'a> {
                 self.builder.add(meta, steps::summary(recap));
             }
             ("pr-link", _) => self.tools.link(&row.pr_url.text(), meta, &mut self.builder),
-            ("file-history-snapshot", _) => self.turns.has_checkpoints = true,
-            ("custom-title", _) => self.builder.head.title = row.custom_title.string(),
-            ("ai-title", _) => self.ai_title = row.ai_title.string(),
+            ("file-history-snapshot", _) => self.turns.note_checkpoint(&mut self.builder),
+            ("custom-title", _) => self.facts.custom_title = row.custom_title.string(),
+            ("ai-title", _) => self.facts.ai_title = row.ai_title.string(),
             ("summary", _) => {
-                self.summaries.extend(row.leaf_uuid.string().zip(row.summary.string()))
+                self.builder.references.ask(row.leaf_uuid.text());
+                self.facts.summaries.extend(row.leaf_uuid.string().zip(row.summary.string()))
             }
             ("", _) => self.builder.tally.incomplete("row", "type"),
             (kind, _) if kind == "system" || LEFT_OUT.contains(&kind) => {}
@@ -177,7 +201,7 @@ impl<'a> Log<'a> {
         match input {
             Input::Prompt(text, origin) => {
                 let is_program = match &*sender.parse::<Sender>().kind.text() {
-                    "" => self.is_headless,
+                    "" => self.facts.is_headless,
                     kind => !matches!(kind, "human" | "cli" | "user" | "channel"),
                 };
                 let origin = if is_program { Origin::Program } else { origin };
@@ -186,9 +210,13 @@ impl<'a> Log<'a> {
             Input::Command(command) => {
                 let step = CallResult::pending().command(&command, meta.folder.clone());
                 self.own_command = Some(self.builder.add(meta, [steps::by_user(step)]));
+                self.facts.awaits_output = false;
                 return self.own_command;
             }
             Input::Output(output) => {
+                if self.facts.awaits_output {
+                    self.builder.references.ask(OWN_COMMAND);
+                }
                 if let Some(slot) = self.own_command.take()
                     && let [Step { body: Body::Command(command), status, .. }] =
                         self.builder.steps(slot)
@@ -278,14 +306,55 @@ impl<'a> Log<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Result<Reading, Error> {
+    fn choose_summary(&mut self) {
+        let Facts { summary, summaries, .. } = &mut self.facts;
+        if let Some(last) = summaries.iter().rposition(|(leaf, _)| self.turns.knows(leaf)) {
+            *summary = summaries.drain(..=last).next_back().map(|(_, title)| title);
+        }
+    }
+}
+
+impl Resumable for Log<'_> {
+    type State = State;
+
+    fn is_at_rest(&mut self) -> bool {
+        self.is_between_messages
+            && self.builder.head.project.is_some()
+            && self.builder.next_slot() >= queue::NEAR_SLOTS
+            && !self.tools.is_waiting(self.builder.next_slot())
+    }
+
+    fn suspend(&mut self) -> State {
+        self.choose_summary();
+        if self.own_command.is_some() {
+            self.builder.references.give(OWN_COMMAND);
+            self.facts.awaits_output = true;
+        }
+        State {
+            facts: self.facts.clone(),
+            turns: self.turns.suspend(),
+            tools: self.tools.suspend(),
+            queue: self.queue.clone(),
+            prompts: self.requests.turn,
+        }
+    }
+
+    fn resume(&mut self, state: State) {
+        (self.facts, self.queue, self.requests.turn) = (state.facts, state.queue, state.prompts);
+        self.turns.resume(state.turns);
+        self.tools.resume(state.tools);
+    }
+
+    fn into_builder(mut self) -> Builder {
+        self.choose_summary();
         self.queue.drop_repeats(&mut self.builder);
         self.tools.finish(&mut self.builder);
         self.turns.set_rewound_aside(&mut self.builder);
 
+        let Facts { sessions, original, custom_title, ai_title, summary, .. } = self.facts;
         let head = &mut self.builder.head;
         let link = |id| Link { agent: head.agent.clone(), id };
-        let (first_session, session) = self.sessions.unzip();
+        let (first_session, session) = sessions.unzip();
         head.id = match (self.name.strip_prefix(SUB_AGENT), session) {
             // A sub-agent's name is unique only within its session.
             (Some(agent), Some(session)) => {
@@ -297,15 +366,9 @@ impl<'a> Log<'a> {
             _ => self.name.to_owned(),
         };
         if head.parent.is_none() {
-            head.forked_from = self.original.or(first_session).map(link);
+            head.forked_from = original.or(first_session).map(link);
         }
-        let summary = self.summaries.into_iter().rfind(|(leaf, _)| self.turns.knows(leaf));
-        head.title = head.title.take().or(self.ai_title).or(summary.map(|(_, title)| title));
-
-        let mut reading = self.builder.finish(self.options)?;
-        // At its start, Claude Code once sent each sub-agent this word to fill the prompt cache.
-        let warm_up = Some(builder::sub_agent_title("Warmup"));
-        reading.conversation.take_if(|conversation| conversation.title == warm_up);
-        Ok(reading)
+        head.title = custom_title.or(ai_title).or(summary).or(head.title.take());
+        self.builder
     }
 }

@@ -12,14 +12,17 @@ mod turns;
 mod usage;
 
 use camino::Utf8Path;
-use trajectory_format::{Agent, Error, Options, Reading};
+use trajectory_format::{Agent, Error, Options, Reading, builder};
 
 use self::log::Log;
 use self::side_files::SUB_AGENT;
 use crate::host::Host;
-use crate::logs;
+use crate::logs::{
+    self,
+    pieces::{self, Resumable},
+};
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
+use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("claude"),
@@ -37,24 +40,28 @@ const VERSION: u32 = 2;
 const HIDDEN_AGENTS: [&str; 3] = ["acompact", "aprompt_suggestion", "aside_question"];
 
 static LOGS: Format = Format {
+    read_piece: Some(read_piece),
     may_hold: |path| !has_extension(path, "pb"),
     ..Format::native(VERSION, Shape::Log(Layout { enters, claims }, read))
 };
 
 /// Claude Desktop gives each local session a `.claude` folder of its own, three levels down.
-static DESKTOP_LOGS: Format = Format::native(
-    VERSION,
-    Shape::Log(
-        Layout {
-            enters: |folders| match folders {
-                [_, _, _, ".claude", "projects", below @ ..] => enters(below),
-                _ => matches!(folders.get(3..), None | Some([] | [".claude"])),
+static DESKTOP_LOGS: Format = Format {
+    read_piece: Some(read_piece),
+    ..Format::native(
+        VERSION,
+        Shape::Log(
+            Layout {
+                enters: |folders| match folders {
+                    [_, _, _, ".claude", "projects", below @ ..] => enters(below),
+                    _ => matches!(folders.get(3..), None | Some([] | [".claude"])),
+                },
+                claims: |folders, name| folders.get(5..).is_some_and(|below| claims(below, name)),
             },
-            claims: |folders, name| folders.get(5..).is_some_and(|below| claims(below, name)),
-        },
-        read,
-    ),
-);
+            read,
+        ),
+    )
+};
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let usual = || vec![host.in_home(".claude"), host.in_home(".config/claude")];
@@ -82,5 +89,20 @@ fn claims(folders: &[&str], name: &str) -> bool {
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
     let mut log = Log::new(PROFILE.agent.clone(), path, options);
     logs::read(path, &mut log)?;
-    log.finish()
+    let mut reading = log.into_builder().finish(options)?;
+    drop_warm_up(&mut reading);
+    Ok(reading)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    let mut log = Log::new(PROFILE.agent.clone(), path, options);
+    let mut piece = pieces::read(path, extent, &mut log)?.finish(log, options)?;
+    drop_warm_up(&mut piece.reading);
+    Ok(piece)
+}
+
+/// At its start, Claude Code once sent each sub-agent this word to fill the prompt cache.
+fn drop_warm_up(reading: &mut Reading) {
+    let warm_up = Some(builder::sub_agent_title("Warmup"));
+    reading.conversation.take_if(|conversation| conversation.title == warm_up);
 }

@@ -2,17 +2,22 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{Builder, Slot};
 use trajectory_format::{Body, Step};
 
 use super::input::Input;
 use super::rows::Row;
 
-#[derive(Default)]
+/// Two records of one prompt lie no further apart than this.
+pub const NEAR_SLOTS: usize = 8;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Queue {
     /// Messages, and whether each is a prompt.
     waiting: VecDeque<(String, bool)>,
     /// Prompts that left the queue in mid-turn. Some versions record them nowhere else.
+    #[serde(skip)]
     pub taken: HashSet<Slot>,
 }
 
@@ -46,13 +51,20 @@ impl Queue {
 
     /// Drops each prompt that was taken from the queue and has a row of its own too.
     pub fn drop_repeats(&self, builder: &mut Builder) {
-        if self.taken.is_empty() {
-            return;
+        let (slots, before, all) =
+            (builder.next_slot(), builder.earlier_slots(), builder.all_slots());
+        // The two may lie on both sides of a cut. A length stands for the text.
+        for slot in (0..slots).filter(|slot| *slot < NEAR_SLOTS || slot + NEAR_SLOTS >= slots) {
+            let Some(text) = prompt(builder.steps(slot)) else { continue };
+            let (is_taken, length) = (self.taken.contains(&slot), text.len());
+            builder.references.ask(format_args!("prompt {before} {} {length}", !is_taken));
+            builder.references.give(format_args!("prompt {all} {is_taken} {length}"));
         }
-        let others = (0..builder.next_slot()).filter(|slot| !self.taken.contains(slot));
-        let recorded: HashSet<_> = others.filter_map(|slot| prompt(builder.steps(slot))).collect();
         for &slot in &self.taken {
-            if prompt(builder.steps(slot)).is_some_and(|text| recorded.contains(&text)) {
+            let Some(text) = prompt(builder.steps(slot)) else { continue };
+            let near = slot.saturating_sub(NEAR_SLOTS)..slots.min(slot + NEAR_SLOTS + 1);
+            let mut others = near.filter(|other| !self.taken.contains(other));
+            if others.any(|other| prompt(builder.steps(other)).as_ref() == Some(&text)) {
                 builder.set(slot, Vec::new());
             }
         }

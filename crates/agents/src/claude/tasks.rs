@@ -1,5 +1,6 @@
 //! The list of tasks, which a log records one change at a time.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use trajectory_format::json::field;
 use trajectory_format::{Todo, TodoState, builder};
@@ -8,7 +9,7 @@ use trajectory_format::{Todo, TodoState, builder};
 const MAX_TASKS: usize = 200;
 
 /// The tasks with their ids.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tasks(Vec<(String, Todo)>);
 
 impl Tasks {

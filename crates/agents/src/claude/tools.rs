@@ -1,7 +1,8 @@
 //! Joins each call of a tool with its result, and with the end of what it left running.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use trajectory_format::builder::{Builder, Meta, Slot};
 use trajectory_format::{Body, Options, Status, Step};
@@ -19,16 +20,24 @@ record! { struct GitOperation { commit, pr } }
 record! { struct GitResult { sha, kind, url, action } }
 record! { struct Polled { task_id, output, #[serde(rename = "exitCode")] exit_code } }
 
+/// A call that has had no result after this many more slots is unlikely to get one.
+const WAIT_SLOTS: usize = 32;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct State {
+    tasks: Tasks,
+    /// The addresses of the pull requests that have a step.
+    pull_requests: BTreeSet<String>,
+}
+
 pub struct Tools<'a> {
     pub files: SideFiles,
     options: &'a Options<'a>,
-    tasks: Tasks,
+    state: State,
     /// Calls that wait for their result, by id. A gateway may give several calls one id.
     pending: HashMap<String, VecDeque<(Slot, Call)>>,
     /// Calls that went on in the background, by their own id and by that of their task.
     background: HashMap<String, Slot>,
-    /// The addresses of the pull requests that have a step.
-    pull_requests: HashSet<String>,
 }
 
 impl<'a> Tools<'a> {
@@ -36,18 +45,31 @@ impl<'a> Tools<'a> {
         Self {
             files,
             options,
-            tasks: Tasks::default(),
+            state: State::default(),
             pending: HashMap::new(),
             background: HashMap::new(),
-            pull_requests: HashSet::new(),
         }
+    }
+
+    pub fn suspend(&self) -> State {
+        self.state.clone()
+    }
+
+    pub fn resume(&mut self, state: State) {
+        self.state = state;
+    }
+
+    /// Whether a result is likely to come.
+    pub fn is_waiting(&self, next_slot: Slot) -> bool {
+        self.pending.values().flatten().any(|(slot, _)| slot + WAIT_SLOTS > next_slot)
     }
 
     pub fn call(&mut self, block: &Block, meta: &Meta, builder: &mut Builder) {
         if !block.name.is_set() || !block.input.is_present() {
             builder.tally.incomplete("tool_use block", "name or input");
         }
-        let id = block.id.string().unwrap_or_else(|| format!("call-{}", builder.next_slot()));
+        let id = block.id.string().unwrap_or_else(|| format!("call-{}", builder.all_slots()));
+        builder.references.claim(&id);
         let (name, input) = (block.name.text().into_owned(), block.input.arguments());
         let call = Call { name, input, cwd: meta.folder.clone() };
         let waiting = self.pending.entry(id.clone()).or_default();
@@ -60,9 +82,13 @@ impl<'a> Tools<'a> {
         let Some(id) = block.tool_use_id.string() else {
             return builder.tally.incomplete("tool_result block", "tool_use_id");
         };
+        builder.references.ask(&id);
         let Some((slot, call)) = self.pending.get_mut(&id).and_then(VecDeque::pop_front) else {
             return;
         };
+        if self.pending[&id].is_empty() {
+            self.pending.remove(&id);
+        }
         let content = block.content.joined();
         let content = tags::strip(&content, INJECTED);
         if block.is_error.is_true() {
@@ -80,12 +106,12 @@ impl<'a> Tools<'a> {
         }
         let mut steps = match &*call.name {
             "TaskCreate" => {
-                self.tasks.create(&call.input, content);
-                vec![result.plan("", self.tasks.todos())]
+                self.state.tasks.create(&call.input, content);
+                vec![result.plan("", self.state.tasks.todos())]
             }
             "TaskUpdate" => {
-                self.tasks.update(&call.input);
-                vec![result.plan("", self.tasks.todos())]
+                self.state.tasks.update(&call.input);
+                vec![result.plan("", self.state.tasks.todos())]
             }
             "TaskOutput" if self.poll(detail.task, builder) => Vec::new(),
             _ => calls::describe(call, result, &detail, self.options),
@@ -93,7 +119,10 @@ impl<'a> Tools<'a> {
         let is_open = matches!(&steps[..], [Step { body: Body::Command(run), .. }] if run.exit_code.is_none());
         if is_open || detail.is_async.is_true() {
             let task = detail.background_task_id.or(detail.agent_id).string();
-            self.background.extend(task.into_iter().chain([id]).map(|id| (id, slot)));
+            for id in task.into_iter().chain([id]) {
+                builder.references.give(&id);
+                self.background.insert(id, slot);
+            }
         }
         steps.extend(self.git_records(detail.git_operation));
         builder.set(slot, steps);
@@ -109,14 +138,14 @@ impl<'a> Tools<'a> {
     fn git_records(&mut self, operation: Json) -> impl Iterator<Item = Step> {
         let GitOperation { commit, pr } = operation.parse();
         let [commit, pr] = [commit, pr].map(Json::parse::<GitResult>);
-        self.pull_requests.extend(pr.url.string());
+        self.state.pull_requests.extend(pr.url.string());
         let commit = steps::commit(&commit.sha.text(), &commit.kind.text());
         commit.into_iter().chain(steps::pull_request(&pr.url.text(), &pr.action.text()))
     }
 
     /// Takes in the pull request that the session is about. The log repeats it often.
     pub fn link(&mut self, url: &str, meta: Meta, builder: &mut Builder) {
-        if builder.next_slot() > 0 && self.pull_requests.insert(url.to_owned()) {
+        if builder.all_slots() > 0 && self.state.pull_requests.insert(url.to_owned()) {
             builder.add(meta, steps::pull_request(url, ""));
         }
     }
@@ -124,6 +153,7 @@ impl<'a> Tools<'a> {
     /// Gives a background task what a poll saw of it, and returns whether the task is known.
     fn poll(&self, task: Json, builder: &mut Builder) -> bool {
         let Polled { task_id, output, exit_code } = task.parse();
+        builder.references.ask(task_id.text());
         let Some(&slot) = self.background.get(&*task_id.text()) else { return false };
         let (output, exit_code) = (output.text().into_owned(), exit_code.number());
         update(builder.steps(slot), TaskEnd { output, exit_code, ..TaskEnd::default() });
@@ -131,12 +161,15 @@ impl<'a> Tools<'a> {
     }
 
     pub fn end_task(&mut self, end: TaskEnd, meta: Meta, builder: &mut Builder) {
+        builder.references.ask(&end.task);
+        builder.references.ask(&end.call);
         match self.background.get(&end.task).or(self.background.get(&end.call)).copied() {
             Some(slot) => update(builder.steps(slot), end),
             // The call lies in an earlier log.
             None if !end.output.is_empty() => {
                 let step =
                     CallResult::new(Status::Done, end.output).tool("task_result", Value::Null);
+                builder.references.give(&end.task);
                 self.background.insert(end.task, builder.add(meta, [step]));
             }
             None => {}

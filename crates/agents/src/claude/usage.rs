@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use trajectory_format::builder::{Builder, is_global};
+use trajectory_format::builder::{Builder, References, is_global};
 use trajectory_format::{ModelCall, Usage};
 
 use super::rows::{Message, Row};
@@ -41,6 +41,7 @@ impl Requests {
         let usage = Usage { cost_usd: cost_usd.unwrap_or(0.0), ..tokens.usage() };
 
         let id = message.id.or(row.uuid).string();
+        builder.references.claim(id.as_deref().unwrap_or(References::START));
         let id = id.unwrap_or_else(|| builder.head.calls.len().to_string());
         let request = row.request_id.text();
         let key = match (is_global(&id), is_global(&request)) {

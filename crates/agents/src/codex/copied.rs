@@ -1,6 +1,7 @@
 //! Finds the rows that a fork or a sub-agent has copied from the log of its parent.
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 use trajectory_format::Conversation;
 
 use super::rows::{Payload, Row};
@@ -10,7 +11,7 @@ const PAUSE: SignedDuration = SignedDuration::from_secs(1);
 /// How many steps of the original a fork may have left out in a row.
 const LOOK_AHEAD: usize = 1000;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Copied {
     /// When the thread was made, from its id.
     born: Option<u64>,
@@ -18,9 +19,10 @@ pub struct Copied {
     /// The number of the first row that is its own, where the header says so.
     first_own: Option<u64>,
     is_fork: bool,
-    is_copying: bool,
+    pub is_copying: bool,
     previous: Option<Timestamp>,
-    /// The time of the last row that was a copy.
+    /// The time of the last row that was a copy, in this piece.
+    #[serde(skip)]
     pub until: Option<Timestamp>,
 }
 

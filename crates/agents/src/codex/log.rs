@@ -1,16 +1,20 @@
 //! Reads a thread one row at a time.
 
+use std::mem;
+
 use jiff::Timestamp;
-use trajectory_format::builder::{self, Builder, Meta, Slot};
+use serde::{Deserialize, Serialize};
+use trajectory_format::builder::{self, Builder, Meta, References, Slot};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{Agent, Body, Error, Link, Options, Origin, Reading, Step};
+use trajectory_format::{Agent, Body, Link, Options, Origin, Step};
 
 use super::copied::Copied;
 use super::messages;
 use super::rows::{Payload, Row, is_left_out};
-use super::tools::Tools;
+use super::tools::{self, Tools};
 use super::usage::Requests;
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::Resumable;
 use crate::logs::{self, steps, tags};
 
 record! { struct Git { branch, repository_url } }
@@ -19,26 +23,40 @@ record! { struct SubAgent { thread_spawn } }
 record! { struct Base { end_ordinal_exclusive } }
 record! { struct Goal { objective } }
 
+/// The name that a piece gives while the prompt that was made of a goal may still be repeated.
+const GOAL: &str = "goal";
+
 pub struct Log<'a> {
-    options: &'a Options<'a>,
     /// The thread that the file is named after, for a log without a header.
     named_thread: &'a str,
     builder: Builder,
     tools: Tools<'a>,
+    thread: Thread,
+    /// The prompts of this piece that have not been rolled back.
+    prompts: Vec<Slot>,
+    /// The number of each row that has filled a slot and stands, with that slot.
+    ordinals: Vec<(u64, Slot)>,
+    /// The prompt that was made of the goal.
+    goal_prompt: Option<Slot>,
+}
+
+/// What the rows say of the whole thread.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Thread {
     requests: Requests,
     copied: Copied,
     depth: u8,
     is_hidden: bool,
     /// Who sends the prompts: a program, if one started the thread.
     sender: Origin,
-    /// The prompts that have not been rolled back.
-    prompts: Vec<Slot>,
     /// Whether events tell what the user typed. Without them it is told from the model's input.
     has_prompt_events: bool,
-    /// The number of each row that has filled a slot and stands, with that slot.
-    ordinals: Vec<(u64, Slot)>,
-    /// The objective of the thread's goal, and the prompt that was made of it.
-    goal: (String, Option<Slot>),
+    /// The objective of the thread's goal.
+    goal: String,
+    /// Whether the goal's prompt lies in an earlier piece.
+    has_earlier_goal: bool,
+    /// How many prompts of earlier pieces have not been rolled back.
+    earlier_prompts: usize,
 }
 
 impl RowReader for Log<'_> {
@@ -65,47 +83,45 @@ impl RowReader for Log<'_> {
 impl<'a> Log<'a> {
     pub fn new(agent: Agent, named_thread: &'a str, options: &'a Options) -> Self {
         Self {
-            options,
             named_thread,
             builder: Builder::new(agent).naming_every_step(),
             tools: Tools::new(options),
-            requests: Requests::default(),
-            copied: Copied::default(),
-            depth: 0,
-            is_hidden: false,
-            sender: Origin::Typed,
+            thread: Thread::default(),
             prompts: Vec::new(),
-            has_prompt_events: false,
             ordinals: Vec::new(),
-            goal: Default::default(),
+            goal_prompt: None,
         }
     }
 
     /// The time of the last row that a fork has copied.
     pub fn copied_until(&self) -> Option<Timestamp> {
-        self.copied.until
+        self.thread.copied.until
     }
 
     fn take(&mut self, row: &Row, payload: &Payload) {
         let at = row.timestamp.time();
         self.builder.tally.row(at);
-        let is_copy = self.copied.includes(row, payload, at);
-        let meta =
-            Meta { at, folder: self.tools.cwd.clone(), depth: self.depth, ..Meta::default() };
+        let is_copy = self.thread.copied.includes(row, payload, at);
+        let meta = Meta {
+            at,
+            folder: self.tools.state.cwd.clone(),
+            depth: self.thread.depth,
+            ..Meta::default()
+        };
         // A sub-agent is kept with its parent, so it needs no copy of the parent's turns.
-        let is_kept = !(self.is_hidden || (is_copy && self.depth > 0));
+        let is_kept = !(self.thread.is_hidden || (is_copy && self.thread.depth > 0));
         let call = match (&*row.r#type.text(), &*payload.r#type.text()) {
             ("session_meta" | "", _) if payload.id.is_set() => return self.header(payload),
-            ("token_usage_record", _) => self.requests.record(payload, at),
+            ("token_usage_record", _) => self.thread.requests.record(payload, at),
             (_, "token_count") => {
                 let original = self.builder.head.forked_from.as_ref().filter(|_| is_copy);
                 let thread = original.map_or(&self.builder.head.id, |link| &link.id);
-                self.requests.event(payload.info, thread, at)
+                self.thread.requests.event(payload.info, thread, at)
             }
             _ if !is_kept => None,
             ("compacted", _) => {
                 self.summary(&payload.message.text(), meta);
-                self.requests.compacted()
+                self.thread.requests.compacted()
             }
             _ => return self.content(row, payload, meta),
         };
@@ -125,7 +141,8 @@ impl<'a> Log<'a> {
                 self.builder.tally.incomplete(kind, "payload");
             }
             ("turn_context", _) => {
-                self.requests.model = payload.model.string().or(self.requests.model.take());
+                self.thread.requests.model =
+                    payload.model.string().or(self.thread.requests.model.take());
                 self.move_to(&payload.cwd.text());
             }
             ("event_msg", "item_completed") => self.event(&payload.item.parse(), meta),
@@ -136,7 +153,7 @@ impl<'a> Log<'a> {
                 self.add(meta, steps::thinking(&text));
             }
             // A task from another agent. Its text is missing where it was encrypted.
-            (_, "agent_message") if self.depth > 0 => {
+            (_, "agent_message") if self.thread.depth > 0 => {
                 let text = payload.content.joined();
                 let task = text.split_once("\nPayload:").map_or(&*text, |(_, task)| task);
                 self.add(meta, steps::prompt(task));
@@ -155,7 +172,7 @@ impl<'a> Log<'a> {
     }
 
     fn header(&mut self, header: &Payload) {
-        let is_empty = self.builder.next_slot() == 0;
+        let is_empty = self.builder.all_slots() == 0;
         let head = &mut self.builder.head;
         let link = |id: Json| id.string().map(|id| Link { agent: head.agent.clone(), id });
         if head.id == header.id.text() {
@@ -163,7 +180,7 @@ impl<'a> Log<'a> {
         }
         if !head.id.is_empty() {
             if is_empty {
-                self.copied.begin();
+                self.thread.copied.begin();
                 head.forked_from = head.forked_from.take().or(link(header.id));
             }
             return;
@@ -172,11 +189,11 @@ impl<'a> Log<'a> {
         let Launcher { subagent, internal } = header.source.parse();
         let spawn = subagent.parse::<SubAgent>().thread_spawn;
         let is_shown = subagent.text() == "review" || spawn.is_set();
-        self.is_hidden = internal.is_set() || (subagent.is_set() && !is_shown);
-        self.depth = subagent.is_set().into();
+        self.thread.is_hidden = internal.is_set() || (subagent.is_set() && !is_shown);
+        self.thread.depth = subagent.is_set().into();
         let originator = header.originator.text();
         if matches!(&*header.source.text(), "exec" | "mcp") || originator.starts_with("codex_sdk") {
-            self.sender = Origin::Program;
+            self.thread.sender = Origin::Program;
         }
 
         head.forked_from = link(header.forked_from_id);
@@ -190,13 +207,14 @@ impl<'a> Log<'a> {
         head.folders =
             header.runtime_workspace_roots.texts().map(|root| logs::resolve(None, &root)).collect();
         (head.id, head.started) = (header.id.text().into_owned(), header.timestamp.time());
-        self.copied = Copied::new(header);
+        self.thread.copied = Copied::new(header);
         self.move_to(&header.cwd.text());
     }
 
     /// A later file of the thread carries on from a row of the files before it.
     fn rewind_to(&mut self, base: Base) {
         let Some(end) = base.end_ordinal_exclusive.number::<u64>() else { return };
+        self.builder.references.ask(References::START);
         let mut first = self.builder.next_slot();
         while let Some((_, slot)) = self.ordinals.pop_if(|(ordinal, _)| *ordinal >= end) {
             first = slot;
@@ -208,7 +226,7 @@ impl<'a> Log<'a> {
     fn move_to(&mut self, folder: &str) {
         if let Some(folder) = logs::folder(None, folder.trim()) {
             self.builder.head.project.get_or_insert_with(|| folder.clone());
-            self.tools.cwd = Some(folder);
+            self.tools.state.cwd = Some(folder);
         }
     }
 
@@ -219,14 +237,17 @@ impl<'a> Log<'a> {
                 if !message.is_set() {
                     return self.builder.tally.incomplete(kind, "message");
                 }
-                if !self.has_prompt_events {
+                if !self.thread.has_prompt_events {
                     self.forget_guessed_prompts();
                 }
-                self.has_prompt_events = true;
+                self.thread.has_prompt_events = true;
                 self.prompt(&message.joined(), meta);
             }
             "thread_rolled_back" => {
                 let turns = event.num_turns.number().unwrap_or(0);
+                let number =
+                    (self.thread.earlier_prompts + self.prompts.len()).saturating_sub(turns);
+                self.builder.references.ask(format_args!("prompt {number}"));
                 let kept = self.prompts.len().saturating_sub(turns);
                 if let Some(first) = self.prompts.drain(kept..).next() {
                     self.builder.rewind(first);
@@ -257,17 +278,22 @@ impl<'a> Log<'a> {
 
     fn prompt(&mut self, text: &str, meta: Meta) {
         // An app logs `/goal …` as a message too.
-        if let Some(slot) = self.goal.1.take().filter(|_| text.contains(&self.goal.0)) {
+        if mem::take(&mut self.thread.has_earlier_goal) && text.contains(&self.thread.goal) {
+            self.builder.references.ask(GOAL);
+        }
+        if let Some(slot) = self.goal_prompt.take().filter(|_| text.contains(&self.thread.goal)) {
             self.builder.set(slot, Vec::new());
         }
-        self.prompts.push(self.builder.add(meta, messages::prompt(text, self.sender)));
+        self.prompts.push(self.builder.add(meta, messages::prompt(text, self.thread.sender)));
     }
 
     /// A goal that the user sets starts turns that have no prompt. Its progress repeats the event.
     fn goal(&mut self, objective: &str, meta: Meta) {
-        if objective != self.goal.0 {
-            let step = steps::prompt_from(self.sender, objective).filter(|_| !self.tools.is_busy);
-            self.goal = (objective.to_owned(), self.add(meta, step));
+        if objective != self.thread.goal {
+            let step = steps::prompt_from(self.thread.sender, objective)
+                .filter(|_| !self.tools.state.is_busy);
+            self.goal_prompt = self.add(meta, step);
+            (self.thread.goal, self.thread.has_earlier_goal) = (objective.to_owned(), false);
         }
     }
 
@@ -293,7 +319,7 @@ impl<'a> Log<'a> {
                         Some("environment_context") => {
                             self.move_to(messages::working_folder(&text))
                         }
-                        _ if self.has_prompt_events || messages::is_injected(&text) => {}
+                        _ if self.thread.has_prompt_events || messages::is_injected(&text) => {}
                         _ => typed.push(text),
                     }
                 }
@@ -318,16 +344,50 @@ impl<'a> Log<'a> {
         }
         self.add(meta, steps::summary(&summary));
     }
+}
 
-    pub fn finish(mut self) -> Result<Reading, Error> {
+impl Resumable for Log<'_> {
+    type State = (Thread, tools::State);
+
+    fn is_at_rest(&mut self) -> bool {
+        let Some(last) = self.builder.next_slot().checked_sub(1) else { return false };
+        // A later row may show that the last step was a summary, or no prompt.
+        let may_be_dropped =
+            matches!(self.builder.steps(last), [Step { body: Body::Reply { .. }, .. }])
+                || (!self.thread.has_prompt_events && self.prompts.last() == Some(&last));
+        let head = &self.builder.head;
+        !(may_be_dropped || self.tools.is_waiting() || self.thread.copied.is_copying)
+            && head.project.is_some()
+            && !head.id.is_empty()
+    }
+
+    fn suspend(&mut self) -> Self::State {
+        let mut thread = self.thread.clone();
+        thread.earlier_prompts += self.prompts.len();
+        for number in self.thread.earlier_prompts..thread.earlier_prompts {
+            self.builder.references.give(format_args!("prompt {number}"));
+        }
+        if self.goal_prompt.is_some() {
+            self.builder.references.give(GOAL);
+            thread.has_earlier_goal = true;
+        }
+        (thread, self.tools.suspend(&mut self.builder))
+    }
+
+    fn resume(&mut self, (thread, tools): Self::State) {
+        self.thread = thread;
+        self.tools.resume(tools);
+    }
+
+    fn into_builder(mut self) -> Builder {
         self.tools.finish(&mut self.builder);
         let head = &mut self.builder.head;
         if head.id.is_empty() {
             self.named_thread.clone_into(&mut head.id);
         }
-        if self.depth > 0 {
+        if self.thread.depth > 0 {
             head.forked_from = None;
         }
-        self.builder.finish(self.options)
+        self.builder
     }
 }

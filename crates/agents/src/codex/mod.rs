@@ -15,14 +15,18 @@ mod tools;
 mod usage;
 
 use camino::Utf8Path;
+use jiff::Timestamp;
 use trajectory_format::{Agent, Error, Options, Reading};
 
 pub(crate) use self::edits::Edits;
 use self::log::Log;
 use crate::host::Host;
-use crate::logs;
+use crate::logs::{
+    self,
+    pieces::{self, Resumable},
+};
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Format, Shape, has_extension};
+use crate::sources::{Annotation, Extent, Format, Piece, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("codex"),
@@ -39,6 +43,7 @@ pub static PROFILE: Profile = Profile {
 const MAX_FORK_DEPTH: usize = 8;
 
 static ROLLOUTS: Format = Format {
+    read_piece: Some(read_piece),
     index: Some(index::INDEX),
     may_hold: |path| !has_extension(path, "pb"),
     ..Format::native(2, Shape::Log(index::LAYOUT, read))
@@ -64,12 +69,33 @@ fn read_thread(parts: &[&Utf8Path], depth: usize, options: &Options) -> Result<R
         logs::read(part, &mut log)?;
     }
     let copied_until = log.copied_until();
-    let mut reading = log.finish()?;
+    let mut reading = log.into_builder().finish(options)?;
+    restore_ids(&mut reading, copied_until, parts[0], depth, options);
+    Ok(reading)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    let mut log = Log::new(PROFILE.agent.clone(), index::thread_of(path), options);
+    let rows = pieces::read(path, extent, &mut log)?;
+    let copied_until = log.copied_until();
+    let mut piece = rows.finish(log, options)?;
+    restore_ids(&mut piece.reading, copied_until, path, MAX_FORK_DEPTH, options);
+    Ok(piece)
+}
+
+/// Reads the original of a fork that has copied rows, for their ids and times.
+fn restore_ids(
+    reading: &mut Reading,
+    copied_until: Option<Timestamp>,
+    path: &Utf8Path,
+    depth: usize,
+    options: &Options,
+) {
     if let Some(fork) = &mut reading.conversation
         && let Some((link, until)) = fork.forked_from.as_ref().zip(copied_until)
         && depth > 0
     {
-        let parts = index::parts_of(&link.id, parts[0]);
+        let parts = index::parts_of(&link.id, path);
         let parts: Vec<_> = parts.iter().map(|part| part.as_path()).collect();
         if !parts.is_empty()
             && let Ok(original) = read_thread(&parts, depth - 1, options)
@@ -77,5 +103,4 @@ fn read_thread(parts: &[&Utf8Path], depth: usize, options: &Options) -> Result<R
             copied::restore_ids(fork, until, &original.into_conversation());
         }
     }
-    Ok(reading)
 }

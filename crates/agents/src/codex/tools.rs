@@ -3,8 +3,9 @@
 //! A call and its output are what the model saw. Some versions add an event when the tool ends,
 //! which knows more, and is the only record of a tool that a script has called.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
+use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{Builder, Meta, Slot};
 use trajectory_format::json::field;
 use trajectory_format::{Body, Options, Status, Step};
@@ -34,10 +35,20 @@ struct Script {
     is_shown: bool,
 }
 
-pub struct Tools<'a> {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct State {
     pub cwd: Option<String>,
     /// Whether the last call of this turn waits for its output.
     pub is_busy: bool,
+    /// The addresses of the pull requests that have a step.
+    pull_requests: BTreeSet<String>,
+    /// How many turns and web searches there have been.
+    turns: usize,
+    searches: usize,
+}
+
+pub struct Tools<'a> {
+    pub state: State,
     options: &'a Options<'a>,
     /// Every call, by id.
     slots: HashMap<String, Slot>,
@@ -51,8 +62,6 @@ pub struct Tools<'a> {
     scripts: HashMap<String, Script>,
     /// Scripts that outlived their call, by the id of their cell.
     cells: HashMap<String, Script>,
-    /// The addresses of the pull requests that have a step.
-    pull_requests: HashSet<String>,
     /// Commands that this turn's scripts spell out and no event has reported, by command line.
     scripted: HashMap<String, VecDeque<Slot>>,
     /// The last web search, and the type of the row that told of it. Its event and its call have
@@ -63,8 +72,7 @@ pub struct Tools<'a> {
 impl<'a> Tools<'a> {
     pub fn new(options: &'a Options) -> Self {
         Self {
-            cwd: None,
-            is_busy: false,
+            state: State::default(),
             options,
             slots: HashMap::new(),
             pending: HashMap::new(),
@@ -72,10 +80,42 @@ impl<'a> Tools<'a> {
             ended: HashSet::new(),
             scripts: HashMap::new(),
             cells: HashMap::new(),
-            pull_requests: HashSet::new(),
             scripted: HashMap::new(),
             search: None,
         }
+    }
+
+    /// Whether an output is likely to come.
+    pub fn is_waiting(&self) -> bool {
+        self.state.is_busy
+    }
+
+    pub fn suspend(&self, builder: &mut Builder) -> State {
+        let references = &mut builder.references;
+        self.processes.keys().for_each(|id| references.give(format_args!("process {id}")));
+        self.cells.keys().for_each(|id| references.give(format_args!("cell {id}")));
+        for (line, _) in self.scripted.iter().filter(|(_, slots)| !slots.is_empty()) {
+            references.give(self.scripted_name(line));
+        }
+        self.state.clone()
+    }
+
+    pub fn resume(&mut self, state: State) {
+        self.state = state;
+    }
+
+    /// A length stands for the line, which may hold a secret.
+    fn scripted_name(&self, line: &str) -> String {
+        format!("scripted {} {}", self.state.turns, line.len())
+    }
+
+    /// The command that a process was started by.
+    fn process(&self, id: &str, builder: &mut Builder) -> Option<Slot> {
+        let slot = self.processes.get(id).copied();
+        if slot.is_none() {
+            builder.references.ask(format_args!("process {id}"));
+        }
+        slot
     }
 
     /// Takes in a call or an output, and returns whether the item is one.
@@ -108,8 +148,9 @@ impl<'a> Tools<'a> {
         meta: Meta,
         builder: &mut Builder,
     ) {
-        self.is_busy = true;
-        let id = meta.id.clone().unwrap_or_else(|| format!("call-{}", builder.next_slot()));
+        self.state.is_busy = true;
+        let id = meta.id.clone().unwrap_or_else(|| format!("call-{}", builder.all_slots()));
+        builder.references.claim(&id);
         // An event may have told of the call already. An id that has had its output is free again.
         if self
             .slots
@@ -118,15 +159,17 @@ impl<'a> Tools<'a> {
         {
             return;
         }
-        if name == "wait"
-            && let Some(script) = self.cells.remove(&id_in(&arguments, "cell_id"))
-        {
-            self.scripts.insert(id, script);
-            return;
+        if name == "wait" {
+            let cell = id_in(&arguments, "cell_id");
+            if let Some(script) = self.cells.remove(&cell) {
+                self.scripts.insert(id, script);
+                return;
+            }
+            builder.references.ask(format_args!("cell {cell}"));
         }
         let slot = builder.add(meta.clone(), []);
         let folder = field(&arguments, &["workdir", "working_directory"]);
-        let call = Call { cwd: logs::folder(self.cwd.as_deref(), folder), name, arguments };
+        let call = Call { cwd: logs::folder(self.state.cwd.as_deref(), folder), name, arguments };
         if call.name == "exec" {
             let script = self.start_script(slot, call, &meta, builder);
             self.scripts.insert(id, script);
@@ -149,28 +192,30 @@ impl<'a> Tools<'a> {
         for call in calls {
             match call {
                 Scripted::Command(line, folder) => {
-                    let folder = logs::folder(self.cwd.as_deref(), &folder);
+                    let folder = logs::folder(self.state.cwd.as_deref(), &folder);
                     let slot =
                         builder.add(meta.clone(), [CallResult::pending().command(&line, folder)]);
                     self.scripted.entry(line).or_default().push_back(slot);
                     script.commands.push(slot);
                 }
-                Scripted::Poll(process) if self.processes.contains_key(&process) => {
-                    script.commands.push(self.processes[&process]);
-                }
+                Scripted::Poll(process) => match self.process(&process, builder) {
+                    Some(command) => script.commands.push(command),
+                    None => script.has_other_calls = true,
+                },
                 Scripted::Plan(text, todos) => {
                     builder
                         .add(meta.clone(), [CallResult::new(Status::Done, "").plan(&text, todos)]);
                     script.is_shown = true;
                 }
-                Scripted::Poll(_) | Scripted::Other => script.has_other_calls = true,
+                Scripted::Other => script.has_other_calls = true,
             }
         }
         script
     }
 
     fn output(&mut self, id: &str, output: Json, builder: &mut Builder) {
-        self.is_busy = false;
+        self.state.is_busy = false;
+        builder.references.ask(id);
         if let Some(script) = self.scripts.remove(id) {
             return self.script_output(script, output, builder);
         }
@@ -181,7 +226,7 @@ impl<'a> Tools<'a> {
         };
         let (result, process) = shell::unframe(&output.joined());
         if call.name == "write_stdin"
-            && let Some(&command) = self.processes.get(&id_in(&call.arguments, "session_id"))
+            && let Some(command) = self.process(&id_in(&call.arguments, "session_id"), builder)
         {
             return self.add_output(command, result, builder);
         }
@@ -247,7 +292,8 @@ impl<'a> Tools<'a> {
 
     /// The record of a pull request that was created, unless it has one.
     pub fn pull_request(&mut self, url: &str) -> Option<Step> {
-        steps::pull_request(url, "created").filter(|_| self.pull_requests.insert(url.to_owned()))
+        steps::pull_request(url, "created")
+            .filter(|_| self.state.pull_requests.insert(url.to_owned()))
     }
 
     /// Takes in an event, or the item of an `item_completed` event, and returns whether it is
@@ -264,7 +310,8 @@ impl<'a> Tools<'a> {
         let steps = match &*event.r#type.text() {
             "task_started" | "turn_started" => {
                 self.scripted.clear();
-                self.is_busy = false;
+                self.state.turns += 1;
+                self.state.is_busy = false;
                 Vec::new()
             }
             "web_search_end" | "WebSearch" | "Extension" if event.query.is_set() => {
@@ -276,6 +323,9 @@ impl<'a> Tools<'a> {
                 if !matches!(&*event.source.text(), "user_shell" | "unified_exec_interaction") =>
             {
                 let line = shell::command_line(&event.command.arguments());
+                if slot.is_none() {
+                    builder.references.ask(self.scripted_name(&line));
+                }
                 slot = slot.or_else(|| self.scripted.get_mut(&line)?.pop_front());
                 let output = event.aggregated_output.text();
                 let result = match event.exit_code.number() {
@@ -284,10 +334,14 @@ impl<'a> Tools<'a> {
                     }
                     _ => CallResult::new(status, output),
                 };
-                vec![result.command(&line, logs::folder(self.cwd.as_deref(), &event.cwd.text()))]
+                vec![
+                    result
+                        .command(&line, logs::folder(self.state.cwd.as_deref(), &event.cwd.text())),
+                ]
             }
             "patch_apply_end" | "FileChange" => {
-                let edits = Edits::new(self.cwd.as_deref(), self.options).changes(event.changes);
+                let edits =
+                    Edits::new(self.state.cwd.as_deref(), self.options).changes(event.changes);
                 edits.steps(&CallResult::new(status, ""))
             }
             "mcp_tool_call_end" | "McpToolCall" => vec![calls::mcp_call(event, status)],
@@ -296,6 +350,9 @@ impl<'a> Tools<'a> {
         };
         if steps.is_empty() {
             return true;
+        }
+        if let Some(id) = &meta.id {
+            builder.references.claim(id);
         }
         for script in self.scripts.values_mut() {
             script.is_shown = true;
@@ -318,12 +375,16 @@ impl<'a> Tools<'a> {
             [title, url, snippet].map(Json::text).join("\n")
         });
         let output = Vec::from_iter(hits).join("\n\n");
+        let (number, length) = (self.state.searches, query.len() + target.len());
+        self.state.searches += 1;
+        builder.references.ask(format_args!("search {number} {length}"));
         let is_repeat = self.search.take().is_some_and(|(slot, told_by)| {
             told_by != search.r#type.text()
                 && matches!(&builder.steps(slot)[..], [Step { body: Body::Web(last), .. }]
                 if last.query == query && last.target == target)
         });
         if !is_repeat {
+            builder.references.give(format_args!("search {} {length}", number + 1));
             let step = CallResult::new(Status::Done, output).lookup(Body::Web, &query, &target);
             self.search = Some((builder.add(meta, [step]), search.r#type.text().into_owned()));
         }
@@ -332,7 +393,8 @@ impl<'a> Tools<'a> {
     /// Takes in a command that the user ran with `!`.
     pub fn own_command(&self, text: &str, meta: &Meta, builder: &mut Builder) {
         let inside = |tag| tags::inside(text, tag).unwrap_or_default().trim();
-        let step = shell::unframe(inside("result")).0.command(inside("command"), self.cwd.clone());
+        let step =
+            shell::unframe(inside("result")).0.command(inside("command"), self.state.cwd.clone());
         builder.add(meta.clone(), [steps::by_user(step)]);
     }
 

@@ -4,6 +4,7 @@
 //! which is the only trace of a request that compacts the thread.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use trajectory_format::builder::is_global;
 use trajectory_format::{ModelCall, Usage};
 
@@ -16,7 +17,7 @@ record! { struct Tokens { input_tokens, cached_input_tokens, cache_write_input_t
 /// Input, cached, cache-write and output tokens.
 type Counts = [u64; 4];
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Requests {
     pub model: Option<String>,
     totals: Counts,

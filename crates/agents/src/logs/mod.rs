@@ -3,6 +3,7 @@
 pub mod json;
 pub mod listing;
 pub mod patch;
+pub mod pieces;
 pub mod steps;
 pub mod tags;
 pub mod titles;

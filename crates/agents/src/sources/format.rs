@@ -26,6 +26,8 @@ pub struct Format {
     pub sealed: Option<Sealed>,
     /// How it lies on disk and is read.
     pub shape: Shape,
+    /// Set for a [`Shape::Log`] that can also be read piece by piece.
+    pub read_piece: Option<ReadPiece>,
     /// What the agent records about its conversations in other files.
     pub index: Option<Index>,
     /// Takes a source's file, and names another whose changes count as its own, such as the
@@ -63,6 +65,37 @@ pub enum Shape {
     Store(fn(&Utf8Path) -> Result<Box<dyn Store>, Error>),
     /// A session of one of the stores below the location.
     Stores(Layout, fn(&Utf8Path) -> Result<Box<dyn Store>, Error>),
+}
+
+type ReadPiece = fn(&Utf8Path, &Extent, &Options) -> Result<Piece, Error>;
+
+/// Which piece of a log to read. Places are offsets in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent<'a> {
+    /// 0, or the end of an earlier [`Piece`].
+    pub start: u64,
+    /// That piece's state.
+    pub state: Option<&'a str>,
+    /// The piece ends at the first cut from here on, if there is one.
+    pub cut_from: u64,
+    /// Nothing from here on is read.
+    pub end: u64,
+}
+
+/// A piece of a log. Unless it asks for a name that an earlier piece has given, its steps and calls
+/// are just what a reading of the whole adds to theirs.
+#[derive(Debug, Default)]
+pub struct Piece {
+    /// Its own steps, calls and row times. All else holds for the log up to its end.
+    pub reading: Reading,
+    /// Where it ends.
+    pub end: u64,
+    /// Set if it ends at a cut: what its reader remembers there, as JSON. It is not redacted.
+    pub state: Option<String>,
+    /// The hashes of the names that later rows may refer to, sorted.
+    pub given: Vec<i64>,
+    /// Those that its rows refer to, sorted, each with the end of the row.
+    pub asked: Vec<(i64, u64)>,
 }
 
 /// Where the sources lie below a location.
@@ -127,6 +160,7 @@ impl Format {
             is_read_last: false,
             sealed: None,
             shape,
+            read_piece: None,
             index: None,
             companion: None,
             known_names: |_| &[],

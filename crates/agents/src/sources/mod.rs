@@ -7,7 +7,9 @@ mod scan;
 mod source;
 
 pub use self::failure::Failure;
-pub use self::format::{Annotation, Fidelity, Format, Index, Layout, Sealed, Shape, Store};
+pub use self::format::{
+    Annotation, Extent, Fidelity, Format, Index, Layout, Piece, Sealed, Shape, Store,
+};
 pub(crate) use self::format::{has_extension, stem, wal_of};
 pub use self::read::Reader;
 pub(crate) use self::read::{opens_with, read_side_file};

@@ -10,7 +10,7 @@ use trajectory_format::cascade::MAX_FILE_BYTES;
 use trajectory_format::{Options, Reading};
 
 use super::failure::Failure;
-use super::format::{Shape, Store};
+use super::format::{Extent, Piece, Shape, Store};
 use super::source::{Source, require_file};
 
 /// Reads sources one after another. One serves a thread.
@@ -36,21 +36,27 @@ impl<'a> Reader<'a> {
     /// If the source as a whole is unreadable or past a limit, or makes its reader panic. A bad
     /// row is only counted.
     pub fn read(&mut self, source: &Source<'_>) -> Result<Reading, Failure> {
-        let mut reading = panic::catch_unwind(AssertUnwindSafe(|| self.read_by_shape(source)))
-            .map_err(|_| Failure::Malformed("its reader crashed".to_owned()))??;
+        let mut reading = without_panic(|| self.read_by_shape(source))?;
         reading.conversation.take_if(|conversation| conversation.steps.is_empty());
-        if let Some(conversation) = &mut reading.conversation {
-            conversation.agent = source.location.agent.clone();
-            conversation.title = source.annotation.title.clone().or(conversation.title.take());
-            conversation.copy_of =
-                source.annotation.copy_of.clone().or(conversation.copy_of.take());
-            if conversation.updated.is_none() {
-                let written = fs::metadata(&source.id.path)?.modified()?;
-                conversation.updated = Timestamp::try_from(written).ok().max(conversation.started);
-            }
-            conversation.started = conversation.started.or(conversation.updated);
-        }
+        annotate(&mut reading, source)?;
         Ok(reading)
+    }
+
+    /// Reads one piece of a source that [has pieces](Source::has_pieces). Only the first piece
+    /// lacks a conversation when it has no steps.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read). The limits hold for each piece.
+    pub fn read_piece(&self, source: &Source<'_>, extent: &Extent) -> Result<Piece, Failure> {
+        let Some(read) = source.location.format.read_piece.filter(|_| source.has_pieces()) else {
+            return Err(Failure::Malformed("it cannot be read in pieces".to_owned()));
+        };
+        require_file(&source.id.path)?;
+        let mut piece = without_panic(|| Ok(read(&source.id.path, extent, &self.options)?))?;
+        piece.reading.conversation.take_if(|own| own.steps.is_empty() && extent.start == 0);
+        annotate(&mut piece.reading, source)?;
+        Ok(piece)
     }
 
     fn read_by_shape(&mut self, source: &Source<'_>) -> Result<Reading, Failure> {
@@ -74,6 +80,25 @@ impl<'a> Reader<'a> {
             }
         })
     }
+}
+
+fn without_panic<T>(read: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    panic::catch_unwind(AssertUnwindSafe(read))
+        .map_err(|_| Failure::Malformed("its reader crashed".to_owned()))?
+}
+
+/// Adds what is known of a source apart from its content.
+fn annotate(reading: &mut Reading, source: &Source<'_>) -> Result<(), Failure> {
+    let Some(conversation) = &mut reading.conversation else { return Ok(()) };
+    conversation.agent = source.location.agent.clone();
+    conversation.title = source.annotation.title.clone().or(conversation.title.take());
+    conversation.copy_of = source.annotation.copy_of.clone().or(conversation.copy_of.take());
+    if conversation.updated.is_none() {
+        let written = fs::metadata(&source.id.path)?.modified()?;
+        conversation.updated = Timestamp::try_from(written).ok().max(conversation.started);
+    }
+    conversation.started = conversation.started.or(conversation.updated);
+    Ok(())
 }
 
 /// The text of a file that only adds to a source. Empty when it cannot be read.

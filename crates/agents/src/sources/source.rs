@@ -1,6 +1,6 @@
 //! One thing to read, and the place where it was found.
 
-use std::fs;
+use std::fs::{self, File};
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,7 +8,7 @@ use eddy_files::stamp;
 use trajectory_format::Agent;
 
 use super::failure::Failure;
-use super::format::{Annotation, Format, Shape, Store};
+use super::format::{Annotation, Format, Shape, Store, has_extension};
 
 /// A folder or database that may hold one agent's history.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +62,23 @@ impl<'a> Source<'a> {
     pub fn is_store(&self) -> bool {
         matches!(self.location.format.shape, Shape::Store(_) | Shape::Stores(..))
             && self.id.session.is_empty()
+    }
+
+    /// Whether it is one plain file that [`Reader::read_piece`](super::Reader::read_piece) can read.
+    pub fn has_pieces(&self) -> bool {
+        self.location.format.read_piece.is_some()
+            && self.annotation.parts.is_empty()
+            && !has_extension(&self.id.path, "zst")
+    }
+
+    /// Opens its file.
+    ///
+    /// # Errors
+    ///
+    /// If that is unreadable, or no regular file.
+    pub fn open(&self) -> Result<File, Failure> {
+        require_file(&self.id.path)?;
+        Ok(File::open(&self.id.path)?)
     }
 
     /// The sessions of a store.

@@ -1,6 +1,7 @@
 //! Adds what was read, or what another archive holds, to this one.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use eddy_redact::{Redacted, Session};
 use trajectory_format::Conversation;
@@ -26,7 +27,7 @@ pub(crate) struct Arrival<'a> {
     /// Made ahead by a reading thread, for a conversation that is likely to be new.
     pub encoded: Option<Encoded>,
     /// Knows the secrets that were found in it, which earlier steps may hold too.
-    pub session: Option<Session<'a>>,
+    pub session: Option<Arc<Session<'a>>>,
     /// The folders that another archive had recorded for it.
     pub folders: Vec<Folder>,
 }
@@ -98,8 +99,7 @@ impl Writer<'_> {
             self.db.require_wipe(Some(twin))?;
         }
         if session.is_some_and(|session| session.remove_known(&mut held) > 0) {
-            self.db.run("DELETE FROM attachments WHERE conversation = ?1", [key])?;
-            self.db.require_wipe(Some(key))?;
+            self.db.require_wipe_of(key)?;
         }
         let (mut copies, incoming) =
             if leads { (arrived, held.copies) } else { (held.copies, arrived) };
@@ -130,16 +130,20 @@ impl Writer<'_> {
 
     /// Removes the earlier turns of a conversation that has now entered an excluded project, as if
     /// it had been read only now. One that was there before the exclusion stays, hidden.
-    pub fn retract(&self, conversation: &Conversation, exclusions: &Exclusions) -> Result<()> {
+    /// Its source has this many `steps`.
+    pub fn retract(
+        &self,
+        conversation: &Conversation,
+        steps: usize,
+        exclusions: &Exclusions,
+    ) -> Result<()> {
         for key in self.db.keys_of(conversation)? {
             let folders = self.db.folders_of(key)?;
             let was_there = self.db.visits(key)?.lines().any(|path| exclusions.names(path))
                 || folders.iter().any(|folder| exclusions.covers(&folder.path));
             // The source must hold all that goes, since the exclusion may be lifted.
-            let is_in_source = self
-                .db
-                .summary(key)?
-                .is_some_and(|held| held.steps as usize <= conversation.steps.len());
+            let is_in_source =
+                self.db.summary(key)?.is_some_and(|held| held.steps as usize <= steps);
             if is_in_source && !was_there {
                 self.db.run("DELETE FROM conversations WHERE key = ?1", [key])?;
                 self.db.require_wipe(Some(key))?;

@@ -3,6 +3,7 @@
 mod absorb;
 mod actions;
 mod connection;
+mod cursors;
 mod derived;
 mod folders;
 mod format_1;
@@ -16,6 +17,7 @@ mod relations;
 mod rescrub;
 mod salvage;
 mod sources;
+mod splice;
 mod summary;
 mod tombstones;
 mod transfer;

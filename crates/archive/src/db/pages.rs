@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 const PAGE_BYTES: usize = 16 * 1024;
 
 /// How many model calls share a page.
-const PAGE_CALLS: usize = 256;
+pub(super) const PAGE_CALLS: usize = 256;
 
 /// A page that claims to unpack to more is damaged.
 const MAX_PAGE_BYTES: u64 = 4 << 30;
@@ -43,22 +43,34 @@ impl Packer {
         Self { compressor: compressor.expect("the parameters are valid"), json: Vec::new() }
     }
 
-    /// The head, the pages of steps, and the pages of model calls.
-    pub fn pages(&mut self, conversation: &Conversation) -> Vec<Page> {
+    /// The head, the pages of steps, and the pages of model calls. The conversation's steps and
+    /// calls have the numbers from `first_step` and `first_call` on, at each of which a page starts.
+    pub fn pages(
+        &mut self,
+        conversation: &Conversation,
+        first_step: u32,
+        first_call: usize,
+    ) -> Vec<Page> {
         let mut pages = vec![Page { first_step: HEAD, data: self.whole(&conversation.head()) }];
-        let mut first_step = 0;
-        for (next, step) in (1..).zip(&conversation.steps) {
+        let mut first_step = i64::from(first_step);
+        let end = first_step + conversation.steps.len() as i64;
+        for (next, step) in (first_step + 1..).zip(&conversation.steps) {
             self.push(step);
-            if self.json.len() >= PAGE_BYTES || next == conversation.steps.len() as i64 {
+            if self.json.len() >= PAGE_BYTES || next == end {
                 pages.push(Page { first_step, data: self.finish() });
                 first_step = next;
             }
         }
-        for (number, calls) in (1..).zip(conversation.calls.chunks(PAGE_CALLS)) {
-            calls.iter().for_each(|call| self.push(call));
-            pages.push(Page { first_step: HEAD - number, data: self.finish() });
+        for (number, calls) in (0..).zip(conversation.calls.chunks(PAGE_CALLS)) {
+            pages
+                .push(Page { first_step: call_page(first_call) - number, data: self.lines(calls) });
         }
         pages
+    }
+
+    pub fn lines(&mut self, values: &[impl Serialize]) -> Vec<u8> {
+        values.iter().for_each(|value| self.push(value));
+        self.finish()
     }
 
     pub fn whole(&mut self, conversation: &Conversation) -> Vec<u8> {
@@ -76,6 +88,11 @@ impl Packer {
         self.json.clear();
         data
     }
+}
+
+/// The `first_step` of the page that holds the model call with this number.
+pub(super) fn call_page(number: usize) -> i64 {
+    HEAD - 1 - (number / PAGE_CALLS) as i64
 }
 
 /// The JSON lines of a page.

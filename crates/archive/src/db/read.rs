@@ -24,6 +24,8 @@ pub struct Change {
     pub conversation: Key,
     /// All steps before this one are as they were.
     pub first_step: u32,
+    /// How many steps it has now.
+    pub steps: u32,
 }
 
 impl Db {
@@ -87,10 +89,10 @@ impl Db {
 
     pub fn changes_since(&self, generation: i64) -> Result<Vec<Change>> {
         let sql =
-            "SELECT conversation, min(first_step) FROM changes INDEXED BY changes_by_generation
-                   WHERE generation > ?1 GROUP BY 1";
+            "SELECT conversation, min(first_step), (SELECT steps FROM conversations WHERE key = conversation)
+                   FROM changes INDEXED BY changes_by_generation WHERE generation > ?1 GROUP BY 1";
         self.rows(sql, [generation], |row| {
-            Ok(Change { conversation: row.get(0)?, first_step: row.get(1)? })
+            Ok(Change { conversation: row.get(0)?, first_step: row.get(1)?, steps: row.get(2)? })
         })
     }
 
@@ -106,7 +108,12 @@ impl Db {
     }
 
     pub fn calls(&self, key: Key) -> Result<Vec<ModelCall>> {
-        let pages = self.pages(key, i64::MIN..HEAD)?;
+        self.calls_from(key, 0)
+    }
+
+    /// The calls from the page on that holds number `first`.
+    pub(super) fn calls_from(&self, key: Key, first: usize) -> Result<Vec<ModelCall>> {
+        let pages = self.pages(key, i64::MIN..pages::call_page(first) + 1)?;
         pages.iter().rev().flat_map(|(_, json)| json.lines()).map(pages::parse).collect()
     }
 
@@ -152,8 +159,6 @@ impl Db {
         numbers: impl IntoIterator<Item = u32>,
     ) -> Result<Vec<(u32, Step)>> {
         let _snapshot = self.snapshot()?;
-        let sql = "SELECT first_step, data FROM pages WHERE conversation = ?1
-                   AND first_step BETWEEN 0 AND ?2 ORDER BY first_step DESC LIMIT 1";
         let mut page = (0, String::new());
         let mut steps = Vec::new();
         for number in numbers {
@@ -162,17 +167,20 @@ impl Db {
             };
             let mut step = line(&page);
             if step.is_none() {
-                let Some((first, data)) =
-                    self.rows(sql, (key, number), |row| <(u32, Vec<u8>)>::try_from(row))?.pop()
-                else {
-                    continue;
-                };
-                page = (first, pages::unpack(&data)?);
+                page = self.page_text(key, number)?.unwrap_or_default();
                 step = line(&page);
             }
             steps.extend(step.transpose()?.map(|step| (number, step)));
         }
         Ok(steps)
+    }
+
+    /// The JSON lines of the page that holds step `number`, and the number of its first.
+    pub(super) fn page_text(&self, key: Key, number: u32) -> Result<Option<(u32, String)>> {
+        let sql = "SELECT first_step, data FROM pages WHERE conversation = ?1
+                   AND first_step BETWEEN 0 AND ?2 ORDER BY first_step DESC LIMIT 1";
+        let page = self.rows(sql, (key, number), |row| <(u32, Vec<u8>)>::try_from(row))?.pop();
+        page.map(|(first, data)| Ok((first, pages::unpack(&data)?))).transpose()
     }
 
     pub fn copies(&self, key: Key) -> Result<Copies> {

@@ -40,7 +40,7 @@ impl Db {
 
     /// Works out the relations of a conversation that was written, and of those that name it.
     /// Its steps before `first_changed` are as they were.
-    pub(super) fn relate(&self, key: Key, first_changed: u32) -> Result<()> {
+    pub fn relate(&self, key: Key, first_changed: u32) -> Result<()> {
         let sql =
             "SELECT links.conversation, relation = 'parent' FROM ids JOIN links USING (id, agent)
                    WHERE ids.conversation = ?1 AND relation IN ('parent', 'fork', 'copy')

@@ -41,9 +41,7 @@ impl Db {
             if passages + visits.findings() > 0 {
                 writer.write_copies(Some(key), &copies, &[])?;
                 self.set_visits(key, &visits)?;
-                // A derived value may hold a cut piece of a secret, which no rule would find.
-                self.run("DELETE FROM attachments WHERE conversation = ?1", [key])?;
-                self.require_wipe(Some(key))?;
+                self.require_wipe_of(key)?;
                 writer.commit_if_full()?;
             }
         }
@@ -59,6 +57,11 @@ impl Db {
             }
         }
         if writer.is_some() {
+            // A reader's state was checked by the rules of its time.
+            self.run(
+                "DELETE FROM cursors WHERE conversation IN (SELECT conversation FROM cuts)",
+                [],
+            )?;
             let sql = "UPDATE state SET rules_version = max(rules_version, ?1), patterns = coalesce(?2, patterns)";
             self.run(sql, (RULES_VERSION, redactor.patterns_fingerprint().map(u64::cast_signed)))?;
         }

@@ -161,9 +161,32 @@ CREATE TABLE IF NOT EXISTS sources (
     version INTEGER NOT NULL DEFAULT 0,
     -- JSON counts of the rows that its reader passed over.
     skipped TEXT,
+    -- A hash of a log's start. One that is left out is not read again while that stays the same.
+    opening INTEGER,
     PRIMARY KEY (path, session)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sources_by_conversation ON sources (conversation);
+
+-- Where the reading of a log can go on. It goes when anything else writes the conversation.
+CREATE TABLE IF NOT EXISTS cursors (
+    conversation INTEGER PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    path TEXT NOT NULL UNIQUE,
+    -- JSON: hashes of the bytes that were read, and the offsets of the secrets in them.
+    data TEXT NOT NULL
+) STRICT;
+
+-- The end of each piece of such a log, and how many steps and calls come before it.
+CREATE TABLE IF NOT EXISTS cuts (
+    conversation INTEGER NOT NULL REFERENCES cursors ON DELETE CASCADE,
+    byte INTEGER NOT NULL,
+    steps INTEGER NOT NULL,
+    calls INTEGER NOT NULL,
+    -- JSON: what the reader remembers there. The redactor has found nothing in it.
+    state TEXT NOT NULL,
+    -- Eight bytes for each id in the piece that a later row may refer to.
+    names BLOB NOT NULL,
+    UNIQUE (conversation, byte)
+) STRICT;
 
 -- Values derived from one conversation.
 CREATE TABLE IF NOT EXISTS attachments (

@@ -33,6 +33,8 @@ pub(crate) struct SourceRow {
     /// `None` asks for another reading.
     pub stamp: Option<i64>,
     pub is_excluded: bool,
+    /// Set for a log that was excluded or forgotten: the hash of its start.
+    pub left_out: Option<i64>,
     /// Set if it was archived: the versions of its reader and of the redaction rules, added up.
     pub version: Option<u32>,
 }
@@ -88,10 +90,15 @@ pub struct Problem {
 
 impl Db {
     pub fn source_rows(&self) -> Result<SourceRows> {
-        let sql = "SELECT path, session, stamp, outcome = 'excluded', iif(conversation, version, NULL) FROM sources";
+        let sql = "SELECT path, session, stamp, outcome = 'excluded', iif(conversation, version, NULL),
+                   iif(outcome IN ('excluded', 'forgotten') AND stamp NOT NULL, opening, NULL) FROM sources";
         let rows = self.rows(sql, [], |row| {
-            let found =
-                SourceRow { stamp: row.get(2)?, is_excluded: row.get(3)?, version: row.get(4)? };
+            let found = SourceRow {
+                stamp: row.get(2)?,
+                is_excluded: row.get(3)?,
+                version: row.get(4)?,
+                left_out: row.get(5)?,
+            };
             Ok(((row.get(0)?, row.get(1)?), found))
         })?;
         Ok(rows.into_iter().collect())
@@ -102,6 +109,7 @@ impl Db {
         &self,
         source: &Source<'_>,
         stamp: Option<i64>,
+        opening: Option<i64>,
         version: u32,
         outcome: &SourceOutcome,
         skipped: Option<&str>,
@@ -115,9 +123,29 @@ impl Db {
             SourceOutcome::Unreadable(reason) => ("unreadable", Some(reason), None),
         };
         let (path, location) = (source.id.path.as_str(), source.location.path.as_str());
-        let row = (path, &source.id.session, location, stamp, name, problem, key, version, skipped);
-        self.run("INSERT OR REPLACE INTO sources VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)", row)
-            .map(drop)
+        let row = (
+            path,
+            &source.id.session,
+            location,
+            stamp,
+            name,
+            problem,
+            key,
+            version,
+            skipped,
+            opening,
+        );
+        self.run(
+            "INSERT OR REPLACE INTO sources VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+            row,
+        )
+        .map(drop)
+    }
+
+    /// Takes a source as read, with the outcome that it had.
+    pub fn restamp(&self, source: &Source<'_>, stamp: i64) -> Result<()> {
+        let sql = "UPDATE sources SET stamp = ?3 WHERE path = ?1 AND session = ?2";
+        self.run(sql, (source.id.path.as_str(), &source.id.session, stamp)).map(drop)
     }
 
     /// Whether a file was read, and so is archived, excluded, forgotten or empty.
@@ -150,6 +178,7 @@ impl Db {
     }
 
     pub fn remove_source(&self, path: &str, session: &str) -> Result<()> {
+        self.remove_cursor(path)?;
         self.run("DELETE FROM sources WHERE path = ?1 AND session = ?2", (path, session)).map(drop)
     }
 
@@ -161,7 +190,7 @@ impl Db {
     pub fn distrust_sources(&self) -> Result<()> {
         self.write(|| {
             Ok(self.sql.execute_batch(
-                "UPDATE state SET sources_digest = NULL; UPDATE sources SET stamp = NULL",
+                "UPDATE state SET sources_digest = NULL; UPDATE sources SET stamp = NULL; DELETE FROM cursors",
             )?)
         })
     }

@@ -108,6 +108,7 @@ impl Writer<'_> {
     /// Gives the conversation `key` the steps of `source`, and all that follows from them.
     pub fn fill(&mut self, key: Key, source: Stored<'_>) -> Result<()> {
         let db = self.db;
+        db.run("DELETE FROM cursors WHERE conversation = ?1", [key])?;
         let mut first_steps = Vec::new();
         source.each_page(|first_step, data| {
             first_steps.push(first_step);

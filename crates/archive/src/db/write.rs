@@ -1,16 +1,16 @@
 //! Writes a conversation's rows, as far as they have changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8Path;
 use eddy_shell::Verdict;
 use jiff::Timestamp;
 use rusqlite::{Transaction, params};
-use trajectory_format::{Conversation, Kind};
+use trajectory_format::{Conversation, Kind, Step};
 
 use super::connection::{Db, micros};
 use super::names::Tombstones;
-use super::pages::{HEAD, Packer, Page};
+use super::pages::{self, HEAD, Packer, Page};
 use super::summary::Key;
 use crate::error::{Error, Result};
 use crate::merge::{self, Copies, SourceCopy};
@@ -22,7 +22,7 @@ const BATCH_BYTES: usize = 16 << 20;
 
 /// Does the slow part of writing a conversation, without the archive. One serves a thread.
 pub(crate) struct Encoder {
-    packer: Packer,
+    pub(super) packer: Packer,
     pub disk: Disk,
 }
 
@@ -40,10 +40,27 @@ impl Encoder {
 
     pub fn encode(&mut self, conversation: &Conversation) -> Encoded {
         Encoded {
-            pages: self.packer.pages(conversation),
+            pages: self.packer.pages(conversation, 0, 0),
             verdicts: conversation.steps.iter().map(Verdict::of).collect(),
             stays: project::stays(conversation, &mut self.disk),
         }
+    }
+}
+
+/// What a summary counts of some steps.
+#[derive(Clone, Copy)]
+pub(super) struct Counts {
+    pub steps: u32,
+    pub prompts: u32,
+    pub messages: u32,
+}
+
+impl Counts {
+    pub fn of(steps: &[Step]) -> Self {
+        let count =
+            |kind| steps.iter().filter(|step| step.stands() && step.kind() == kind).count() as u32;
+        let prompts = count(Kind::Prompt);
+        Self { steps: steps.len() as u32, prompts, messages: prompts + count(Kind::Reply) }
     }
 }
 
@@ -53,7 +70,7 @@ pub(crate) struct Writer<'a> {
     pub encoder: Encoder,
     transaction: Option<Transaction<'a>>,
     pub(super) pending_bytes: usize,
-    horizon: Timestamp,
+    pub(super) horizon: Timestamp,
     /// The archive's, read when they are first needed.
     pub(super) tombstones: Option<Tombstones>,
     /// Whether sources that were already read must be read again.
@@ -111,7 +128,15 @@ impl<'a> Writer<'a> {
         let db = self.db;
         let mut recorded = recorded.to_vec();
         recorded.extend(known.map(|key| db.folders_of(key)).transpose()?.into_iter().flatten());
-        let key = self.write_summary(known, view, &encoded.stays, &recorded)?;
+        let key = self.write_summary(
+            known,
+            view,
+            &view.heading(),
+            Counts::of(&view.steps),
+            &encoded.stays,
+            &recorded,
+        )?;
+        db.run("DELETE FROM cursors WHERE conversation = ?1", [key])?;
         for id in [view.unique_id()].iter().chain(&view.aliases).filter(|id| !id.is_empty()) {
             db.run("INSERT OR IGNORE INTO ids VALUES (?1, ?2, ?3)", (id, view.agent.name(), key))?;
         }
@@ -129,21 +154,12 @@ impl<'a> Writer<'a> {
             .value::<bool>("SELECT 1 FROM changes WHERE conversation = ?1 LIMIT 1", [key])?
             .is_some();
         let first_changed =
-            self.write_pages(key, encoded.pages)?.unwrap_or(view.steps.len() as u32);
+            self.write_pages(key, encoded.pages, 0, 0)?.unwrap_or(view.steps.len() as u32);
         let first_changed = if is_in_feed { first_changed } else { 0 };
-        db.run(
-            "DELETE FROM changes WHERE conversation = ?1 AND first_step >= ?2",
-            (key, first_changed),
-        )?;
-        db.run("INSERT INTO changes SELECT ?1, ?2, generation FROM state", (key, first_changed))?;
-        db.run("DELETE FROM actions WHERE conversation = ?1 AND step >= ?2", (key, first_changed))?;
-        for ((number, step), verdict) in
-            (0..).zip(&view.steps).zip(encoded.verdicts).skip(first_changed as usize)
-        {
-            db.add_action(key, number, step, verdict, self.horizon)?;
-        }
-        let changed = view.steps.get(first_changed as usize..).unwrap_or_default();
-        db.write_kinds(key, first_changed, changed)?;
+        db.add_change(key, first_changed)?;
+        let same = view.steps.len().min(first_changed as usize);
+        let verdicts = encoded.verdicts.into_iter().skip(same);
+        self.write_actions(key, first_changed, &view.steps[same..], verdicts)?;
         for (&fidelity, SourceCopy { file, version, conversation }) in copies {
             let data = (copies.len() > 1).then(|| self.encoder.packer.whole(conversation));
             db.run(
@@ -178,15 +194,38 @@ impl<'a> Writer<'a> {
         )
     }
 
-    fn write_summary(
+    /// Replaces the actions and kinds from step `first` on with those of `steps`.
+    pub(super) fn write_actions(
+        &self,
+        key: Key,
+        first: u32,
+        steps: &[Step],
+        verdicts: impl Iterator<Item = Option<Verdict>>,
+    ) -> Result<()> {
+        self.db.run("DELETE FROM actions WHERE conversation = ?1 AND step >= ?2", (key, first))?;
+        for ((number, step), verdict) in (first..).zip(steps).zip(verdicts) {
+            self.db.add_action(key, number, step, verdict, self.horizon)?;
+        }
+        self.db.write_kinds(key, first, steps)
+    }
+
+    /// `view` need hold only the last steps.
+    pub(super) fn write_summary(
         &mut self,
         key: Option<Key>,
         view: &Conversation,
+        heading: &str,
+        counts: Counts,
         stays: &[Stay],
         recorded: &[Folder],
     ) -> Result<Key> {
-        let mut spans = Vec::new();
+        let (mut spans, mut keys) = (Vec::new(), HashMap::new());
         for Stay { first_step, folder, is_workspace } in stays {
+            let place = (folder, is_workspace);
+            if let Some(&key) = keys.get(&place) {
+                spans.push((first_step, key));
+                continue;
+            }
             let is_main = *folder == stays[0].folder;
             let folder = Folder {
                 path: folder.clone(),
@@ -195,15 +234,14 @@ impl<'a> Writer<'a> {
                 remote: view.remote.as_deref().filter(|_| is_main).map(normal_remote),
                 checkout: None,
             };
-            spans.push((first_step, self.folder_key(folder, recorded)?));
+            let key = self.folder_key(folder, recorded)?;
+            keys.insert(place, key);
+            spans.push((first_step, key));
         }
         let moves = spans
             .get(1..)
             .filter(|moves| !moves.is_empty())
             .map(|moves| serde_json::json!(moves).to_string());
-        let count = |kind| {
-            view.steps.iter().filter(|step| step.stands() && step.kind() == kind).count() as u32
-        };
         // A clock that was ahead must not make the conversation the latest.
         let past = |time: &Timestamp| *time <= self.horizon;
         let updated = view
@@ -225,14 +263,14 @@ impl<'a> Writer<'a> {
                 view.agent.name(),
                 view.form.name(),
                 view.id,
-                view.heading(),
+                heading,
                 stays.first().map(|main| &main.folder),
                 view.branch,
                 micros(view.started.filter(past).or(updated)),
                 micros(updated),
-                view.steps.len() as u32,
-                count(Kind::Prompt),
-                count(Kind::Prompt) + count(Kind::Reply),
+                counts.steps,
+                counts.prompts,
+                counts.messages,
                 spans.first().map(|(_, main)| main),
                 moves,
             ],
@@ -268,19 +306,23 @@ impl<'a> Writer<'a> {
         self.db.folder_key(&folder)
     }
 
-    /// Writes the pages that differ, and tells the first step of the first such page of steps.
-    fn write_pages(&mut self, key: Key, pages: Vec<Page>) -> Result<Option<u32>> {
-        let mut stale: BTreeSet<i64> = self
-            .db
-            .column("SELECT first_step FROM pages WHERE conversation = ?1", [key])?
-            .into_iter()
-            .collect();
-        let mut changed = BTreeSet::new();
-        for Page { first_step, data } in pages {
+    /// Replaces the head, and the pages from those of this step and this call on, as far as they
+    /// differ. Tells the first step of the first such page of steps.
+    pub(super) fn write_pages(
+        &mut self,
+        key: Key,
+        pages: Vec<Page>,
+        first_step: u32,
+        first_call: usize,
+    ) -> Result<Option<u32>> {
+        let sql = "SELECT first_step FROM pages WHERE conversation = ?1 AND first_step >= ?2
+                   UNION ALL SELECT first_step FROM pages WHERE conversation = ?1 AND first_step <= ?3";
+        let stale = self.db.column(sql, (key, first_step, pages::call_page(first_call)))?;
+        let (mut stale, mut changed) = (BTreeSet::<i64>::from_iter(stale), BTreeSet::new());
+        for page in pages {
+            let first_step = page.first_step;
             stale.remove(&first_step);
-            let sql = "INSERT INTO pages VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET data = ?3 WHERE data != ?3";
-            if self.db.run(sql, (key, first_step, &data))? > 0 {
-                self.pending_bytes += data.len();
+            if self.write_page(key, page)? {
                 changed.insert(first_step);
             }
         }
@@ -292,5 +334,25 @@ impl<'a> Writer<'a> {
             changed.insert(first_step);
         }
         Ok(changed.range(HEAD + 1..).next().map(|&first| first as u32))
+    }
+
+    /// Tells whether the page differs from the one that was there.
+    pub(super) fn write_page(&mut self, key: Key, Page { first_step, data }: Page) -> Result<bool> {
+        let sql = "INSERT INTO pages VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET data = ?3 WHERE data != ?3";
+        let differs = self.db.run(sql, (key, first_step, &data))? > 0;
+        if differs {
+            self.pending_bytes += data.len();
+        }
+        Ok(differs)
+    }
+}
+
+impl Db {
+    /// Tells the feed that a conversation has changed from this step on.
+    pub(super) fn add_change(&self, key: Key, first_step: u32) -> Result<()> {
+        let sql = "DELETE FROM changes WHERE conversation = ?1 AND first_step >= ?2";
+        self.run(sql, (key, first_step))?;
+        self.run("INSERT INTO changes SELECT ?1, ?2, generation FROM state", (key, first_step))
+            .map(drop)
     }
 }

@@ -11,3 +11,4 @@ mod payload;
 mod update;
 
 pub(crate) use self::copies::{Copies, Fresh, SourceCopy, add_archived, add_fresh, view};
+pub(crate) use self::update::replace_end;

@@ -142,6 +142,14 @@ fn fullness(body: &Body) -> (usize, usize, usize) {
     (bulk(body).len(), todos.len(), progress.sum())
 }
 
+/// Whether `new` is the same finished call as `old`, with less of its output.
+pub(super) fn has_lost_output(old: &Step, new: &Step) -> bool {
+    matches!(old.kind(), Kind::Command | Kind::Tool | Kind::Search | Kind::Web)
+        && (old.status, new.status) == (Status::Done, Status::Done)
+        && (old.kind(), old.at) == (new.kind(), new.at)
+        && bulk(&old.body).len() > bulk(&new.body).len()
+}
+
 fn keep_longer(old: &mut String, new: String) {
     if new.len() > old.len() && !differ_only_in_redaction(old, &new) {
         *old = new;

@@ -1,11 +1,12 @@
 //! Brings a new reading of a source into the copy that the archive has of it.
 
 use std::collections::HashMap;
+use std::mem;
 
 use trajectory_format::{Conversation, ModelCall, Step};
 
 use super::matcher::Matcher;
-use super::payload::{differ_only_in_redaction, join};
+use super::payload::{differ_only_in_redaction, has_lost_output, join};
 
 /// How a new reading relates to the archived copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +24,7 @@ pub(super) enum Overlap {
 /// Updates matched steps in place and appends the others, so that no step's number changes.
 pub(super) fn update(
     kept: &mut Conversation,
-    new: Conversation,
+    mut new: Conversation,
     overlap: Overlap,
     times_are_fixed: bool,
 ) {
@@ -37,7 +38,7 @@ pub(super) fn update(
         && matcher.missed().any(|place| before[place].stands())
         && new.steps.iter().zip(&matches).any(|(step, at)| at.is_empty() && !step.is_emptied());
 
-    for (number, (step, places)) in new.steps.into_iter().zip(matches).enumerate() {
+    for (number, (step, places)) in mem::take(&mut new.steps).into_iter().zip(matches).enumerate() {
         // An emptied step among known ones had nothing to show: a poll, say, or a bare tool call.
         if places.is_empty() && !(step.is_emptied() && Some(number) < known_until) {
             kept.steps.push(Step { reverted: step.reverted || (have_parted && is_older), ..step });
@@ -62,6 +63,35 @@ pub(super) fn update(
     if kept.steps != before {
         kept.updated = kept.updated.max(new.updated);
     }
+    add_calls(&mut kept.calls, mem::take(&mut new.calls));
+    update_head(kept, new, is_older);
+}
+
+/// Replaces all but this many steps and calls with a `tail` that was read from the same bytes and more.
+pub(crate) fn replace_end(
+    kept: &mut Conversation,
+    steps: usize,
+    calls: usize,
+    mut tail: Conversation,
+) {
+    // A long output lies in a file of its own, which the agent may have deleted since.
+    let old: HashMap<_, _> = kept.steps[steps..]
+        .iter()
+        .filter_map(|step| Some(((step.kind(), step.id.as_ref()?), step)))
+        .collect();
+    for step in &mut tail.steps {
+        let same = step.id.as_ref().and_then(|id| old.get(&(step.kind(), id)));
+        if let Some(fuller) = same.filter(|old| has_lost_output(old, step)) {
+            step.body = fuller.body.clone();
+        }
+    }
+    kept.steps.splice(steps.., mem::take(&mut tail.steps));
+    kept.calls.splice(calls.., mem::take(&mut tail.calls));
+    kept.updated = tail.updated;
+    update_head(kept, tail, false);
+}
+
+fn update_head(kept: &mut Conversation, new: Conversation, is_older: bool) {
     kept.started = kept.started.into_iter().chain(new.started).min();
     for (old, new) in [
         (&mut kept.title, new.title),
@@ -87,7 +117,6 @@ pub(super) fn update(
         old.extend(added);
     }
     add_aliases(kept, new.aliases.into_iter().chain([new.id]));
-    add_calls(&mut kept.calls, new.calls);
 }
 
 pub(super) fn add_aliases(kept: &mut Conversation, ids: impl Iterator<Item = String>) {

@@ -15,6 +15,9 @@ const MAX_PATH_BYTES: usize = 4096;
 const PATH_DELIMITERS: [char; 15] =
     [' ', '\n', '\t', '`', '\'', '"', '(', ')', '[', ']', '<', '>', ',', ':', '@'];
 
+/// A longer turn is judged in parts, so that a step's folder never depends on many others.
+const MAX_TURN_STEPS: u32 = 1024;
+
 /// Steps in a row that worked in one folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Stay {
@@ -28,13 +31,36 @@ pub(crate) struct Stay {
 /// An edit or a command belongs where it worked. Other steps belong where their turn was held,
 /// unless the turn did all its work elsewhere and edited there.
 pub(crate) fn stays(conversation: &Conversation, disk: &mut Disk) -> Vec<Stay> {
+    stays_from(conversation, Vec::new(), 0, &conversation.steps, disk)
+}
+
+/// Whether the folders of the steps from this one on can be told without those before it.
+pub(crate) fn starts_turn(number: u32, step: &Step) -> bool {
+    step.kind() == Kind::Prompt || number.is_multiple_of(MAX_TURN_STEPS)
+}
+
+/// Like [`stays`], for the `steps` from number `first` on, which starts a turn. `earlier` are the
+/// stays before it, but for the conversation's own.
+pub(crate) fn stays_from(
+    conversation: &Conversation,
+    earlier: Vec<Stay>,
+    first: u32,
+    steps: &[Step],
+    disk: &mut Disk,
+) -> Vec<Stay> {
     let Some(main) = main_folder(conversation) else { return Vec::new() };
     let workspace =
         |folder: &String| Stay { first_step: 0, folder: folder.clone(), is_workspace: true };
-    let mut stays: Vec<_> =
-        [&main].into_iter().chain(&conversation.folders).map(workspace).collect();
-    let mut number = 0;
-    for turn in conversation.steps.chunk_by(|_, next| next.kind() != Kind::Prompt) {
+    let mut stays = vec![workspace(&main)];
+    if first == 0 {
+        stays.extend(conversation.folders.iter().map(workspace));
+    }
+    stays.extend(earlier);
+    let (mut number, mut rest) = (first, steps);
+    while let [_, later @ ..] = rest {
+        let more = (number + 1..).zip(later).take_while(|(next, step)| !starts_turn(*next, step));
+        let turn;
+        (turn, rest) = rest.split_at(1 + more.count());
         let entered = turn[0]
             .folder
             .as_ref()

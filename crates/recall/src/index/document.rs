@@ -1,16 +1,21 @@
 //! What the index holds of a step: one document, with the facts that ranking needs.
+//!
+//! Documents are added and deleted by the block: a conversation's title, or some steps in a row.
 
 use std::borrow::Cow;
+use std::mem;
+use std::ops::Bound;
 
 use eddy_archive::{Archive, Key};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde_json::Value;
-use tantivy::TantivyDocument;
+use tantivy::query::RangeQuery;
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
 };
+use tantivy::{TantivyDocument, Term};
 use trajectory_format::{Body, Kind, Step};
 
 use crate::error::Result;
@@ -18,9 +23,17 @@ use crate::error::Result;
 pub(super) const TOKENIZER: &str = "words";
 pub(super) const TEXT: Field = Field::from_field_id(0);
 pub(super) const CONVERSATION: Field = Field::from_field_id(1);
+const BLOCK_BYTES: Field = Field::from_field_id(4);
+const BLOCK: Field = Field::from_field_id(5);
 
-/// The columns, which follow `TEXT` in the schema.
-pub(super) const COLUMNS: [&str; 4] = ["conversation", "shape", "day", "total_bytes"];
+/// The columns, which follow `TEXT` in the schema. Only a block's first document has the last.
+pub(super) const COLUMNS: [&str; 4] = ["conversation", "shape", "day", "block_bytes"];
+
+/// How many steps share a block. A change has the steps before it in its block indexed again.
+const BLOCK_STEPS: u32 = 64;
+
+/// A value of `BLOCK` that no block has, and that the first document of each has too.
+const FIRST_IN_BLOCK: u64 = 0;
 
 const DAY_SECONDS: i64 = 86_400;
 
@@ -43,7 +56,25 @@ pub(super) fn schema() -> Schema {
     for column in &COLUMNS[1..] {
         schema.add_u64_field(column, FAST);
     }
+    schema.add_u64_field("block", INDEXED);
     schema.build()
+}
+
+/// The term of each document that has the length of its block.
+pub(super) fn first_in_block() -> Term {
+    Term::from_field_u64(BLOCK, FIRST_IN_BLOCK)
+}
+
+/// Finds the documents that [`each_block`] makes anew: the title's, and those of the steps.
+pub(super) fn outdated(key: Key, first_step: u32) -> (Term, RangeQuery) {
+    let term = |step| Term::from_field_u64(BLOCK, block(key, step));
+    let [first, last] = [first_step, u32::MAX].map(|step| Bound::Included(term(Some(step))));
+    (term(None), RangeQuery::new(first, last))
+}
+
+/// The block of a step, or of the title.
+fn block(key: Key, step: Option<u32>) -> u64 {
+    key.0.cast_unsigned() << 32 | u64::from(step.map_or(0, |step| step / BLOCK_STEPS + 1))
 }
 
 /// What ranking needs of every document that matches.
@@ -57,6 +88,11 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// Its place in its conversation. The title comes before the first step.
+    pub fn place(&self) -> u32 {
+        self.step + u32::from(self.kind.is_some())
+    }
+
     /// Takes the first two columns.
     pub(super) fn unpack([conversation, shape]: [u64; 2]) -> Self {
         Self {
@@ -73,30 +109,54 @@ fn shape(step: u32, kind: u64, bytes: usize) -> u64 {
     u64::from(step) << 32 | (bytes as u64).min(u64::from(u32::MAX >> KIND_BITS)) << KIND_BITS | kind
 }
 
-/// The title's document, then the steps' in order, each with the length of its text.
-pub(super) fn documents(archive: &Archive, key: Key) -> Result<Vec<(TantivyDocument, usize)>> {
-    let mut documents = Vec::new();
-    let mut add = |step, kind, at, text: &str| {
-        let mut document = TantivyDocument::with_capacity(text.len() + 64);
+/// Documents, each with the length of its text.
+pub(super) type Block = Vec<(TantivyDocument, usize)>;
+
+/// Visits the title's block, then those of the steps from the one that holds `first_step` on.
+pub(super) fn each_block(
+    archive: &Archive,
+    key: Key,
+    first_step: u32,
+    mut visit: impl FnMut(Block),
+) -> Result<()> {
+    let mut finish = |mut documents: Block| {
+        let bytes = documents.iter().map(|(_, bytes)| *bytes as u64).sum();
+        if let Some((first, _)) = documents.first_mut() {
+            first.add_u64(BLOCK_BYTES, bytes);
+            first.add_u64(BLOCK, FIRST_IN_BLOCK);
+            visit(documents);
+        }
+    };
+    let document = |step: Option<u32>, kind, at, text: &str| {
+        if text.is_empty() {
+            return None;
+        }
+        let mut document = TantivyDocument::with_capacity(text.len() + 96);
         document.add_text(TEXT, text);
-        let columns = [key.0.cast_unsigned(), shape(step, kind, text.len()), day(at)];
+        let columns = [key.0.cast_unsigned(), shape(step.unwrap_or(0), kind, text.len()), day(at)];
         for (field, value) in (CONVERSATION.field_id()..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);
         }
-        if !text.is_empty() {
-            documents.push((document, text.len()));
-        }
+        document.add_u64(BLOCK, block(key, step));
+        Some((document, text.len()))
     };
     let head = archive.stored_head(key)?;
-    add(0, TITLE, head.started, head.title.as_deref().unwrap_or_default());
-    archive.each_stored_step(key, 0, |number, step| {
-        add(number, step.kind() as u64, step.at.or(head.updated), &searchable(&step));
+    let mut documents = Vec::from_iter(document(
+        None,
+        TITLE,
+        head.started,
+        head.title.as_deref().unwrap_or_default(),
+    ));
+    archive.each_stored_step(key, first_step / BLOCK_STEPS * BLOCK_STEPS, |number, step| {
+        if number.is_multiple_of(BLOCK_STEPS) {
+            finish(mem::take(&mut documents));
+        }
+        // Unlike its end, a conversation's start stays as it is while it grows.
+        let at = step.at.or(head.started).or(head.updated);
+        documents.extend(document(Some(number), step.kind() as u64, at, &searchable(&step)));
     })?;
-    let total_bytes = documents.iter().map(|(_, bytes)| *bytes as u64).sum();
-    for (document, _) in &mut documents {
-        document.add_u64(Field::from_field_id(CONVERSATION.field_id() + 3), total_bytes);
-    }
-    Ok(documents)
+    finish(documents);
+    Ok(())
 }
 
 /// The date in UTC of a value of the column `day`.

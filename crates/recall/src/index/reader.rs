@@ -1,20 +1,22 @@
 //! Opens one commit of the index, and tells whether it can be trusted.
 
 use std::fs;
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_archive::{Archive, Position};
+use eddy_archive::{Archive, Key, Position};
 use eddy_files::{private, stamp};
 use serde::{Deserialize, Serialize};
-use tantivy::SegmentReader;
 use tantivy::columnar::Column;
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocSet, SegmentReader, TERMINATED};
 
 use super::directory::CacheDirectory;
 use super::document::{self, Facts};
 use crate::error::{Error, Result};
 
 /// Raise it with any change to documents or terms.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// Holds the digest of all other files as they were after the last commit.
 const CHECKSUM_FILE: &str = "checksum";
@@ -25,6 +27,8 @@ pub(crate) struct Index {
     files: Option<(Utf8PathBuf, i64)>,
     commit: Commit,
     pub(super) segments: Vec<Segment>,
+    /// The length of all documents of each conversation, sorted. It is added up when first needed.
+    lengths: OnceLock<Vec<(Key, u64)>>,
 }
 
 /// What a commit records of the archive.
@@ -80,7 +84,7 @@ impl Index {
             segments.push(Segment { reader, first_document, columns });
             first_document += documents;
         }
-        Ok(Self { files: None, commit, segments })
+        Ok(Self { files: None, commit, segments, lengths: OnceLock::new() })
     }
 
     /// Records the state of the files, which are known to be sound, so that they need no reading.
@@ -136,9 +140,38 @@ impl Index {
         document::date(self.columns(document, [2])[0])
     }
 
-    /// The length of all documents of its conversation.
-    pub fn total_bytes(&self, document: u32) -> f32 {
-        self.columns(document, [3])[0] as f32
+    /// The length of all documents of a conversation.
+    pub fn total_bytes(&self, key: Key) -> Result<f32> {
+        let lengths = match self.lengths.get() {
+            Some(known) => known,
+            None => {
+                let lengths = self.add_up_blocks()?;
+                self.lengths.get_or_init(|| lengths)
+            }
+        };
+        let place = lengths.binary_search_by_key(&key, |(key, _)| *key);
+        Ok(place.map_or(0.0, |place| lengths[place].1 as f32))
+    }
+
+    fn add_up_blocks(&self) -> tantivy::Result<Vec<(Key, u64)>> {
+        let (term, mut blocks) = (document::first_in_block(), Vec::new());
+        for Segment { reader, columns, .. } in &self.segments {
+            let inverted = reader.inverted_index(term.field())?;
+            let Some(mut firsts) = inverted.read_postings(&term, IndexRecordOption::Basic)? else {
+                continue;
+            };
+            while firsts.doc() != TERMINATED {
+                if !reader.is_deleted(firsts.doc()) {
+                    let [key, bytes] =
+                        [0, 3].map(|column| columns[column].first(firsts.doc()).unwrap_or(0));
+                    blocks.push((Key(key.cast_signed()), bytes));
+                }
+                firsts.advance();
+            }
+        }
+        blocks.sort();
+        let each = blocks.chunk_by(|a, b| a.0 == b.0);
+        Ok(each.map(|blocks| (blocks[0].0, blocks.iter().map(|(_, bytes)| bytes).sum())).collect())
     }
 
     fn columns<const N: usize>(&self, document: u32, columns: [usize; N]) -> [u64; N] {

@@ -9,10 +9,10 @@ use tantivy::directory::RamDirectory;
 use tantivy::index::IndexSettings;
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
 use tantivy::schema::Document;
-use tantivy::{Directory, IndexWriter, TantivyDocument, TantivyError, Term};
+use tantivy::{Directory, IndexWriter, TantivyDocument, TantivyError};
 
 use super::directory::CacheDirectory;
-use super::document::{self, CONVERSATION, TOKENIZER};
+use super::document::{self, TOKENIZER};
 use super::erase::{erase, remove_unused_files};
 use super::reader::{Commit, Index, VERSION};
 use super::tokenizer::WordTokenizer;
@@ -26,6 +26,9 @@ const SMALL_SEGMENT_BYTES: usize = 15_000_000;
 
 /// Fewer conversations are not worth a thread, and a segment, of their own.
 const CONVERSATIONS_PER_THREAD: usize = 16;
+
+/// Nor are fewer steps.
+const STEPS_PER_THREAD: usize = 5_000;
 
 /// How much text may wait for tantivy's threads.
 const QUEUED_BYTES: usize = 8 << 20;
@@ -77,7 +80,12 @@ fn write(
         Commit { version: VERSION, position: archive.position()?, conversations: archive.count()? };
     let changes = archive.changes_since(since)?;
     index.tokenizers().register(TOKENIZER, WordTokenizer::default());
-    let shares = changes.len().div_ceil(CONVERSATIONS_PER_THREAD).max(1);
+    let steps =
+        changes.iter().map(|change| change.steps.saturating_sub(change.first_step) as usize);
+    let shares = changes
+        .len()
+        .div_ceil(CONVERSATIONS_PER_THREAD)
+        .max(steps.sum::<usize>() / STEPS_PER_THREAD + 1);
     let options = IndexWriterOptions::builder()
         .num_worker_threads(threads(shares))
         .memory_budget_per_thread(if shares > 1 { SEGMENT_BYTES } else { SMALL_SEGMENT_BYTES })
@@ -88,18 +96,22 @@ fn write(
     let mut queue = Backlog::new();
     for (done, change) in changes.iter().enumerate() {
         let key = change.conversation;
+        let first_step = if since > 0 { change.first_step } else { 0 };
         if since > 0 {
-            writer.delete_term(Term::from_field_u64(CONVERSATION, key.0.cast_unsigned()));
+            let (title, steps) = document::outdated(key, first_step);
+            writer.delete_term(title);
+            writer.delete_query(Box::new(steps))?;
         }
-        // One batch keeps a conversation's documents together and in order, which ranking relies on.
-        let documents = document::documents(archive, key)?;
-        writer.run(
-            documents
-                .into_iter()
-                .map(|(document, bytes)| UserOperation::Add(queue.add(document, bytes)))
-                .collect::<Vec<_>>(),
-        )?;
-        queue.wait();
+        let mut added = Ok(());
+        document::each_block(archive, key, first_step, |block| {
+            if added.is_ok() {
+                let documents =
+                    block.into_iter().map(|(document, bytes)| queue.add(document, bytes));
+                added = writer.run(documents.map(UserOperation::Add).collect::<Vec<_>>()).map(drop);
+                queue.wait();
+            }
+        })?;
+        added?;
         progress(Progress { stage: Stage::Indexing, done: done + 1, total: changes.len() });
     }
     let mut prepared = writer.prepare_commit()?;

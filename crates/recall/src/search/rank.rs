@@ -1,5 +1,7 @@
 //! Scores conversations: BM25 of the whole, plus its best step, plus its best three steps in a row.
 
+use std::borrow::Cow;
+
 use eddy_archive::{Key, StepSet};
 use trajectory_format::Kind;
 
@@ -25,7 +27,7 @@ const OUTPUT_SHARE: f32 = 0.4;
 /// A step that holds this many runs of the query's words is what the query was pasted from.
 const PASTED_RUNS: u32 = 2;
 
-/// How many neighbouring documents are scored together.
+/// How many neighbouring steps are scored together.
 const WINDOW: u32 = 3;
 
 /// How many steps of a conversation are named.
@@ -44,6 +46,7 @@ pub(super) struct Ranked {
 }
 
 /// A document with one or more query terms.
+#[derive(Clone, Copy)]
 struct Match<'a> {
     facts: Facts,
     occurrences: &'a [Occurrence],
@@ -106,15 +109,42 @@ pub(super) fn rank(
             matches.push(found);
         }
     }
-    let conversations: Vec<_> =
-        matches.chunk_by(|a, b| a.facts.conversation == b.facts.conversation).collect();
+    let conversations = by_conversation(index, &matches)?;
 
     let scorer = Scorer::new(index, query_terms, &conversations, period);
     let required = mask(&query_terms.found, Role::Required);
-    let complete = conversations.iter().filter(|matches| held(matches) & required == required);
-    let mut ranked: Vec<_> = complete.map(|matches| scorer.score(matches)).collect();
+    let complete = conversations.iter().filter(|found| held(&found.matches) & required == required);
+    let mut ranked: Vec<_> = complete.map(|found| scorer.score(found)).collect();
     ranked.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(b.key.cmp(&a.key)));
     Ok(ranked)
+}
+
+/// The matches in one conversation, in the order of its steps.
+struct Matches<'m, 'a> {
+    matches: Cow<'m, [Match<'a>]>,
+    /// The length of the whole conversation.
+    total_bytes: f32,
+}
+
+/// Ordered by key. The documents of a conversation that grew may lie anywhere in the index.
+fn by_conversation<'m, 'a>(
+    index: &Index,
+    matches: &'m [Match<'a>],
+) -> Result<Vec<Matches<'m, 'a>>> {
+    let key = |run: &[Match<'_>]| run[0].facts.conversation;
+    let mut runs = Vec::from_iter(matches.chunk_by(|a, b| {
+        a.facts.conversation == b.facts.conversation && a.facts.place() < b.facts.place()
+    }));
+    runs.sort_by_key(|run| (key(run), run[0].facts.place()));
+    let each = runs.chunk_by(|a, b| key(a) == key(b)).map(|runs| {
+        let mut matches = Cow::Borrowed(runs[0]);
+        if runs.len() > 1 {
+            matches = Cow::Owned(runs.concat());
+            matches.to_mut().sort_by_key(|found| found.facts.place());
+        }
+        Ok(Matches { matches, total_bytes: index.total_bytes(key(runs[0]))? })
+    });
+    each.collect()
 }
 
 struct Scorer<'a> {
@@ -134,11 +164,11 @@ impl<'a> Scorer<'a> {
     fn new(
         index: &'a Index,
         query_terms: &QueryTerms,
-        conversations: &[&[Match<'_>]],
+        conversations: &[Matches<'_, '_>],
         period: Option<Period>,
     ) -> Self {
         let mut spread = [0; MAX_TERMS];
-        for matches in conversations {
+        for Matches { matches, .. } in conversations {
             bits(held(matches)).for_each(|term| spread[term] += 1);
         }
         let mut weights = [Weight::default(); MAX_TERMS];
@@ -148,7 +178,7 @@ impl<'a> Scorer<'a> {
             weight.in_step = words * idf(term.postings.len() as u32, index.documents());
             weight.in_conversation = words * idf(spread, index.conversations());
         }
-        let all = || conversations.iter().flat_map(|matches| matches.iter());
+        let all = || conversations.iter().flat_map(|found| found.matches.iter());
         let rarest_weight = idf(1, index.documents());
         let counted =
             mask(&query_terms.found, Role::Wanted) | mask(&query_terms.found, Role::Required);
@@ -160,17 +190,14 @@ impl<'a> Scorer<'a> {
             unknown_weight: query_terms.unknown as f32 * rarest_weight,
             rarest_weight,
             average_bytes: all().map(|found| found.facts.bytes).sum::<f32>() / all().count() as f32,
-            average_total_bytes: conversations
-                .iter()
-                .map(|matches| index.total_bytes(matches[0].document()))
-                .sum::<f32>()
+            average_total_bytes: conversations.iter().map(|found| found.total_bytes).sum::<f32>()
                 / conversations.len() as f32,
             period,
         }
     }
 
-    fn score(&self, matches: &[Match<'_>]) -> Ranked {
-        let length = self.index.total_bytes(matches[0].document()) / self.average_total_bytes;
+    fn score(&self, Matches { matches, total_bytes }: &Matches<'_, '_>) -> Ranked {
+        let length = total_bytes / self.average_total_bytes;
         let whole = self.bm25(matches, length_factor(length, CONVERSATION_LENGTH), |weight| {
             weight.in_conversation
         });
@@ -179,8 +206,8 @@ impl<'a> Scorer<'a> {
         let mut step_scores = [0_f32; MATCHES];
         let (mut best_window, mut best_held) = (0_f32, 0_f32);
         for (place, found) in matches.iter().enumerate() {
-            let end = found.document() + WINDOW;
-            let size = matches[place..].iter().take_while(|next| next.document() < end).count();
+            let end = found.facts.place() + WINDOW;
+            let size = matches[place..].iter().take_while(|next| next.facts.place() < end).count();
             let window = &matches[place..place + size];
             let own = self.passage(&window[..1]);
             if let Some(rank) = step_scores.iter().position(|&score| own > score) {

@@ -15,16 +15,19 @@
 //! ```
 
 mod bodies;
+mod carry;
 mod head;
 mod ids;
 
 use std::collections::HashMap;
+use std::mem;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 pub(crate) use self::bodies::{add_failure, emptied, question, todo_list};
 pub use self::bodies::{cost, prompt, questions, reply, thinking, todo_state, todos};
+pub use self::carry::{Carry, References};
 pub(crate) use self::ids::UniqueIds;
 pub use self::ids::{is_global, opening};
 pub use crate::reading::Tally;
@@ -61,6 +64,10 @@ pub struct Builder {
     pub head: Conversation,
     /// The rows seen so far.
     pub tally: Tally,
+    /// What ties this piece of a log to others.
+    pub references: References,
+    /// What the pieces before this one came to.
+    earlier: Carry,
     slots: Vec<(Meta, Vec<Step>)>,
     /// The slots that no [`rewind`](Self::rewind) has taken back, in order.
     standing: Vec<Slot>,
@@ -81,6 +88,27 @@ impl Builder {
     #[must_use]
     pub fn naming_every_step(self) -> Self {
         Self { names_every_step: true, ..self }
+    }
+
+    /// Goes on after an earlier piece of the log. Slots are numbered from 0 again.
+    pub fn resume(&mut self, mut earlier: Carry) {
+        (self.head, self.tally) = (mem::take(&mut earlier.head), mem::take(&mut earlier.tally));
+        self.earlier = earlier;
+    }
+
+    /// How many slots the earlier pieces of the log have taken.
+    pub fn earlier_slots(&self) -> usize {
+        self.earlier.slots
+    }
+
+    /// How many slots the log has taken, in this piece and in earlier ones.
+    pub fn all_slots(&self) -> usize {
+        self.earlier.slots + self.slots.len()
+    }
+
+    /// Whether the log has a step, in this piece or in an earlier one.
+    pub fn has_steps(&self) -> bool {
+        self.earlier.has_steps || self.steps > 0
     }
 
     /// The slot that [`add`](Self::add) gives next.
@@ -155,7 +183,21 @@ impl Builder {
     ///
     /// As [`check_limits`](Self::check_limits).
     pub fn finish(self, options: &Options) -> Result<Reading, Error> {
+        self.finish_piece(options).map(|(reading, ..)| reading)
+    }
+
+    /// Like [`finish`](Self::finish), with what the next piece needs. The steps and calls are those
+    /// of this piece, and all else holds for the log up to here.
+    ///
+    /// # Errors
+    ///
+    /// As [`check_limits`](Self::check_limits).
+    pub fn finish_piece(
+        mut self,
+        options: &Options,
+    ) -> Result<(Reading, Carry, References), Error> {
         self.check_limits()?;
+        let (slots, has_steps) = (self.all_slots(), self.has_steps());
         let mut conversation = self.head;
         conversation.steps.reserve(self.steps);
         let mut ids = HashMap::<Kind, UniqueIds>::new();
@@ -166,15 +208,24 @@ impl Builder {
             folder.take_if(|folder| head::is_project(&conversation, folder));
             for mut step in steps {
                 if depth > 0 {
-                    hand_to_sub_agent(&mut step, &mut conversation, options);
+                    let is_first = conversation.steps.is_empty() && !self.earlier.has_steps;
+                    hand_to_sub_agent(&mut step, is_first, &mut conversation.title, options);
+                }
+                if let Some(id) = &id {
+                    self.references.claim(id);
                 }
                 let id = id.clone().map(|id| ids.entry(step.kind()).or_default().claim(id));
                 let folder = folder.clone();
                 conversation.steps.push(Step { id, at, folder, depth, side_branch, ..step });
             }
         }
+        let recorded_start = conversation.started;
         head::complete(&mut conversation);
-        Ok(self.tally.into_reading(Some(conversation)))
+        let earliest = conversation.started.into_iter().chain(self.earlier.earliest).min();
+        conversation.started = recorded_start.or(earliest);
+        let head = Conversation { started: recorded_start, ..conversation.head() };
+        let carry = Carry { head, tally: self.tally.carried(), slots, has_steps, earliest };
+        Ok((self.tally.into_reading(Some(conversation)), carry, self.references))
     }
 }
 
@@ -185,12 +236,17 @@ pub fn sub_agent_title(task: &str) -> String {
 
 /// What a sub-agent is told comes from a model, so it is no prompt. A conversation that opens
 /// with such a task is named after it.
-fn hand_to_sub_agent(step: &mut Step, conversation: &mut Conversation, options: &Options) {
+fn hand_to_sub_agent(
+    step: &mut Step,
+    is_first: bool,
+    title: &mut Option<String>,
+    options: &Options,
+) {
     let Body::Prompt { text } = &step.body else { return };
-    if conversation.steps.is_empty() && conversation.title.is_none() {
+    if is_first && title.is_none() {
         let steps = vec![Step::new(Body::Prompt { text: options.apply(text).into_owned() })];
         let heading = Conversation { steps, ..Conversation::default() }.heading();
-        conversation.title = Some(sub_agent_title(&heading));
+        *title = Some(sub_agent_title(&heading));
     }
     let arguments = json!({ "prompt": text });
     step.body = Body::Tool(Tool { name: "subagent".to_owned(), arguments, ..Tool::default() });

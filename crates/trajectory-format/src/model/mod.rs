@@ -77,10 +77,14 @@ pub struct Conversation {
 }
 
 impl Conversation {
+    /// How many of the first steps a [`heading`](Self::heading) is made from.
+    pub const HEADING_STEPS: usize = 1000;
+
     /// The recorded title, else the start of the first prompt that says what this is about: not a
     /// greeting, a bare command, a tag or JSON. Empty when there is neither a title nor a prompt.
     pub fn heading(&self) -> String {
-        self.title.clone().unwrap_or_else(|| heading::of(&self.steps))
+        let first_steps = &self.steps[..self.steps.len().min(Self::HEADING_STEPS)];
+        self.title.clone().unwrap_or_else(|| heading::of(first_steps))
     }
 
     /// The id, with the second of its creation if its agent may use it again. A [`Link`] names a
