@@ -86,10 +86,13 @@ impl Present {
         let saved = commit.max(work.pull_request.as_ref().map(|one| one.step));
         let later = work.files.iter().filter(|file| Some(file.step) > saved);
         let edited: Vec<_> = later.map(|file| file.path.clone()).collect();
+        // Git finds nothing left, so they went into a commit that the log does not show.
+        let has_replied = work.stop.as_ref().is_some_and(|stop| stop.ending == Ending::Replied);
+        let has_been_saved = self.checkout.is_current && saved.is_some() && has_replied;
         let uncommitted = &self.checkout.uncommitted;
         if !uncommitted.is_empty() {
             parts.push(format!("Uncommitted now: {}.", some_of(uncommitted, MAX_FILES)));
-        } else if !edited.is_empty() {
+        } else if !edited.is_empty() && !has_been_saved {
             let lead = if saved.is_some() { "Edited afterwards" } else { "Edited" };
             parts.push(format!("{lead}: {}.", some_of(&edited, MAX_FILES)));
         }

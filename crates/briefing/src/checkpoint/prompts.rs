@@ -130,7 +130,10 @@ pub(crate) fn short_orders(sentence: &Sentence) -> impl Iterator<Item = (&Clause
     let is_order = move |clause: &&Clause| {
         let has = |cue| clause.cues.has(cue);
         let needs_leave = has(Cue::Risky) && !has(Cue::Negation);
+        // An order about one path or address is about one task.
+        let has_path = clause.text.matches('/').count() > 1;
         is_plain
+            && !has_path
             && (has(Cue::Order) || has(Cue::Lapse) || !needs_cue)
             && !has(Cue::Report)
             && !needs_leave

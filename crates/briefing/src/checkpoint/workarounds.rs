@@ -156,6 +156,11 @@ fn may_be_remedy(part: &SimpleCommand) -> bool {
 
 /// The command without long paths and messages.
 fn abbreviated(part: &SimpleCommand) -> String {
+    if part.words.starts_with(&["git".to_owned(), "-C".to_owned()])
+        && let Some(job) = job_of(part)
+    {
+        return job.tool;
+    }
     let is_prose = |word: &String| word.contains(char::is_whitespace);
     match part.words.iter().position(is_prose) {
         Some(first) if part.text.len() > MAX_COMMAND / 2 => {

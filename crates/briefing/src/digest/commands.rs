@@ -42,7 +42,7 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
     let mut by_tool: BTreeMap<(Check, &str), Vec<Use<'_>>> = BTreeMap::new();
     for (rank, source) in sources.iter().take(RECENT).enumerate() {
         for pass in source.checkpoint.passes.iter().rev().filter(|one| is_check(one)) {
-            for job in pass.jobs.iter().filter(|job| is_inside(&job.dir)) {
+            for job in &pass.jobs {
                 if let Some(check) = job.check() {
                     by_tool.entry((check, &job.tool)).or_default().push(Use { rank, pass, job });
                 }
@@ -62,8 +62,17 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
         let most = tools.first().map_or(0, |(count, _)| *count);
         let is_usual = |(count, _): &&(usize, Use<'_>)| *count >= least && count * 3 >= most;
         for (_, Use { rank, pass, job }) in tools.iter().filter(is_usual).take(2) {
-            // `check:types` is one of a project's checks, and `test -p core` some of its tests.
-            let is_part = job.is_partial() || (check == Check::Mixed && job.tool.contains(':'));
+            // `test -p core` is some of the tests. Unless it is a habit, it was that day's choice.
+            let is_part = job.is_partial();
+            let uses = by_tool.values().flatten();
+            let is_habit = conversations(uses.filter(|one| one.pass.command == pass.command)) > 1;
+            let is_side_check = check == Check::Mixed && job.tool.contains(':');
+            if is_side_check
+                || (is_part
+                    && (!is_habit || check == Check::Lint || is_obvious(&pass.command, job)))
+            {
+                continue;
+            }
             let text = format!(
                 "{name}{}: {}",
                 if is_part { ", in part" } else { "" },
@@ -79,7 +88,10 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
 /// Whether a pass is short enough to show and checked something, unlike a linter's `sync`.
 pub(super) fn is_check(pass: &Pass) -> bool {
     let is_upkeep = |word: &str| matches!(word, "sync" | "init" | "install" | "version" | "clean");
-    pass.command.len() <= MAX_COMMAND && !pass.command.split(' ').nth(1).is_some_and(is_upkeep)
+    let is_located = pass.jobs.iter().all(|job| is_inside(&job.dir) && !job.dir.contains('$'));
+    is_located
+        && pass.command.len() <= MAX_COMMAND
+        && !pass.command.split(' ').nth(1).is_some_and(is_upkeep)
 }
 
 /// A stock tool, or one of the package's scripts run in the plain way at the top.

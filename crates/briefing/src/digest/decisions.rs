@@ -10,8 +10,12 @@ use crate::text::{Cue, Sentence, Terms};
 /// Over how many conversations decisions are told.
 const RECENT: usize = 20;
 
-/// The same for an option that the user only picked from a list, which says less of their wishes.
-const RECENT_PICKS: usize = 6;
+/// The same for a wish with no reason, or an option that was only picked from a list. Those are
+/// mostly about the work at hand.
+const RECENT_UNARGUED: usize = 4;
+
+/// A longer sentence specifies a task.
+const MAX_BYTES: usize = 300;
 
 /// How many of one conversation's decisions are told, and how many in all.
 const MAX_EACH: usize = 2;
@@ -24,10 +28,11 @@ pub(super) fn standing(sources: &[&Source], retractions: &Retractions) -> Vec<Fa
     for (rank, source) in sources.iter().enumerate().take(RECENT) {
         let limit = standing.len() + MAX_EACH;
         for decision in source.checkpoint.decisions.iter().rev() {
-            if decision.question.is_some() && rank >= RECENT_PICKS {
+            let sentence = Sentence::new(&decision.quote.text);
+            let is_argued = sentence.has(Cue::Reason) || decision.by != Decider::User;
+            if (!is_argued && rank >= RECENT_UNARGUED) || decision.quote.text.len() > MAX_BYTES {
                 continue;
             }
-            let sentence = Sentence::new(&decision.quote.text);
             let said = Directive { terms: sentence.terms().telling(), cues: sentence.cues() };
             let is_replaced = later.iter().any(|newer| {
                 said.terms.shared(newer) >= 2

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::commands::{is_check, spelled};
 use crate::checkpoint::{Checkpoint, Commit, FileChange, PullRequest, Quote, Stop, is_inside};
 use crate::fact::{Citation, Source};
+use crate::text::{Cue, Sentence};
 
 /// How many conversations are kept, and how many files of each.
 const RECENT: usize = 8;
@@ -84,7 +85,7 @@ pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
             .iter()
             .skip(1)
             .rfind(led_to_edit)
-            .filter(|asked| asked.text != checkpoint.title);
+            .filter(|asked| asked.text != checkpoint.title && stands_alone(&asked.text));
         let since = requests.next().map(|earlier| earlier.step);
         let commits: Vec<_> =
             checkpoint.commits.iter().rev().filter(|one| Some(one.step) > since).collect();
@@ -116,4 +117,10 @@ fn last_checks(checkpoint: &Checkpoint) -> Vec<String> {
         }
     }
     by_kind.into_values().collect()
+}
+
+/// A question or a remark on the last reply means little without that reply.
+fn stands_alone(request: &str) -> bool {
+    let said = Sentence::new(request);
+    !said.is_question() && !said.has(Cue::Pointing) && said.terms().telling().len() > 2
 }

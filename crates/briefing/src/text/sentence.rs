@@ -102,7 +102,10 @@ fn clause_ranges(text: &str, lexicon: &Lexicon) -> Vec<(std::ops::Range<usize>, 
     for piece in text.split_inclusive(|c| c == ' ' || CLAUSE_ENDS.contains(&c)) {
         let word = piece.trim_end();
         let is_joiner = lexicon.longest(Cue::Joiner, word) == Some(word.len());
-        let is_break = word.ends_with(CLAUSE_ENDS) && !text[end + piece.len()..].starts_with("//");
+        // The colon of `https://` or `test:e2e` ends no clause.
+        let is_in_name = word.ends_with(':')
+            && text[end + piece.len()..].starts_with(|c: char| c.is_ascii_graphic());
+        let is_break = word.ends_with(CLAUSE_ENDS) && !is_in_name;
         if is_joiner || matches!(word, "-" | "--" | "–") {
             ranges.push((start..end, is_joined));
             (start, is_joined) = (end + piece.len(), is_joiner);
