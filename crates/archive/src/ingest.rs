@@ -66,16 +66,14 @@ impl Ingest<'_> {
     ) -> Result<CatchUp> {
         let Settings { locations, exclusions, clock, .. } = self.settings;
         let now = SystemTime::try_from(clock()).unwrap_or(SystemTime::UNIX_EPOCH);
-        let digest_of =
-            |files| stamp::of_numbers([files, exclusions.digest(), RULES_VERSION.into()]);
-        // Most catch-ups find nothing, so the first pass builds no paths.
-        if named.is_none()
-            && known_digest.is_some_and(|known| known == digest_of(scan(locations, now, |_| ())))
-        {
+        let mut files = Vec::new();
+        let stamps = scan(locations, now, |file| files.push(file));
+        let digest = stamp::of_numbers([stamps, exclusions.digest(), RULES_VERSION.into()]);
+        // Most catch-ups find nothing, and so need no paths and none of the agents' indexes.
+        if named.is_none() && known_digest == Some(digest) {
             return Ok(CatchUp::default());
         }
-        let mut found = Vec::new();
-        let digest = digest_of(scan(locations, now, |source| found.push(source.into_source())));
+        let found: Vec<_> = files.into_iter().map(|file| file.into_source()).collect();
 
         let mut rows = self.db.source_rows()?;
         let named_version =

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::fs::{self, DirEntry, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::Path;
+use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -23,22 +24,22 @@ const STORE_MARGIN: Duration = Duration::from_secs(2);
 const FOLDER_CONTENT: Layout = Layout { enters: |folders| folders.len() <= 4, claims: |_, _| true };
 
 /// A source that a scan has come upon. Most scans need no more of it than its stamp.
-pub struct Found<'a, 'b> {
+pub struct Found<'a> {
     location: &'a Location,
     /// Below the location, with `/`; empty for the location itself.
-    relative: &'b str,
+    relative: String,
     stamp: i64,
     written: Option<(SystemTime, u64)>,
     /// The location's index, which is loaded when it is first needed.
-    annotations: &'b OnceCell<HashMap<Utf8PathBuf, Annotation>>,
+    annotations: Rc<OnceCell<HashMap<Utf8PathBuf, Annotation>>>,
 }
 
-impl<'a> Found<'a, '_> {
+impl<'a> Found<'a> {
     /// The source, with what the agent's index says about it.
     pub fn into_source(self) -> Source<'a> {
         let Self { location, relative, stamp, written, annotations } = self;
         let mut source =
-            Source { stamp, written, ..Source::file(location, join(&location.path, relative)) };
+            Source { stamp, written, ..Source::file(location, join(&location.path, &relative)) };
         if let Some(index) = location.format.index
             && let Some(annotation) =
                 annotations.get_or_init(|| (index.load)(&location.path)).get(&source.id.path)
@@ -60,7 +61,7 @@ impl<'a> Found<'a, '_> {
 pub fn scan<'a>(
     locations: &'a [Location],
     now: SystemTime,
-    mut visit: impl FnMut(Found<'a, '_>),
+    mut visit: impl FnMut(Found<'a>),
 ) -> i64 {
     let mut digest = 0_i64;
     for location in locations {
@@ -70,10 +71,11 @@ pub fn scan<'a>(
                 digest = digest.wrapping_add(file_stamp(&metadata, now));
             }
         }
-        let (annotations, seed) = (&OnceCell::new(), stamp::digest(0, path.as_str()));
+        let (annotations, seed) = (Rc::default(), stamp::digest(0, path.as_str()));
         let mut found = |relative: &str, stamp: i64, written| {
             let stamp = stamp::of_numbers([stamp, format.version.into()]);
             digest = digest.wrapping_add(stamp::digest(stamp ^ seed, relative));
+            let (relative, annotations) = (relative.to_owned(), Rc::clone(&annotations));
             visit(Found { location, relative, stamp, written, annotations });
         };
         match format.shape {

@@ -79,6 +79,6 @@ fn rescrub(memory: &mut Memory, yes: bool, context: &Context) -> Result<()> {
     match found.passages {
         _ if context.json => output::json(&found),
         0 => output::text("Nothing in the archive matches the rules or your patterns.\n"),
-        _ => output::text(&format!("Replaced {counts}, and rebuilt the index.\n")),
+        _ => output::text(&format!("Replaced {counts}.\n")),
     }
 }
