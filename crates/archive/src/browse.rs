@@ -157,6 +157,16 @@ impl Archive {
         Ok(Conversation { id: summary.id.clone(), project: summary.project.clone(), ..stored })
     }
 
+    /// Like [`load`](Self::load), with only the steps that its heading is made from.
+    pub fn beginning(&self, summary: &Summary) -> Result<Conversation> {
+        let mut stored =
+            self.db.head(summary.key)?.ok_or_else(|| Error::UnknownId(summary.id.clone()))?;
+        stored.calls = self.db.calls(summary.key)?;
+        stored.steps = self.db.first_steps(summary.key, Conversation::HEADING_STEPS)?;
+        self.settings.redactor.apply_patterns(&mut Texts(&mut stored));
+        Ok(Conversation { id: summary.id.clone(), project: summary.project.clone(), ..stored })
+    }
+
     /// A conversation without its steps and calls, under the id that its agent knows it by.
     pub fn head(&self, key: Key) -> Result<Conversation> {
         let mut head = self.stored_head(key)?;

@@ -124,19 +124,7 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn to_json(value: &impl Serialize) -> Result<String> {
-    let json = serde_json::to_string_pretty(value)? + "\n";
-    if json.is_ascii() {
-        return Ok(json);
-    }
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            // JSON allows the C1 control characters unescaped, but some terminals obey them.
-            '\u{7f}'..='\u{9f}' => write!(escaped, "\\u{:04x}", u32::from(c))?,
-            _ => escaped.push(c),
-        }
-    }
-    Ok(escaped)
+    Ok(eddy_view::pretty_json(value)? + "\n")
 }
 
 /// Asks a question whose answer is no unless the user types yes, or gave `--yes`.

@@ -65,6 +65,7 @@ pub use crate::install::{
     AgentConfig, Checkup, InstallOptions, InstallReport, Notice, Trial, advice,
 };
 pub use crate::listing::{Listed, Overview};
+pub use crate::view::stream;
 
 /// Compiles the examples in the manual. Only the repository has that page, and only tests read it.
 #[cfg(doctest)]

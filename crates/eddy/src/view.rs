@@ -7,9 +7,9 @@ use camino::Utf8Path;
 use eddy_agent_logs::display_name;
 use eddy_archive::{Filter, Key, StepSet, Summary};
 use eddy_recall::Memory;
-use eddy_view::{Activity, Counter, Export, Exported, Format, Options, Stats};
+use eddy_view::{Activity, Counter, Export, Exported, Format, LaterSteps, Options, Stats};
 use jiff::Timestamp;
-use trajectory_format::Kind;
+use trajectory_format::{Conversation, Kind};
 
 use crate::error::Result;
 use crate::handle::Eddy;
@@ -34,7 +34,7 @@ impl Eddy {
         let options = self.view_options();
         let mut export = Export::start(folder, format, &options)?;
         for summary in conversations {
-            export.add(&memory.archive().load(summary)?)?;
+            stream(memory, summary, |beginning, later| export.add(beginning, later))??;
         }
         Ok(export.finish()?)
     }
@@ -77,6 +77,28 @@ impl Eddy {
         }
         Ok(counter.finish())
     }
+}
+
+/// Lends a conversation to `write` with few of its steps in memory, and holds up no writer meanwhile.
+///
+/// # Errors
+///
+/// If the archive cannot be read. `write` may then have seen only the first steps.
+pub fn stream<T>(
+    memory: &Memory,
+    summary: &Summary,
+    write: impl FnOnce(&Conversation, LaterSteps<'_>) -> T,
+) -> Result<T> {
+    const STEPS_AT_A_TIME: u32 = 256;
+    let (archive, mut failure) = (memory.archive(), None);
+    let beginning = archive.beginning(summary)?;
+    let firsts = (beginning.steps.len() as u32..summary.steps).step_by(STEPS_AT_A_TIME as usize);
+    let batches = firsts.map_while(|first| {
+        let steps = archive.steps(summary, first..first + STEPS_AT_A_TIME);
+        steps.map_err(|error| failure = Some(error)).ok()
+    });
+    let written = write(&beginning, &mut batches.flatten().map(|(_, step)| step));
+    failure.map_or(Ok(written), |error| Err(error.into()))
 }
 
 /// Groups `all` conversations under the `top_level` one that each is, or goes with.

@@ -30,9 +30,20 @@ pub fn options() -> OpenOptions {
 
 /// Replaces a file in one step, with mode 0600. It is not flushed to the disk.
 pub fn replace(path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
+    replace_with(path, |file| file.write_all(content))
+}
+
+/// Like [`replace`], with what `write` writes. If that fails, the file stays as it was.
+pub fn replace_with(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let path = path.as_ref();
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-    file.write_all(content)?;
+    let mut file = io::BufWriter::new(tempfile::NamedTempFile::new_in(
+        path.parent().unwrap_or(Path::new(".")),
+    )?);
+    write(&mut file)?;
+    let file = file.into_inner()?;
     file.persist(path)?;
     Ok(())
 }

@@ -6,9 +6,10 @@ use trajectory_format::Conversation;
 
 use crate::folder::{Folder, WriteError};
 use crate::html::List;
-use crate::json::json;
-use crate::markdown::markdown;
+use crate::json::write_json;
+use crate::markdown::write_markdown;
 use crate::outline::Options;
+use crate::steps::LaterSteps;
 
 /// The kind of files to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +32,7 @@ pub struct Exported {
     pub index: Option<Utf8PathBuf>,
 }
 
-/// An export under way. It takes one conversation at a time, so that few are in memory.
+/// An export under way. It takes one step at a time, so that few are in memory.
 ///
 /// A file is replaced only if it is an earlier export of the same conversation.
 pub struct Export<'a> {
@@ -60,20 +61,24 @@ impl<'a> Export<'a> {
     }
 
     /// Writes a conversation's file.
-    pub fn add(&mut self, conversation: &Conversation) -> Result<(), WriteError> {
-        let name = self.folder.name_for(conversation, &self.options.zone);
-        let content = match (&mut self.list, self.format) {
-            (Some(list), _) => list.add(conversation, &name),
-            (None, Format::Json) => json(conversation),
-            (None, _) => markdown(conversation, self.options),
-        };
-        self.files.push(self.folder.write(&name, &content)?);
+    pub fn add(
+        &mut self,
+        beginning: &Conversation,
+        later: LaterSteps<'_>,
+    ) -> Result<(), WriteError> {
+        let name = self.folder.name_for(beginning, &self.options.zone);
+        let file = self.folder.write(&name, |out| match (&mut self.list, self.format) {
+            (Some(list), _) => list.add(out, beginning, later, &name),
+            (None, Format::Json) => write_json(out, beginning, later),
+            (None, _) => write_markdown(out, beginning, later, self.options),
+        });
+        self.files.push(file?);
         Ok(())
     }
 
     /// Writes the list of an HTML export.
     pub fn finish(self) -> Result<Exported, WriteError> {
-        let index = self.list.map(|list| self.folder.write(list.name(), &list.page()));
+        let index = self.list.map(|list| self.folder.write(list.name(), |out| list.write(out)));
         Ok(Exported { files: self.files, index: index.transpose()? })
     }
 }

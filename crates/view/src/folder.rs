@@ -1,7 +1,7 @@
 //! Names and writes files without touching any that eddy did not export.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::private;
@@ -54,9 +54,13 @@ impl<'a> Folder<'a> {
         self.free_name("index", INDEX_SIGNATURE)
     }
 
-    pub fn write(&self, name: &str, content: &str) -> Result<Utf8PathBuf, WriteError> {
+    pub fn write(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Utf8PathBuf, WriteError> {
         let path = self.path.join(name);
-        private::replace(&path, content.as_bytes()).map_err(at(&path))?;
+        private::replace_with(&path, write).map_err(at(&path))?;
         Ok(path)
     }
 

@@ -1,7 +1,7 @@
 //! Shows conversations as text, Markdown, JSON and HTML, and adds them up.
 //!
 //! An [`Entry`] is the one outline of a step, with its [`Mark`]s; every format is made from it.
-//! [`Entry::lines`] serves a terminal or a model, [`markdown`] and [`json`] give a whole
+//! [`Entry::lines`] serves a terminal or a model, [`markdown`] and [`write_json`] give a whole
 //! conversation, and an [`Export`] writes a folder. A [`Counter`] makes [`Stats`]. Whatever history
 //! holds, it stays text: it adds no markup, script or remote image to a page.
 //!
@@ -30,15 +30,17 @@ mod outline;
 mod prose;
 mod signature;
 mod stats;
+mod steps;
 mod text;
 pub mod words;
 
 pub use crate::entry::{Entry, Part};
 pub use crate::export::{Export, Exported, Format};
 pub use crate::folder::WriteError;
-pub use crate::json::json;
-pub use crate::markdown::markdown;
+pub use crate::json::{pretty_json, write_json};
+pub use crate::markdown::{markdown, write_markdown};
 pub use crate::marks::{Mark, Tone};
 pub use crate::outline::Options;
 pub use crate::stats::{Activity, Counter, Group, Stats, Totals};
+pub use crate::steps::LaterSteps;
 pub use crate::text::diff_lines;

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use eddy_quote::one_line;
 use jiff::tz::TimeZone;
-use trajectory_format::{Agent, Conversation, Kind, Origin};
+use trajectory_format::{Agent, Conversation, Kind, Origin, Step};
 
-use crate::entry::Entry;
 use crate::words::date_and_time;
 
 /// What a view needs to know beyond the conversation.
@@ -26,44 +25,44 @@ impl Options {
     }
 }
 
-/// A conversation without control characters, in turns.
+/// What stands above a conversation's steps, without control characters.
 pub(crate) struct Outline<'a> {
     pub title: String,
     /// Each after its label.
     pub facts: Vec<(&'static str, String)>,
-    pub turns: Vec<Turn<'a>>,
+    agent: String,
+    zone: &'a TimeZone,
+    /// Whether the last step was one of the agent's turn.
+    is_agents_turn: bool,
 }
 
-/// A prompt, or all that happened between two.
-pub(crate) struct Turn<'a> {
+/// The heading of a prompt, or of all that happened between two.
+pub(crate) struct Turn {
     pub is_prompt: bool,
     pub speaker: String,
     pub time: Option<String>,
-    pub entries: Vec<Entry<'a>>,
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(conversation: &'a Conversation, options: &Options) -> Self {
-        let agent = one_line((options.agent_name)(&conversation.agent));
-        let mut turns: Vec<Turn<'_>> = Vec::new();
-        for (number, step) in conversation.steps.iter().enumerate() {
-            let (is_prompt, entry) = (step.kind() == Kind::Prompt, Entry::of(number, step));
-            let speaker = match step.origin {
-                _ if !is_prompt => &agent,
-                Origin::Typed => "You",
-                _ => "Prompt",
-            };
-            match turns.last_mut() {
-                Some(turn) if !turn.is_prompt && !is_prompt => turn.entries.push(entry),
-                _ => turns.push(Turn {
-                    is_prompt,
-                    speaker: speaker.to_owned(),
-                    time: step.at.filter(|_| is_prompt).map(|at| date_and_time(at, &options.zone)),
-                    entries: vec![entry],
-                }),
-            }
-        }
-        Self { title: title(conversation), facts: facts(conversation, agent, &options.zone), turns }
+    pub fn of(conversation: &Conversation, options: &'a Options) -> Self {
+        let (agent, zone) = (one_line((options.agent_name)(&conversation.agent)), &options.zone);
+        let (title, facts) = (title(conversation), facts(conversation, agent.clone(), zone));
+        Self { title, facts, agent, zone, is_agents_turn: false }
+    }
+
+    /// Takes each step in order, and gives the turn that it starts.
+    pub fn turn_at(&mut self, step: &Step) -> Option<Turn> {
+        let is_prompt = step.kind() == Kind::Prompt;
+        let goes_on = self.is_agents_turn && !is_prompt;
+        self.is_agents_turn = !is_prompt;
+        let speaker = match step.origin {
+            _ if goes_on => return None,
+            _ if !is_prompt => &self.agent,
+            Origin::Typed => "You",
+            _ => "Prompt",
+        };
+        let time = step.at.filter(|_| is_prompt).map(|at| date_and_time(at, self.zone));
+        Some(Turn { is_prompt, speaker: speaker.to_owned(), time })
     }
 }
 
@@ -92,7 +91,7 @@ fn facts(
     facts.filter(|(_, value)| !value.is_empty()).collect()
 }
 
-pub(crate) fn title(conversation: &Conversation) -> String {
+fn title(conversation: &Conversation) -> String {
     Some(eddy_quote::line(&conversation.heading(), 200))
         .filter(|title| !title.is_empty())
         .unwrap_or_else(|| "Untitled".to_owned())

@@ -193,7 +193,8 @@ impl Db {
         Ok((first, steps))
     }
 
-    fn first_steps(&self, key: Key, count: usize) -> Result<Vec<Step>> {
+    /// At least `count` steps, if there are so many.
+    pub fn first_steps(&self, key: Key, count: usize) -> Result<Vec<Step>> {
         let sql = "SELECT first_step FROM pages WHERE conversation = ?1 AND first_step >= 0 AND first_step < ?2 ORDER BY 1";
         let mut steps = Vec::new();
         for first in self.column(sql, (key, count as u32))? {

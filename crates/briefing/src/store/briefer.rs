@@ -166,12 +166,13 @@ impl<'a> Briefer<'a> {
         standing
             .retain(|fact| fact.kind != FactKind::Work && fact.citation.conversation != summary.id);
         let conversation = self.archive.load(summary)?;
-        let mut checkpoint = part.read(&conversation);
-        if let Err(error) = summarizer.add_to(&mut checkpoint, part.steps(&conversation), &standing)
+        let mut stored = part.read(self.archive)?;
+        if let Err(error) =
+            summarizer.add_to(&mut stored.checkpoint, part.steps(&conversation), &standing)
         {
             return Ok(Some(error));
         }
-        checkpoints::store(self.archive, vec![(part, checkpoint)])?;
+        checkpoints::store(self.archive, vec![(part, stored)])?;
         self.rebuild(project, &self.archive.notes(project)?)?;
         Ok(None)
     }

@@ -16,6 +16,9 @@ use crate::fact::Source;
 const WINDOW: usize = 200;
 const SCANNED: usize = 1000;
 
+/// How many steps are read at a time. A shorter conversation is read from its start when it grows.
+const BATCH_STEPS: u32 = 500;
+
 /// A conversation, and those of its steps that belong to one project.
 pub(super) struct Part {
     pub(super) summary: Summary,
@@ -25,9 +28,20 @@ pub(super) struct Part {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+pub(super) struct Stored {
     ranges: Vec<Range<u32>>,
-    checkpoint: Checkpoint,
+    pub(super) checkpoint: Checkpoint,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    progress: Option<Progress>,
+}
+
+/// Where the reading of a long conversation can go on.
+#[derive(Serialize, Deserialize)]
+struct Progress {
+    /// Where the archive's feed stood.
+    generation: i64,
+    root: String,
+    fold: Fold,
 }
 
 impl Part {
@@ -58,28 +72,73 @@ impl Part {
         &self,
         conversation: &'a Conversation,
     ) -> impl Iterator<Item = (usize, &'a Step)> {
-        let is_ours =
-            |number: usize| self.ranges.iter().any(|range| range.contains(&(number as u32)));
-        conversation.steps.iter().enumerate().filter(move |(number, _)| is_ours(*number))
+        conversation.steps.iter().enumerate().filter(|(number, _)| self.has_step(*number as u32))
     }
 
-    pub(super) fn read(&self, conversation: &Conversation) -> Checkpoint {
-        let first_folder =
-            self.steps(conversation).next().and_then(|(_, step)| step.folder.as_deref());
+    fn has_step(&self, number: u32) -> bool {
+        self.ranges.iter().any(|range| range.contains(&number))
+    }
+
+    /// Makes the checkpoint. It goes on from the stored one if the steps before that are unchanged.
+    pub(super) fn read(&self, archive: &Archive) -> Result<Stored> {
+        let _snapshot = archive.snapshot()?;
+        let Summary { key, id, project, steps: count, .. } = &self.summary;
+        let head = Conversation { id: id.clone(), project: project.clone(), ..archive.head(*key)? };
+        let root = self.root(archive)?;
+        let mut fold = self.resumed(archive, &root)?.unwrap_or_default();
+        let (mut steps, mut next) = (Vec::new(), fold.next_step() as u32);
+        let checkpoint = loop {
+            // The last turn is taken in again each time, so a long one doubles the batch.
+            let end = next.saturating_add(BATCH_STEPS.max(steps.len() as u32));
+            steps.extend(
+                archive
+                    .steps(&self.summary, (next..end).filter(|&number| self.has_step(number)))?,
+            );
+            let checkpoint = fold.read(
+                &head,
+                &root,
+                steps.iter().map(|(number, step)| (*number as usize, step)),
+            );
+            if end >= *count {
+                break checkpoint;
+            }
+            steps.retain(|(number, _)| *number as usize >= fold.next_step());
+            next = end;
+        };
+        let progress = Progress { generation: archive.position()?.generation, root, fold };
+        let progress = Some(progress).filter(|_| *count > BATCH_STEPS);
+        Ok(Stored { ranges: self.ranges.clone(), checkpoint, progress })
+    }
+
+    /// The top of the checkout that its first step was held in.
+    fn root(&self, archive: &Archive) -> Result<String> {
+        let first = archive.steps(&self.summary, self.ranges.first().map(|range| range.start))?;
+        let first_folder = first.first().and_then(|(_, step)| step.folder.as_deref());
         let folder =
-            Utf8Path::new(first_folder.or(conversation.project.as_deref()).unwrap_or_default());
+            Utf8Path::new(first_folder.or(self.summary.project.as_deref()).unwrap_or_default());
         let top = folder.ancestors().find(|top| top.is_absolute() && top.join(".git").exists());
-        let root = top.unwrap_or(folder).as_str();
-        let own = self.summary.inherited..self.summary.steps;
-        if self.ranges == [own] || self.ranges == Self::whole(&self.summary).ranges {
-            return Fold::default().read(conversation, root, self.steps(conversation));
-        }
-        // The title and the branch of a conversation that moved may be those of the other project.
-        let Conversation { id, agent, project, updated, .. } = conversation;
-        let (id, agent, project) = (id.clone(), agent.clone(), project.clone());
-        let head =
-            Conversation { id, agent, project, updated: *updated, ..Conversation::default() };
-        Fold::default().read(&head, root, self.steps(conversation))
+        Ok(top.unwrap_or(folder).to_string())
+    }
+
+    fn resumed(&self, archive: &Archive, root: &str) -> Result<Option<Fold>> {
+        let found = archive.attachment::<Stored>(&self.summary, &self.name)?;
+        let Some((Stored { ranges, checkpoint, progress: Some(progress) }, _)) = found else {
+            return Ok(None);
+        };
+        // The step that it stopped at has ended the turn before, so that must be unchanged too.
+        let end = progress.fold.next_step() as u32 + 1;
+        let before_end = |ranges: &[Range<u32>]| {
+            let begun = ranges.iter().filter(|range| range.start < end);
+            Vec::from_iter(begun.map(|range| range.start..range.end.min(end)))
+        };
+        let changes = archive.changes_since(progress.generation)?;
+        let is_valid = checkpoint.rules == RULES_VERSION
+            && progress.root == root
+            && before_end(&ranges) == before_end(&self.ranges)
+            && !changes
+                .iter()
+                .any(|change| change.conversation == self.summary.key && change.first_step < end);
+        Ok(is_valid.then_some(progress.fold))
     }
 
     pub(super) fn stored(&self, archive: &Archive) -> Result<Option<Checkpoint>> {
@@ -104,19 +163,16 @@ impl Part {
     pub(super) fn load(&self, archive: &Archive) -> Result<Source> {
         match self.stored(archive)? {
             Some(stored) => self.source(archive, stored),
-            None => self.source(archive, self.read(&archive.load(&self.summary)?)),
+            None => self.source(archive, self.read(archive)?.checkpoint),
         }
     }
 }
 
 /// Stores checkpoints, with one write for each name.
-pub(super) fn store(archive: &Archive, mut made: Vec<(&Part, Checkpoint)>) -> Result<()> {
+pub(super) fn store(archive: &Archive, mut made: Vec<(&Part, Stored)>) -> Result<()> {
     made.sort_by_key(|(part, _)| &part.name);
     for group in made.chunk_by(|a, b| a.0.name == b.0.name) {
-        let values = group.iter().map(|(part, checkpoint)| {
-            let stored = Stored { ranges: part.ranges.clone(), checkpoint: checkpoint.clone() };
-            (&part.summary, serde_json::json!(stored))
-        });
+        let values = group.iter().map(|(part, stored)| (&part.summary, serde_json::json!(stored)));
         archive.attach(&group[0].0.name, values)?;
     }
     Ok(())
@@ -154,8 +210,9 @@ pub(super) fn recent(
                 break;
             }
             None => {
-                let checkpoint = part.read(&archive.load(&part.summary)?);
-                made.push((part, checkpoint.clone()));
+                let stored = part.read(archive)?;
+                let checkpoint = stored.checkpoint.clone();
+                made.push((part, stored));
                 checkpoint
             }
         };

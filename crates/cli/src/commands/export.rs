@@ -1,5 +1,7 @@
 //! `eddy export`.
 
+use std::io::{self, BufWriter, Write};
+
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use eddy::{Memory, Summary};
@@ -81,12 +83,15 @@ fn print(args: &Args, context: &Context) -> Result<()> {
         ));
     };
     let memory = context.memory()?;
-    let conversation = memory.archive().load(&memory.archive().resolve(id)?)?;
-    if args.format == Format::Json || context.json {
-        let document: serde_json::Value = serde_json::from_str(&eddy_view::json(&conversation))?;
-        return output::json(&document);
-    }
-    output::raw(eddy_view::markdown(&conversation, &context.eddy.view_options()).as_bytes())
+    let mut out = BufWriter::new(io::stdout().lock());
+    eddy::stream(&memory, &memory.archive().resolve(id)?, |beginning, later| {
+        if args.format == Format::Json || context.json {
+            eddy_view::write_json(&mut out, beginning, later)
+        } else {
+            eddy_view::write_markdown(&mut out, beginning, later, &context.eddy.view_options())
+        }
+    })??;
+    Ok(out.flush()?)
 }
 
 fn selected(memory: &Memory, args: &Args, context: &Context) -> Result<Vec<Summary>> {

@@ -67,24 +67,38 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     } else {
         let memory = context.memory()?;
         let listed = Listed::of(memory.archive(), memory.archive().resolve(&args.conversation)?)?;
-        (memory.archive().load(&listed.summary)?, Some((memory, listed)))
+        let conversation = match args.step {
+            Some(_) => memory.archive().beginning(&listed.summary)?,
+            None => memory.archive().load(&listed.summary)?,
+        };
+        (conversation, Some((memory, listed)))
     };
-    let steps = conversation.steps.len();
+    let listed = family.as_ref().map(|(_, listed)| listed);
+    let steps = listed.map_or(conversation.steps.len(), |listed| listed.summary.steps as usize);
     if let Some(step) = args.step.filter(|&step| step >= steps) {
         return Err(failure(
             format!("there is no step {step}"),
             format!("This conversation has {}, numbered from 0.", count(steps, "step")),
         ));
     }
-    let listed = family.as_ref().map(|(_, listed)| listed);
-    let shown = shown(&conversation, listed, |number| {
-        args.step.is_none_or(|step| step.abs_diff(number) <= args.context)
+    let wanted = args.step.map_or(0..steps, |step| {
+        step.saturating_sub(args.context)
+            ..steps.min(step.saturating_add(args.context).saturating_add(1))
     });
+    let unloaded = wanted.start.max(conversation.steps.len()) as u32..wanted.end as u32;
+    let later = match &family {
+        Some((memory, listed)) => memory.archive().steps(&listed.summary, unloaded)?,
+        None => Vec::new(),
+    };
+    let loaded =
+        conversation.steps.iter().enumerate().filter(|(number, _)| wanted.contains(number));
+    let numbered = loaded.chain(later.iter().map(|(number, step)| (*number as usize, step)));
+    let shown = shown(&conversation, listed, numbered);
     if context.json {
         return output::json(&shown);
     }
     let mut page = Page::default();
-    say_header(&mut page, &shown, &conversation);
+    say_header(&mut page, &shown, steps);
     if let Some((memory, listed)) = &family {
         for (_, relation, id) in relatives(&listed.summary) {
             say!(page, "{DIM}{relation}{DIM:#} {ID}{}{ID:#}", one_line(id));
@@ -104,14 +118,12 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 fn shown<'a>(
     conversation: &'a Conversation,
     listed: Option<&'a Listed>,
-    wanted: impl Fn(usize) -> bool,
+    steps: impl Iterator<Item = (usize, &'a Step)>,
 ) -> Shown<'a> {
     let mut models: Vec<_> =
         conversation.calls.iter().filter_map(|call| call.model.as_deref()).collect();
     models.sort_unstable();
     models.dedup();
-    let steps =
-        conversation.steps.iter().enumerate().map(|(step, content)| Numbered { step, content });
     Shown {
         id: &conversation.id,
         aliases: &conversation.aliases,
@@ -130,7 +142,7 @@ fn shown<'a>(
             .map(|(key, _, id)| (key, id))
             .collect(),
         sub_agents: listed.map_or(&[], |listed| &listed.sub_agents),
-        steps: steps.filter(|numbered| wanted(numbered.step)).collect(),
+        steps: steps.map(|(step, content)| Numbered { step, content }).collect(),
     }
 }
 
@@ -145,9 +157,9 @@ fn relatives(summary: &Summary) -> impl Iterator<Item = (&'static str, &'static 
     .filter_map(|(key, words, other)| Some((key, words, other.as_ref()?.id.as_str())))
 }
 
-fn say_header(page: &mut Page, shown: &Shown<'_>, conversation: &Conversation) {
+fn say_header(page: &mut Page, shown: &Shown<'_>, steps: usize) {
     let Usage { input_tokens, output_tokens, .. } = shown.usage;
-    let emptied = conversation.steps.iter().filter(|step| step.is_emptied()).count();
+    let emptied = shown.steps.iter().filter(|step| step.content.is_emptied()).count();
     let place = [
         Some(shown.agent.to_string()),
         shown.project.map(str::to_owned),
@@ -155,8 +167,9 @@ fn say_header(page: &mut Page, shown: &Shown<'_>, conversation: &Conversation) {
     ];
     let extent = [
         shown.started.map(date_and_time),
-        Some(count(conversation.steps.len(), "step")),
-        (emptied > 0).then(|| format!("{emptied} emptied by the editor")),
+        Some(count(steps, "step")),
+        (emptied > 0 && shown.steps.len() == steps)
+            .then(|| format!("{emptied} emptied by the editor")),
         (!shown.models.is_empty()).then(|| shown.models.join(", ")),
         (input_tokens > 0 || output_tokens > 0)
             .then(|| format!("{input_tokens} tokens in, {output_tokens} out")),

@@ -20,6 +20,7 @@ mod how;
 mod index;
 mod install;
 mod locations;
+mod long;
 mod mcp;
 mod note;
 mod other_stores;

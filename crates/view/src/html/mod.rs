@@ -4,18 +4,20 @@ mod chart;
 mod content;
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use askama::Template;
 use eddy_quote as quote;
 use jiff::civil::Date;
-use trajectory_format::{Body, Conversation, ForeignPath, Form, Kind, TodoState};
+use trajectory_format::{Body, Conversation, ForeignPath, Form, Kind, Step, TodoState};
 
 use self::chart::Chart;
-use crate::entry::Part;
+use crate::entry::{Entry, Part};
 use crate::marks::Mark;
-use crate::outline::{self, Options, Outline};
+use crate::outline::{Options, Outline, Turn};
 use crate::signature::{INDEX_SIGNATURE, digest, signature};
+use crate::steps::{self, LaterSteps};
 use crate::text::diff_lines;
 use crate::words::count;
 
@@ -67,7 +69,15 @@ struct IndexPage<'a> {
 struct ConversationPage<'a> {
     signature: String,
     index: &'a str,
-    outline: Outline<'a>,
+    outline: &'a Outline<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "step.html")]
+struct StepPart<'a> {
+    /// The turn that it starts.
+    turn: Option<Turn>,
+    entry: Entry<'a>,
 }
 
 impl<'a> List<'a> {
@@ -79,65 +89,83 @@ impl<'a> List<'a> {
         &self.name
     }
 
-    /// Lists a conversation under `file`, and gives that file's content.
-    pub fn add(&mut self, conversation: &Conversation, file: &str) -> String {
+    /// Lists a conversation under `file`, and writes that file's content.
+    pub fn add(
+        &mut self,
+        out: &mut dyn Write,
+        beginning: &Conversation,
+        later: LaterSteps<'_>,
+        file: &str,
+    ) -> io::Result<()> {
         let day = |time| self.options.zone.to_datetime(time).date();
-        let prompts =
-            conversation.steps.iter().filter(|step| step.stands() && step.kind() == Kind::Prompt);
-        let project = ForeignPath::new(conversation.project.as_deref().unwrap_or_default());
+        let mut outline = Outline::of(beginning, self.options);
+        let frame = ConversationPage {
+            signature: signature(beginning),
+            index: &self.name,
+            outline: &outline,
+        };
+        let frame = frame.render().map_err(askama::Error::into_io_error)?;
+        let (top, bottom) = frame.split_at(frame.rfind("\n</main>").unwrap_or(frame.len()));
+        out.write_all(top.as_bytes())?;
+
+        let (mut words, mut prompts) = (BTreeSet::new(), 0);
+        for text in beginning.project.iter().chain(&beginning.branch).chain([&beginning.id]) {
+            add_words(&mut words, text);
+        }
+        for (number, step) in steps::numbered(beginning, later) {
+            if step.stands() && step.kind() == Kind::Prompt {
+                prompts += 1;
+                self.prompt_days.extend(step.at.or(beginning.started).map(day));
+            }
+            add_words(&mut words, searched(&step));
+            StepPart { turn: outline.turn_at(&step), entry: Entry::of(number, &step) }
+                .write_into(out)?;
+        }
+        write!(out, "{}{bottom}", if beginning.steps.is_empty() { "" } else { "\n</section>" })?;
+
+        let project = ForeignPath::new(beginning.project.as_deref().unwrap_or_default());
         self.rows.push(Row {
             file: file.to_owned(),
-            title: outline::title(conversation),
-            agent: quote::one_line((self.options.agent_name)(&conversation.agent)),
+            title: outline.title,
+            agent: quote::one_line((self.options.agent_name)(&beginning.agent)),
             project: quote::line(project.name(), 40),
-            extent: match conversation.form {
+            extent: match beginning.form {
                 Form::Memory => "memory".to_owned(),
                 Form::Plan => "plan".to_owned(),
-                _ if conversation.parent.is_some() => "sub-agent".to_owned(),
-                _ => count(prompts.clone().count(), "prompt"),
+                _ if beginning.parent.is_some() => "sub-agent".to_owned(),
+                _ => count(prompts, "prompt"),
             },
-            date: conversation.updated.map(day),
-            words: words(conversation),
+            date: beginning.updated.map(day),
+            words: Vec::from_iter(words).join(" "),
         });
-        self.prompt_days
-            .extend(prompts.filter_map(|step| step.at.or(conversation.started)).map(day));
-        render(&ConversationPage {
-            signature: signature(conversation),
-            index: &self.name,
-            outline: Outline::of(conversation, self.options),
-        })
+        Ok(())
     }
 
-    pub fn page(&self) -> String {
-        render(&IndexPage {
-            signature: INDEX_SIGNATURE,
-            rows: &self.rows,
-            prompts: self.prompt_days.len(),
-            chart: Chart::of(&self.prompt_days),
-        })
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (prompts, chart) = (self.prompt_days.len(), Chart::of(&self.prompt_days));
+        IndexPage { signature: INDEX_SIGNATURE, rows: &self.rows, prompts, chart }.write_into(out)
     }
 }
 
-fn render(page: &impl Template) -> String {
-    page.render().expect("a string takes any text")
-}
-
-/// What the search box looks through: each word once, in lower case.
-fn words(conversation: &Conversation) -> String {
-    let said = conversation.steps.iter().filter_map(|step| match &step.body {
+/// The text of a step that the search box looks through.
+fn searched(step: &Step) -> &str {
+    match &step.body {
         Body::Prompt { text }
         | Body::Reply { text }
         | Body::Memory { text }
-        | Body::Plan { text, .. } => Some(text),
-        Body::Command(run) => Some(&run.command),
-        Body::Edit(edit) => Some(&edit.path),
-        _ => None,
-    });
-    let about = conversation.project.iter().chain(&conversation.branch).chain([&conversation.id]);
-    let texts: Vec<_> = said.chain(about).map(|text| quote::plain(text).to_lowercase()).collect();
-    let words = texts.iter().flat_map(|text| text.split_whitespace());
-    // Chinese and Japanese put no spaces between words.
-    let words: BTreeSet<_> =
-        words.filter(|word| word.len() <= WORD_BYTES || !word.is_ascii()).collect();
-    Vec::from_iter(words).join(" ")
+        | Body::Plan { text, .. } => text,
+        Body::Command(run) => &run.command,
+        Body::Edit(edit) => &edit.path,
+        _ => "",
+    }
+}
+
+/// The search box has each word once, in lower case.
+fn add_words(words: &mut BTreeSet<String>, text: &str) {
+    for word in quote::plain(text).to_lowercase().split_whitespace() {
+        // Chinese and Japanese put no spaces between words.
+        if (word.len() <= WORD_BYTES || !word.is_ascii()) && !words.contains(word) {
+            words.insert(word.to_owned());
+        }
+    }
 }

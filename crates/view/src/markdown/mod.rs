@@ -2,12 +2,16 @@
 
 mod contain;
 
+use std::io::{self, Write};
+use std::iter;
+
 use trajectory_format::{Conversation, Kind};
 
 use self::contain::{code, fenced, literal, prose};
 use crate::entry::{Entry, Part};
 use crate::outline::{Options, Outline};
 use crate::signature::signature;
+use crate::steps::{self, LaterSteps};
 use crate::text::todo;
 
 /// Longer output is folded.
@@ -15,22 +19,36 @@ const UNFOLDED_LINES: usize = 12;
 
 /// The whole conversation. No step's text can reach into the next.
 pub fn markdown(conversation: &Conversation, options: &Options) -> String {
-    let Outline { title, facts, turns } = Outline::of(conversation, options);
-    let facts = facts.iter().map(|(label, value)| format!("- **{label}:** {}", literal(value)));
-    let mut blocks = vec![
-        format!("<!-- {} -->", signature(conversation)),
-        format!("# {}", literal(&title)),
-        facts.collect::<Vec<_>>().join("\n"),
-    ];
-    for turn in turns {
-        let time = turn.time.map(|time| format!(" · {time}")).unwrap_or_default();
-        blocks.push(format!("## {}{time}", literal(&turn.speaker)));
-        for entry in &turn.entries {
-            blocks.extend(heading(entry));
-            blocks.extend(entry.parts.iter().map(|part| block(part, entry.kind)));
+    let mut bytes = Vec::new();
+    write_markdown(&mut bytes, conversation, &mut iter::empty(), options)
+        .expect("a vector takes any bytes");
+    String::from_utf8(bytes).expect("only text was written")
+}
+
+/// Like [`markdown`], a step at a time.
+pub fn write_markdown(
+    out: &mut dyn Write,
+    beginning: &Conversation,
+    later: LaterSteps<'_>,
+    options: &Options,
+) -> io::Result<()> {
+    let mut outline = Outline::of(beginning, options);
+    write!(out, "<!-- {} -->\n\n# {}\n", signature(beginning), literal(&outline.title))?;
+    for (label, value) in &outline.facts {
+        write!(out, "\n- **{label}:** {}", literal(value))?;
+    }
+    for (number, step) in steps::numbered(beginning, later) {
+        if let Some(turn) = outline.turn_at(&step) {
+            let time = turn.time.map(|time| format!(" · {time}")).unwrap_or_default();
+            write!(out, "\n\n## {}{time}", literal(&turn.speaker))?;
+        }
+        let entry = Entry::of(number, &step);
+        let parts = entry.parts.iter().map(|part| block(part, entry.kind));
+        for block in heading(&entry).into_iter().chain(parts) {
+            write!(out, "\n\n{block}")?;
         }
     }
-    blocks.join("\n\n") + "\n"
+    writeln!(out)
 }
 
 fn heading(entry: &Entry<'_>) -> Option<String> {
