@@ -12,10 +12,11 @@ use jiff::Timestamp;
 
 use crate::db::{self, Change, Db, Key, Rescrub, SourceReport, Writer};
 use crate::error::{Error, Result};
-use crate::ingest::{CatchUp, Ingest};
+use crate::ingest::Ingest;
 use crate::project::Disk;
 use crate::reading::HookHint;
 use crate::settings::{Progress, Settings};
+use crate::settle::CatchUp;
 
 /// The archive's name in the data folder, and in a backup.
 pub const ARCHIVE_FILE: &str = "archive.db";

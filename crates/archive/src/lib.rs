@@ -44,6 +44,7 @@ mod project;
 mod projects;
 mod reading;
 mod settings;
+mod settle;
 
 pub use crate::archive::{ARCHIVE_FILE, Archive, Lock, Position};
 pub use crate::backup::{Backup, Placement, PutBack, Restored, SealedCopies, SealedMode};
@@ -54,7 +55,7 @@ pub use crate::error::{Error, Result};
 pub use crate::exclusion::Exclusions;
 pub use crate::filter::{Filter, Scope, StepSet};
 pub use crate::forget::{Forgetting, Selection};
-pub use crate::ingest::CatchUp;
 pub use crate::project::{Project, Projects, paths_in_command};
 pub use crate::reading::{HookHint, read_file};
 pub use crate::settings::{Progress, Settings, Stage, threads};
+pub use crate::settle::CatchUp;

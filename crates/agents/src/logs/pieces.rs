@@ -56,10 +56,10 @@ pub fn read<R: Resumable>(path: &Utf8Path, extent: &Extent, reader: &mut R) -> R
     }
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(start))?;
-    let log = BufReader::with_capacity(BUFFER_BYTES, file.take(end - start));
+    let mut log = BufReader::with_capacity(BUFFER_BYTES, file.take(end - start));
 
     let mut rows = Rows { piece: Piece::default(), is_cut: false };
-    jsonl::read_until(log, reader, |reader, bytes| {
+    jsonl::read_until(&mut log, reader, |reader, bytes| {
         rows.piece.end = start + bytes;
         rows.note(&mut reader.builder().references);
         rows.is_cut =
@@ -67,6 +67,9 @@ pub fn read<R: Resumable>(path: &Utf8Path, extent: &Extent, reader: &mut R) -> R
         rows.is_cut
     })?;
     if !rows.is_cut {
+        if log.get_ref().limit() > 0 {
+            return Err(Error::Decode("it was cut short while it was read".to_owned()));
+        }
         rows.piece.end = end;
     }
     Ok(rows)
