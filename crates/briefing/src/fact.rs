@@ -47,9 +47,11 @@ impl Source {
 
     /// A fact that is `lead` and a quote.
     pub(crate) fn quote(&self, kind: FactKind, lead: &str, quote: &Quote) -> Fact {
-        let text = match quote.inferred {
-            true => format!("{lead}{} (inferred)", quote.text),
-            false => format!("{lead}“{}”", quote.text),
+        let words = &quote.text;
+        let text = if quote.inferred {
+            format!("{lead}{words} (inferred)")
+        } else {
+            format!("{lead}“{words}”")
         };
         self.fact(kind, text, &quote.text, quote.step)
     }

@@ -29,14 +29,15 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
             }
         }
     }
-    // Agents often do the rest and report it without a last look at their list.
+    // Agents often do the rest and report it without a last look at their list. With a check
+    // still failing, the rest has not been done.
     let has_committed_since =
         |todo: &Quote| checkpoint.commits.iter().any(|one| one.step > todo.step);
     let is_from_earlier = checkpoint.todos.first().is_some_and(|todo| todo.step < turn.start());
     let is_outdated = has_worked_since
         || (is_from_earlier && turn.did_work())
         || checkpoint.todos.first().is_some_and(has_committed_since);
-    if is_outdated && turn.closing().is_some() {
+    if is_outdated && turn.closing().is_some() && checkpoint.failures.is_empty() {
         checkpoint.todos.clear();
     }
 }

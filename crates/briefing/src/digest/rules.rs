@@ -70,9 +70,12 @@ impl Retractions {
                 && later.cues.has(Cue::Negation) != said.cues.has(Cue::Negation)
                 && said.terms.telling().is_within(&later.terms, 100)
         };
-        let withdraws = |later: &Directive| match later.cues.has(Cue::Withdrawal) {
-            true => said.is_named_by(&later.terms),
-            false => said.terms.telling().is_within(&later.terms, 60),
+        let withdraws = |later: &Directive| {
+            if later.cues.has(Cue::Withdrawal) {
+                said.is_named_by(&later.terms)
+            } else {
+                said.terms.telling().is_within(&later.terms, 60)
+            }
         };
         self.permissions.iter().filter(is_later).any(|(.., later)| withdraws(later))
             || self.adoptions.iter().filter(is_later).any(|(.., later)| reverses(later))

@@ -102,17 +102,13 @@ impl<'a> Briefer<'a> {
         for id in topics.matches(subject, session) {
             let parts = Part::all(self.archive, project, &[self.archive.resolve(id)?])?;
             let excerpt = parts[0].load(self.archive)?.excerpt(subject);
-            let is_wanted = |excerpt: &Fact| {
-                !dismissals.iter().any(|one| {
-                    one.covers(excerpt)
-                        || excerpt.subject.contains(&one.text) && one.kind != FactKind::Command
-                })
+            let is_dismissed = |excerpt: &Fact| {
+                let mut quoted = dismissals.iter().filter(|one| one.kind != FactKind::Command);
+                quoted.any(|one| excerpt.subject.contains(&one.text))
             };
+            let Some(excerpt) = excerpt.filter(|excerpt| !is_dismissed(excerpt)) else { continue };
             // Where no mark can be left, it is better to repeat a push than to make none.
-            if let Some(excerpt) = excerpt.filter(is_wanted)
-                && push::is_first_push(&self.archive.settings().data_dir, session, id)
-                    .unwrap_or(true)
-            {
+            if push::is_first_push(&self.archive.settings().data_dir, session, id).unwrap_or(true) {
                 excerpts.push(excerpt);
             }
         }

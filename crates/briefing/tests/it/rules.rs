@@ -29,6 +29,7 @@ fn lasting_wording_and_corrections_make_a_rule() {
         "Migrations should always be reversible.",
         "Make sure to always pin versions in requirements.txt.",
         "Only use the standard library.",
+        "Never add Redis for this project.",
         "A merged migration should not be edited ever.",
         "Typos are never breaking changes.",
         "You don't have access to the registry from here.",

@@ -20,9 +20,10 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     let memory = &context.memory()?;
     let project = args.project.find(context, memory)?;
-    let brief = match args.team {
-        true => context.eddy.team_brief(memory, &project)?,
-        false => context.eddy.brief(memory, &project)?,
+    let brief = if args.team {
+        context.eddy.team_brief(memory, &project)?
+    } else {
+        context.eddy.brief(memory, &project)?
     };
     let text = brief.text(BRIEF_BYTES);
     if context.json {

@@ -75,6 +75,7 @@ fn short_conversations_and_other_projects_leave_one_line() {
 #[test]
 fn the_demo_has_a_brief() {
     let home = Home::new();
-    assert!(home.text(&["--demo", "brief"]).contains("## Still open"));
+    let brief = home.text(&["--demo", "brief"]);
+    assert!(brief.contains("## Still open") && brief.contains("## The user's rules"), "{brief}");
     assert!(home.error(&["--demo", "note", "Hello"], 2).contains("--demo"));
 }
