@@ -32,7 +32,7 @@ fn as_read_earlier(home: &Home, change: impl FnOnce(&mut Vec<Value>)) {
     home.text(&["index"]);
     rewrite_page(home, 0, change);
     let older = "UPDATE copies SET version = 1; UPDATE sources SET version = 1, stamp = 0;
-                 UPDATE state SET sources_digest = 0, epoch = 0";
+                 UPDATE state SET sources_digest = 0, epoch = 0; DELETE FROM cursors";
     archive(home).execute_batch(older).unwrap();
 }
 
