@@ -35,7 +35,8 @@ impl Present {
     /// The last conversation, and earlier work that has not landed. `work` is newest first.
     pub(crate) fn progress(&self, work: &[Work]) -> Vec<Fact> {
         let Some((last, earlier)) = work.split_first() else { return Vec::new() };
-        let mut facts = vec![self.summary("Last: ", last, &self.standing(last))];
+        let mut facts =
+            vec![self.summary("Last conversation, begun as ", last, &self.standing(last))];
         let mut branches = vec![&last.branch];
         let mut is_last_change = !last.changed_something;
         for work in earlier.iter().filter(|work| work.changed_something) {
@@ -131,16 +132,12 @@ impl Present {
                 Some(CommitState::Unmerged) => format!(", not in {main}"),
                 Some(CommitState::Present) | None => String::new(),
             };
-            let lead = match work.commit_count {
-                ..2 => "Commit".to_owned(),
-                count => format!("Last of {count} commits"),
-            };
             let subject = if commit.subject.is_empty() {
                 String::new()
             } else {
                 format!("“{}”", commit.subject)
             };
-            parts.push(format!("{lead}: {}{state}.", format!("{} {subject}", commit.hash).trim()));
+            parts.push(format!("Commit: {}{state}.", format!("{} {subject}", commit.hash).trim()));
         }
         parts
     }

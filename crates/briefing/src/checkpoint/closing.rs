@@ -96,6 +96,7 @@ fn tells_of_remaining_work(sentence: &Sentence) -> bool {
     // An aside in brackets is not what the sentence says, and pushing is always the next step.
     let main: String = sentence.text.split(['(', ')']).step_by(2).collect();
     (Sentence::new(&main).has(Cue::Pending) || sentence.heading.has(Cue::Next))
+        && !sentence.has(Cue::Excuse)
         && !sentence.text.starts_with("`git ")
         && !sentence.is_question()
         && !sentence.has(Cue::Offer)

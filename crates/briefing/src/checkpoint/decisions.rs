@@ -6,7 +6,7 @@ use trajectory_format::Body;
 
 use super::commits;
 use super::items::{Decider, Decision, Quote, push_bounded};
-use super::prompts::{is_prohibition, rule_clause};
+use super::prompts::rule_clause;
 use super::record::Checkpoint;
 use super::turn::{Turn, answers_form, typed_text};
 use crate::text::{Cue, MAX_SENTENCE, Sentence, Terms, clip, sentences};
@@ -76,13 +76,12 @@ fn stands_alone(sentence: &Sentence, min_terms: usize) -> bool {
         && sentence.terms().telling().len() >= min_terms
 }
 
-/// A stance; or, with a reason, a prohibition or an order to put one thing in place of another.
+/// A stance. A mere order is for the task at hand, even with a reason.
 fn is_users_choice(sentence: &Sentence) -> bool {
     let has = |cue| sentence.has(cue);
-    let is_firm = (has(Cue::Contrast) && has(Cue::Order)) || is_prohibition(sentence);
-    let is_argued = has(Cue::Reason) && (has(Cue::Stance) || (is_firm && !has(Cue::Temporary)));
+    let is_argued = has(Cue::Reason);
     let min_terms = if is_argued { MIN_TERMS - 1 } else { MIN_TERMS };
-    (has(Cue::Stance) || is_argued)
+    has(Cue::Stance)
         && stands_alone(sentence, min_terms)
         && !has(Cue::Report)
         && !has(Cue::Doubt)

@@ -72,7 +72,7 @@ fn take_back_unnamed(checkpoint: &mut Checkpoint, sentence: &Sentence) {
     }
 }
 
-pub(super) fn is_prohibition(sentence: &Sentence) -> bool {
+fn is_prohibition(sentence: &Sentence) -> bool {
     let forbids = |clause: &Clause| {
         let has = |cue| clause.cues.has(cue);
         has(Cue::Order) && has(Cue::Negation) && !has(Cue::Report) && !has(Cue::Insistence)

@@ -25,9 +25,8 @@ pub(crate) struct Work {
     pub(crate) branch: Option<String>,
     pub(crate) updated: Option<Timestamp>,
     pub(crate) stop: Option<Stop>,
-    /// The last commit, and how many it made.
+    /// The last commit that the log shows.
     pub(crate) commit: Option<Commit>,
-    pub(crate) commit_count: usize,
     /// The pull request that it last worked on.
     pub(crate) pull_request: Option<PullRequest>,
     /// The files that it edited last, newest first.
@@ -66,40 +65,30 @@ pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
         let mut requests = checkpoint.pull_requests.iter().rev();
         let pull_request =
             requests.next().filter(|last| !last.merged || Some(last.step) > last_commit);
-        // Work that goes on on a branch goes on with that branch's pull request.
-        let of_branch = || {
-            let same = sources
-                .iter()
-                .map(|one| &one.checkpoint)
-                .filter(|one| one.branch == checkpoint.branch && one.updated < checkpoint.updated);
-            let inherited = same.filter_map(|one| one.pull_requests.last()).next()?;
-            let is_topic_branch = !matches!(
-                checkpoint.branch.as_deref()?,
-                "main" | "master" | "next" | "develop" | "dev" | "trunk"
-            );
-            Some(PullRequest { step: last_commit?, ..settle(inherited) })
-                .filter(|one| is_topic_branch && !one.merged && !one.closed)
-        };
         let request = checkpoint
             .asked
             .iter()
             .skip(1)
             .rfind(led_to_edit)
             .filter(|asked| asked.text != checkpoint.title && stands_alone(&asked.text));
+        let is_last_turn = |asked: &Quote| {
+            checkpoint.answers.iter().filter(|one| one.step > asked.step).count() <= 1
+        };
         let since = requests.next().map(|earlier| earlier.step);
-        let commits: Vec<_> =
-            checkpoint.commits.iter().rev().filter(|one| Some(one.step) > since).collect();
+
         Work {
             citation: source.cite(0),
             title: checkpoint.title.clone(),
-            request: request.filter(|asked| Some(asked.step) > last_commit).cloned(),
+            request: request
+                .filter(|asked| Some(asked.step) > last_commit && is_last_turn(asked))
+                .cloned(),
             agent: checkpoint.agent.to_string(),
             branch: checkpoint.branch.clone(),
             updated: checkpoint.updated,
             stop: checkpoint.stop.clone(),
-            commit: commits.first().copied().cloned(),
-            commit_count: commits.len(),
-            pull_request: pull_request.map(settle).or_else(of_branch),
+            commit: checkpoint.commits.last().filter(|one| Some(one.step) > since).cloned(),
+
+            pull_request: pull_request.map(settle),
             files: files.take(MAX_FILES).cloned().collect(),
             checks: last_checks(checkpoint),
             changed_something: checkpoint.changed_something(),

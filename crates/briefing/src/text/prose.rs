@@ -24,7 +24,7 @@ pub(crate) fn sentences(message: &str) -> Vec<Sentence> {
     let mut heading = Cues::default();
     let mut opens_section = false;
     for block in blocks(&message[..whole_lines]) {
-        let text = eddy_quote::one_line(&without_links(&block.text).replace("**", ""));
+        let text = eddy_quote::one_line(&without_bold(&without_links(&block.text)));
         if block.form == Form::Heading {
             (heading, opens_section) = (Sentence::new(&text).cues(), true);
             continue;
@@ -50,7 +50,7 @@ pub(crate) fn sentences(message: &str) -> Vec<Sentence> {
 /// The whole sentences of `message` that `quote` lies in, so that "all tests pass" cannot be cut
 /// out of "not all tests pass". `None` if it is not there, or they are too long to show.
 pub(crate) fn sentences_around(quote: &str, message: &str) -> Option<String> {
-    let quote = eddy_quote::one_line(&quote.replace("**", ""));
+    let quote = eddy_quote::one_line(&without_bold(quote));
     let parts: Vec<_> = sentences(message).into_iter().map(|sentence| sentence.text).collect();
     // Sentences of a script without spaces follow each other without one.
     let squeezed = |text: &str| text.replace(' ', "");
@@ -66,6 +66,14 @@ pub(crate) fn sentences_around(quote: &str, message: &str) -> Option<String> {
         }
     }
     Some(touched.join(" ")).filter(|whole| whole.len() <= 2 * MAX_SENTENCE)
+}
+
+/// `text` without bold marks. In code, `**` may be part of a glob.
+fn without_bold(text: &str) -> String {
+    let parts = text.split('`').enumerate();
+    let plain = parts
+        .map(|(index, part)| if index % 2 == 0 { part.replace("**", "") } else { part.to_owned() });
+    plain.collect::<Vec<_>>().join("`")
 }
 
 /// `text` with each Markdown link reduced to its label.

@@ -12,7 +12,6 @@ fn the_user_closing_words_and_commits_record_decisions() {
         ("user: Let's go with rounding once on the invoice total.".to_owned(), "The user: “Let's go with"),
         ("user: 在庫の引き当ては注文確定時に行うことにしました。".to_owned(), "The user: “在庫の"),
         ("user: 我决定用消息队列处理退款，因为回调太慢。".to_owned(), "The user: “我决定"),
-        ("user: Don't minify the vendor bundle, since the debugger chokes.".to_owned(), "The user: “Don't minify"),
         (format!("user: Store it.\nedit a.rs\n{CHOICE}"), "The agent: “I chose SQLite"),
         (
             "user: Go.\n$ git commit -m 'Revert the lazy thumbnails, which made the gallery flicker' => 0".to_owned(),
@@ -38,6 +37,7 @@ fn narration_guesses_and_dropped_work_are_none() {
         format!("user: Store it.\nedit a.rs\n{CHOICE}\nuser: No, undo that."),
         "user: Why?\n$ ls => 0\nagent: The root cause was a stale lockfile.".to_owned(),
         "user: Let's go with option 2.".to_owned(),
+"user: Don't minify the vendor bundle, since the debugger chokes.".to_owned(),
         "user: Maybe we should not cache the rendered invoices.".to_owned(),
         "user: Should we go with Postgres instead, because of the locking?".to_owned(),
         "user: Go.\nform agent: Commit after each milestone of the importer rewrite?\n  - Commit each milestone separately\n\

@@ -65,7 +65,9 @@ fn a_conversation_can_be_left_out_of_its_own_brief() {
     brief.leave_out("c2");
     let text = brief.text(BRIEF_BYTES);
     assert!(
-        text.contains("Last: “Add paging") && text.contains("Redis") && !text.contains("c2#"),
+        text.contains("Last conversation, begun as “Add paging")
+            && text.contains("Redis")
+            && !text.contains("c2#"),
         "{text}"
     );
 }

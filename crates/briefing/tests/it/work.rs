@@ -15,9 +15,11 @@ agent: Paging is in, 50 orders a page. Want me to merge it?
 
 #[test]
 fn the_last_work_is_told_with_its_closing_words_and_results() {
-    let expected = ["Last: “Add paging to the order list.” (claude, 60 minutes ago, on paging). \
+    let expected = [
+        "Last conversation, begun as “Add paging to the order list.” (claude, 60 minutes ago, on paging). \
          Closing words: “Paging is in, 50 orders a page.” PR #41. \
-         Commit: 1a2b3c4 “Page the order list by key”. The checkout is on main now. [c1#4]"];
+         Commit: 1a2b3c4 “Page the order list by key”. The checkout is on main now. [c1#4]",
+    ];
     assert_eq!(lines(Work, &[SHIPPED]), expected);
     assert_eq!(lines(Work, &[&format!("{SHIPPED}user: thanks\nagent: You're welcome!")]), expected);
     let after_a_script =
@@ -47,7 +49,8 @@ fn a_question_does_not_hide_the_last_change() {
     let found =
         lines(Work, &[SHIPPED, "user: What does the tax table hold?\nagent: One rate a country."]);
     assert!(
-        found[0].starts_with("Last: “What does") && found[1].starts_with("Earlier: “Add paging"),
+        found[0].starts_with("Last conversation, begun as “What does")
+            && found[1].starts_with("Earlier: “Add paging"),
         "{found:?}"
     );
 }
@@ -57,7 +60,7 @@ fn each_way_of_stopping_is_told() {
     let cases = [
         (
             "planned user: Implement the following plan:\n  # Export to CSV\nedit a.py\nagent: Done.",
-            "Last: “Export to CSV”",
+            "Last conversation, begun as “Export to CSV”",
         ),
         (
             "user: Add the CSV export.\nagent: Now the header row.\nedit a.py",
