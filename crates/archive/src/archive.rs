@@ -210,9 +210,9 @@ impl Archive {
     ) -> Result<CatchUp> {
         let state = self.db.state()?;
         if state.rules_version < RULES_VERSION {
+            self.remove_released_snapshot()?;
             // The user's own patterns rewrite archived text only when the user asks.
             self.rescrub_with(&self.settings.redactor.without_patterns())?;
-            self.remove_released_snapshot()?;
         }
         if state.verdicts_version != eddy_shell::VERSION {
             self.db.remake_verdicts()?;

@@ -58,7 +58,10 @@ fn assert_whole(home: &Home) {
 #[test]
 fn format_1_opens_whole() {
     let home = home_with("format-1.db", "");
+    let left_by_a_killed_backup =
+        home.put(home.data_dir().join("backup.db"), sample("format-1.db"));
     assert_whole(&home);
+    assert!(!left_by_a_killed_backup.exists());
     let brief = home.text(&["brief", "--project", "/home/dev/tides"]);
     assert!(brief.contains("chart datum") && brief.contains("Never round"), "{brief}");
 }
