@@ -107,7 +107,12 @@ impl<'a> Source<'a> {
 
 /// Opening a FIFO would wait for a writer for ever, and a device may never end.
 pub(super) fn require_file(path: &Utf8Path) -> Result<(), Failure> {
-    match fs::metadata(path)?.is_file() {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        // A scan passes on a folder that it could not list, so that the cause is reported.
+        fs::read_dir(path)?;
+    }
+    match metadata.is_file() {
         true => Ok(()),
         false => Err(Failure::Malformed("it is not a regular file".to_owned())),
     }
