@@ -1,6 +1,6 @@
 //! The editors that are built on VS Code, in whose user folders agents keep history.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 use crate::host::Host;
 
@@ -42,13 +42,12 @@ impl Editor {
 pub fn find(host: &Host) -> Vec<Editor> {
     let mut folders = host.app_folders("XDG_CONFIG_HOME", ".config");
     folders.dedup();
-    let desktop = folders.iter().flat_map(|folder| entries(folder)).map(|path| {
-        let name = path.file_name().unwrap_or_default().to_lowercase();
-        Editor { name, user: path.join("User") }
+    let desktop = folders.iter().flat_map(|folder| eddy_files::entries(folder)).map(|entry| {
+        Editor { name: entry.file_name().to_lowercase(), user: entry.path().join("User") }
     });
-    let servers = entries(host.home).filter_map(|path| {
-        let name = path.file_name()?.strip_prefix('.').filter(|name| name.contains("-server"))?;
-        Some(Editor { name: name.to_lowercase(), user: path.join("data").join("User") })
+    let servers = eddy_files::entries(host.home).filter_map(|entry| {
+        let name = entry.file_name().strip_prefix('.').filter(|name| name.contains("-server"))?;
+        Some(Editor { name: name.to_lowercase(), user: entry.path().join("data").join("User") })
     });
     let browser = Editor {
         name: "code-server".to_owned(),
@@ -60,8 +59,4 @@ pub fn find(host: &Host) -> Vec<Editor> {
         .collect();
     editors.sort_by(|a, b| a.user.cmp(&b.user));
     editors
-}
-
-fn entries(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> {
-    folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path())
 }

@@ -182,7 +182,7 @@ impl Exclusions {
 
     /// The entries that name no folder on this machine, and none of the `visited` or marked paths.
     pub(crate) fn unmatched(&self, visited: impl Iterator<Item = String>) -> Vec<String> {
-        let marks = self.marks.read_dir_utf8().into_iter().flatten().flatten();
+        let marks = eddy_files::entries(&self.marks);
         let marked = marks
             .filter(|mark| mark.file_name() != REPOSITORIES)
             .filter_map(|mark| fs::read_to_string(mark.path()).ok());

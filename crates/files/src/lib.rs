@@ -1,4 +1,5 @@
-//! What eddy's crates do alike with files: keep them [`private`], and [`stamp`] them.
+//! What eddy's crates do alike with files: keep them [`private`], [`stamp`] them, and list the
+//! [`entries`] of a folder.
 //!
 //! ```
 //! use eddy_files::{private, stamp};
@@ -14,3 +15,11 @@
 
 pub mod private;
 pub mod stamp;
+
+use camino::{Utf8DirEntry, Utf8Path};
+
+/// What can be listed of `folder`, in no order. Errors and names that are not UTF-8 are passed
+/// over, so this is not for callers that must tell an empty folder from an unreadable one.
+pub fn entries(folder: &Utf8Path) -> impl Iterator<Item = Utf8DirEntry> + use<> {
+    folder.read_dir_utf8().into_iter().flatten().flatten()
+}

@@ -77,7 +77,7 @@ static TRANSCRIPTS: Format = Format {
 /// Each of its programs has a root, such as `antigravity-cli`.
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let homes = [host.in_home(".gemini")].into_iter().chain(host.folder_in("GEMINI_HOME"));
-    let entries = homes.flat_map(|home| home.read_dir_utf8().into_iter().flatten().flatten());
+    let entries = homes.flat_map(|home| eddy_files::entries(&home));
     let roots = entries.filter(|entry| {
         let name = entry.file_name();
         name.starts_with("antigravity") && !name.contains("browser")

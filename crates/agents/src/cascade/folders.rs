@@ -37,7 +37,7 @@ pub(super) fn roots(host: &Host) -> Vec<Utf8PathBuf> {
     let folder = |edition| Locations::new(Os::CURRENT, host.home).folder(Product::Cascade(edition));
     // The plugin's folder holds those of the channels.
     let codeium = folder(Edition::JetBrains);
-    let entries = codeium.read_dir_utf8().into_iter().flatten().flatten();
+    let entries = eddy_files::entries(&codeium);
     let mut roots: Vec<_> =
         entries.map(|entry| entry.into_path()).chain([codeium.clone()]).collect();
     roots.retain(|root| {

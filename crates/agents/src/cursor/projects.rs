@@ -83,7 +83,7 @@ fn headers(db: &Connection) -> HashMap<String, String> {
 
 impl Search {
     fn new(storage: &Utf8Path) -> Self {
-        let entries = storage.read_dir_utf8().into_iter().flatten().flatten();
+        let entries = eddy_files::entries(storage);
         let mut stores = Vec::from_iter(entries.filter_map(|entry| {
             let store = entry.path().join("state.vscdb");
             Some((store.metadata().ok().filter(|it| it.is_file())?.modified().ok(), store))

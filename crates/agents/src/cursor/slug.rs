@@ -37,7 +37,7 @@ pub fn on_disk(slug: &str) -> Option<String> {
     for _ in 0..MAX_LISTINGS {
         let Some(folder) = open.pop() else { break };
         let above = words(folder.as_str());
-        for entry in folder.read_dir_utf8().into_iter().flatten().flatten() {
+        for entry in eddy_files::entries(&folder) {
             let own = words(entry.path().as_str());
             if own != above && slug.starts_with(&own) && entry.path().is_dir() {
                 let list = if own == slug { &mut found } else { &mut open };

@@ -83,7 +83,7 @@ pub(super) fn channel(location: &Location) -> &str {
 /// The sealed files in one folder, by name.
 pub(super) fn files_in(location: &Location) -> Vec<SealedFile> {
     let Some(sealed) = location.format.sealed else { return Vec::new() };
-    let entries = location.path.read_dir_utf8().into_iter().flatten().flatten();
+    let entries = eddy_files::entries(&location.path);
     let mut paths: Vec<_> = entries
         .filter(|entry| location.format.claims(entry.file_name()))
         .map(|entry| entry.into_path())
@@ -93,9 +93,10 @@ pub(super) fn files_in(location: &Location) -> Vec<SealedFile> {
 }
 
 pub(super) fn files_in_backup(backup: &Utf8Path) -> Vec<SealedFile> {
-    let folders = [USUAL_FOLDER, BESIDE_RAW_FOLDER].map(|name| backup.join(name).read_dir_utf8());
+    let folders =
+        [USUAL_FOLDER, BESIDE_RAW_FOLDER].map(|name| eddy_files::entries(&backup.join(name)));
     let mut files = Vec::new();
-    for channel in folders.into_iter().flatten().flatten().flatten() {
+    for channel in folders.into_iter().flatten() {
         for profile in AGENTS {
             for &format in profile.formats {
                 let Some(sealed) = format.sealed else { continue };

@@ -75,11 +75,11 @@ impl Repository {
 
     /// The tops of its linked worktrees.
     pub fn worktrees(&self) -> Vec<Utf8PathBuf> {
-        let entries = self.common_dir.join("worktrees").read_dir_utf8().into_iter().flatten();
+        let entries = eddy_files::entries(&self.common_dir.join("worktrees"));
         let top = |entry: camino::Utf8DirEntry| {
             Some(pointer(&entry.path().join("gitdir"), entry.path())?.parent()?.to_owned())
         };
-        entries.flatten().filter_map(top).collect()
+        entries.filter_map(top).collect()
     }
 
     /// The hash of the first commit. `None` without one, in a shallow clone, and without `git`.

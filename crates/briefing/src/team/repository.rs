@@ -3,7 +3,7 @@
 use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_files::private;
+use eddy_files::{entries, private};
 use tempfile::TempDir;
 
 use super::shared::Shared;
@@ -95,7 +95,9 @@ impl Repository {
 
     /// Everyone's checkpoints, and how many files could not be read as one.
     pub(super) fn read(&self) -> (Vec<Shared>, usize) {
-        let files = entries(&self.top.join(CHECKPOINTS)).flat_map(|folder| entries(&folder));
+        let files = entries(&self.top.join(CHECKPOINTS))
+            .flat_map(|folder| entries(folder.path()))
+            .map(|file| file.into_path());
         let read = |path: Utf8PathBuf| {
             path.metadata().ok().filter(|file| file.len() <= MAX_FILE)?;
             serde_json::from_str(fs::read_to_string(path).ok()?.trim_start_matches('\u{feff}')).ok()
@@ -104,10 +106,6 @@ impl Repository {
         let unreadable = all.iter().filter(|one| one.is_none()).count();
         (all.into_iter().flatten().collect(), unreadable)
     }
-}
-
-fn entries(folder: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<> {
-    folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path())
 }
 
 /// A name that is safe on every system, and cannot leave its folder.

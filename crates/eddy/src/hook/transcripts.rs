@@ -122,6 +122,5 @@ fn transcripts_of(profile: &Profile) -> Option<&Transcripts> {
 }
 
 fn list(folder: &Utf8Path) -> Vec<Transcript> {
-    let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
-    entries.filter_map(|entry| Transcript::at(entry.path())).collect()
+    eddy_files::entries(folder).filter_map(|entry| Transcript::at(entry.path())).collect()
 }
