@@ -1,9 +1,9 @@
-//! One conversation as a packet to paste into any agent.
+//! One conversation as a packet: to paste into any agent, or for itself after a compaction.
 
-use trajectory_format::{Body, Change, Conversation, Origin, Step};
+use trajectory_format::{Body, Change, Conversation, Step};
 
-use crate::brief::Brief;
-use crate::checkpoint::{FileChange, Pass, Quote, typed_text};
+use crate::brief::{BRIEF_BYTES, Brief};
+use crate::checkpoint::{FileChange, Pass, Quote, plan_text, typed_text};
 use crate::digest::{Digest, spelled};
 use crate::fact::{Fact, FactKind, MAX_NAME, Source};
 use crate::page::{Section, lay_out};
@@ -14,6 +14,9 @@ use crate::text::{Terms, clip};
 const ITEM_BYTES: usize = 8000;
 const PLAN_BYTES: usize = 8000;
 const MESSAGE_BYTES: usize = 2000;
+
+/// The most bytes of a recap's items. The plan gets the rest of a brief's room.
+const RECAP_ITEM_BYTES: usize = 2400;
 
 impl Source {
     /// What was asked and decided, what came of it, what is open, the plan and the last exchange,
@@ -42,11 +45,8 @@ impl Source {
             .enumerate()
             .filter(|(_, step)| step.stands() && step.depth == 0);
         let steps: Vec<_> = standing.collect();
-        if let Some((number, plan)) =
-            steps.iter().rev().find_map(|&(number, step)| Some((number, plan_in(step)?)))
-        {
-            packet += &format!("\n## Plan\n{}", self.message("Agent", number, plan, PLAN_BYTES));
-        }
+        let plan = self.checkpoint.plan.and_then(|number| conversation.steps.get(number));
+        packet += &self.plan(plan, PLAN_BYTES);
         // A last "thanks" and its answer say nothing of the work.
         let prompts = steps
             .iter()
@@ -66,6 +66,30 @@ impl Source {
             packet += &format!("\n## Last exchange\n{exchange}");
         }
         eddy_quote::frame(&packet)
+    }
+
+    /// What a summary of this conversation may have lost: the user's rules and limits, what was
+    /// decided, what is open, and the start of the `plan`. `None` if there is none of that.
+    pub fn recap(&self, plan: Option<&Step>, brief: &Brief) -> Option<String> {
+        let facts = brief.facts();
+        let of_kind = |kind| facts.iter().filter(move |fact| fact.kind == kind);
+        let sections = [
+            Section::new("The user's rules", of_kind(FactKind::Rule)),
+            Section::new("The user's limits for this work", self.limits()),
+            Section::new("Still open", of_kind(FactKind::Open)),
+            Section::new("Decided", of_kind(FactKind::Decision)),
+        ];
+        // A plan that has gone into a commit since would have the agent do its work again.
+        let last_commit = self.checkpoint.commits.last().map(|commit| commit.step);
+        let is_under_way = self.checkpoint.plan > last_commit || !self.checkpoint.todos.is_empty();
+        let plan = plan.filter(|_| is_under_way);
+        if plan.is_none() && sections.iter().all(|section| section.lines.is_empty()) {
+            return None;
+        }
+        let title = "# From this conversation, before it was compacted\n[ID#N] is step N of `eddy show ID`.";
+        let page = lay_out(title, &sections, RECAP_ITEM_BYTES);
+        let room = BRIEF_BYTES - eddy_quote::FRAME_BYTES - page.len();
+        Some(eddy_quote::frame(&(page + &self.plan(plan, room))))
     }
 
     /// Every text of a checkpoint that is shared with a team.
@@ -143,7 +167,7 @@ impl Source {
         vec![
             self.quotes("Asked", &checkpoint.asked),
             Section::new("The user's rules", of_kind(FactKind::Rule)),
-            self.quotes("The user's limits for this work", &checkpoint.limits),
+            Section::new("The user's limits for this work", self.limits()),
             Section::new("Decided", of_kind(FactKind::Decision)),
             Section::new("Still open", of_kind(FactKind::Open)),
             self.quotes("Ticked off", &checkpoint.finished),
@@ -160,25 +184,26 @@ impl Source {
         Section::new(heading, quotes.iter().map(|quote| self.quote(FactKind::Work, "", quote)))
     }
 
-    fn message(&self, speaker: &str, step: usize, text: &str, bytes: usize) -> String {
-        let start = &text[..text.floor_char_boundary(bytes)];
-        let cut = (start.len() < text.len()).then_some("…");
-        let lines =
-            start.lines().chain(cut).map(|line| format!("> {line}").trim_end().to_owned() + "\n");
-        format!("{speaker} [{}]\n{}", self.cite(step), lines.collect::<String>())
+    fn plan(&self, step: Option<&Step>, bytes: usize) -> String {
+        let Some((number, text)) = self.checkpoint.plan.zip(step.and_then(plan_text)) else {
+            return String::new();
+        };
+        let heading = "\n## Plan\n";
+        heading.to_owned() + &self.message("Agent", number, text, bytes - heading.len())
     }
-}
 
-/// A plan in prose that the agent wrote, or that was handed to it.
-fn plan_in(step: &Step) -> Option<&str> {
-    match &step.body {
-        Body::Plan { text, .. }
-            if !text.is_empty() && eddy_shell::StepOutcome::of(step).took_effect() =>
-        {
-            Some(text)
+    /// `text` as a quotation, in at most `bytes` bytes.
+    fn message(&self, speaker: &str, step: usize, text: &str, bytes: usize) -> String {
+        const CUT: &str = "\n> …\n";
+        let mut quoted = format!("{speaker} [{}]\n", self.cite(step));
+        for line in text.lines() {
+            quoted.extend([format!("> {line}").trim_end(), "\n"]);
+            if quoted.len() > bytes {
+                quoted.truncate(quoted.floor_char_boundary(bytes - CUT.len()));
+                return quoted.trim_end_matches(['>', ' ', '\n']).to_owned() + CUT;
+            }
         }
-        Body::Prompt { text } if step.origin == Origin::Plan => Some(text),
-        _ => None,
+        quoted
     }
 }
 

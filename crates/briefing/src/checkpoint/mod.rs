@@ -23,6 +23,7 @@ pub use self::items::{
 };
 pub(crate) use self::prompts::{rule_clause, short_orders};
 pub use self::record::{Checkpoint, RULES_VERSION};
+pub(crate) use self::todos::plan_text;
 pub(crate) use self::topics::opening_terms;
 use self::turn::{Numbered, Site, Turn, answers_form, prompt_text};
 pub(crate) use self::turn::{is_inside, typed_text};

@@ -11,7 +11,7 @@ use super::items::{
 };
 
 /// Rises whenever the rules would make another checkpoint of the same conversation.
-pub const RULES_VERSION: u32 = 7 + 1000 * eddy_shell::VERSION;
+pub const RULES_VERSION: u32 = 8 + 1000 * eddy_shell::VERSION;
 
 /// The evidence that one conversation holds. Every list is in the order of its steps, and bounded.
 /// Which of it still stands is decided with the later conversations in view.
@@ -43,6 +43,8 @@ pub struct Checkpoint {
     pub permissions: Vec<Quote>,
     /// Choices that were made.
     pub decisions: Vec<Decision>,
+    /// The step of the last plan in prose.
+    pub plan: Option<usize>,
     /// The items of the to-do list that are still open.
     pub todos: Vec<Quote>,
     /// To-do items that were ticked off.

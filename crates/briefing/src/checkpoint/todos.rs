@@ -1,6 +1,7 @@
-//! The agent's to-do list as it was left.
+//! The agent's plan and to-do list as they were left.
 
-use trajectory_format::{Body, TodoState};
+use eddy_shell::StepOutcome;
+use trajectory_format::{Body, Origin, Step, TodoState};
 
 use super::items::{Quote, push_bounded};
 use super::record::Checkpoint;
@@ -12,6 +13,9 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     let counts_ticks = !turn.came_to_nothing();
     let mut has_worked_since = false;
     for event in &turn.events {
+        if plan_text(event.step).is_some() {
+            checkpoint.plan = Some(event.number);
+        }
         has_worked_since |= event.is_kept_edit() || matches!(event.step.body, Body::Tool(_));
         let Body::Plan { todos, .. } = &event.step.body else { continue };
         if todos.is_empty() || event.step.depth > 0 {
@@ -40,4 +44,14 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     if is_outdated && turn.closing().is_some() && checkpoint.failures.is_empty() {
         checkpoint.todos.clear();
     }
+}
+
+/// A plan in prose that the agent wrote, or that was handed to it.
+pub(crate) fn plan_text(step: &Step) -> Option<&str> {
+    let text = match &step.body {
+        Body::Plan { text, .. } if StepOutcome::of(step).took_effect() => text,
+        Body::Prompt { text } if step.origin == Origin::Plan => text,
+        _ => return None,
+    };
+    (step.depth == 0 && !text.is_empty()).then_some(text)
 }

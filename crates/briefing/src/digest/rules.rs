@@ -122,6 +122,16 @@ pub(super) fn remembered(
     remembered.iter().filter(stands).cloned().collect()
 }
 
+impl Source {
+    /// The prohibitions for this conversation's work that it has not taken back.
+    pub(crate) fn limits(&self) -> impl Iterator<Item = Fact> {
+        let retractions = Retractions::of(&[self]);
+        let holds =
+            move |quote: &&Quote| !retractions.end(&Directive::of_rule(&quote.text), 0, quote.step);
+        self.checkpoint.limits.iter().filter(holds).map(|one| self.quote(FactKind::Work, "", one))
+    }
+}
+
 /// The prohibitions of the last conversation, if its work is to be taken up again.
 pub(super) fn limits(last: &Source, retractions: &Retractions) -> Vec<Fact> {
     let checkpoint = &last.checkpoint;

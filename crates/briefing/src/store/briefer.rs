@@ -118,6 +118,20 @@ impl<'a> Briefer<'a> {
     /// One conversation as a packet to paste into any agent, and its checkpoint.
     pub fn handoff(&self, summary: &Summary, now: Timestamp) -> Result<(String, Checkpoint)> {
         let source = Part::whole(summary).load(self.archive)?;
+        let brief = self.brief_of(&source, summary, now)?;
+        Ok((source.handoff(&self.archive.load(summary)?, &brief), source.checkpoint))
+    }
+
+    /// What a conversation needs to be told again after it was compacted, if anything.
+    pub fn recap(&self, summary: &Summary, now: Timestamp) -> Result<Option<String>> {
+        let source = Part::whole(summary).load(self.archive)?;
+        let plan = self.archive.steps(summary, source.checkpoint.plan.map(|step| step as u32))?;
+        let brief = self.brief_of(&source, summary, now)?;
+        Ok(source.recap(plan.first().map(|(_, step)| step), &brief))
+    }
+
+    /// The brief of one conversation alone.
+    fn brief_of(&self, source: &Source, summary: &Summary, now: Timestamp) -> Result<Brief> {
         let digest = source.digest();
         let mut present =
             Present { name: String::new(), branch: None, now, checkout: Checkout::default() };
@@ -125,10 +139,11 @@ impl<'a> Briefer<'a> {
         if let Some(folder) = &summary.project {
             let project = self.archive.project_of(folder)?;
             (present.branch, notes) = (project.branch(), self.archive.notes(&project)?);
-            present.checkout = Checkout::ask(project.checkout(), &digest);
+            if self.timeout.is_none() {
+                present.checkout = Checkout::ask(project.checkout(), &digest);
+            }
         }
-        let text = source.handoff(&self.archive.load(summary)?, &compose(present, digest, &notes));
-        Ok((text, source.checkpoint))
+        Ok(compose(present, digest, &notes))
     }
 
     /// The checkpoints of the latest conversations that the user held, newest first.

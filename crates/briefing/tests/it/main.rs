@@ -6,6 +6,7 @@ mod decisions;
 mod page;
 mod projects;
 mod push;
+mod recap;
 mod rules;
 #[cfg(unix)]
 mod summarizing;
