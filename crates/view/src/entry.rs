@@ -4,9 +4,13 @@ use std::borrow::Cow;
 
 use eddy_quote::{one_line, plain};
 use serde_json::Value;
-use trajectory_format::{Body, Kind, Step, Todo, TodoState};
+use trajectory_format::{Body, Kind, Step, Todo, TodoState, Tool};
 
+use crate::fields;
 use crate::marks::{Mark, Tone};
+
+/// How much of a sub-agent's task stands in the subject.
+const TASK_CHARS: usize = 80;
 
 /// One step, without control characters.
 #[derive(Clone, Debug)]
@@ -24,6 +28,8 @@ pub struct Entry<'a> {
     pub marks: Vec<Mark>,
     /// Whether it is neither reverted nor on a side branch.
     pub stands: bool,
+    /// How deep it is nested in runs of sub-agents; 0 in the conversation itself.
+    pub depth: u8,
     /// Its content.
     pub parts: Vec<Part<'a>>,
 }
@@ -35,8 +41,8 @@ pub enum Part<'a> {
     Prose(Cow<'a, str>),
     /// A command line.
     Command(Cow<'a, str>),
-    /// What a tool was given, as JSON.
-    Arguments(String),
+    /// What a tool was given, as names and values. A value may have several lines.
+    Fields(Vec<(String, String)>),
     /// What a command or tool gave back.
     Output(Cow<'a, str>),
     /// A unified diff.
@@ -46,7 +52,8 @@ pub enum Part<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// Outlines the step that has this number.
+    /// Outlines the step that has this number, by itself. For steps in order, there is
+    /// [`StepReader`](crate::StepReader).
     pub fn of(number: usize, step: &'a Step) -> Self {
         let name = match &step.body {
             Body::Unknown(unknown) => eddy_quote::line(&unknown.kind, 40),
@@ -59,6 +66,7 @@ impl<'a> Entry<'a> {
             subject: subject(&step.body),
             marks: Mark::all_of(step),
             stands: step.stands(),
+            depth: step.depth,
             parts: parts(&step.body),
         }
     }
@@ -94,6 +102,17 @@ fn subject(body: &Body) -> String {
         Body::Search(lookup) | Body::Web(lookup) => {
             [(&lookup.query).into(), (&lookup.target).into()]
         }
+        Body::Tool(call) if let Some(task) = task_of(call) => {
+            let about = call.arguments["description"].as_str().unwrap_or(task);
+            [(&call.name).into(), eddy_quote::line(about, TASK_CHARS).into()]
+        }
+        Body::Plan { text, todos } if todos.is_empty() && text.trim().is_empty() => {
+            return "no text was recorded".to_owned();
+        }
+        Body::Plan { todos, .. } if !todos.is_empty() => {
+            let done = todos.iter().filter(|todo| todo.state == TodoState::Completed);
+            return format!("{} of {} done", done.count(), todos.len());
+        }
         Body::Tool(call) | Body::Other(call) => {
             [call.server.as_deref().unwrap_or_default().into(), (&call.name).into()]
         }
@@ -103,12 +122,19 @@ fn subject(body: &Body) -> String {
     parts.collect::<Vec<_>>().join(" · ")
 }
 
+/// What a call asks of a sub-agent, if it starts one. Its output is then the sub-agent's report.
+fn task_of(call: &Tool) -> Option<&str> {
+    let name = call.name.to_lowercase();
+    let starts_agent = call.server.is_none() && (name == "task" || name.ends_with("agent"));
+    call.arguments["prompt"].as_str().filter(|_| starts_agent)
+}
+
 fn parts(body: &Body) -> Vec<Part<'_>> {
     fn filled(text: &str) -> Option<Cow<'_, str>> {
         Some(plain(text)).filter(|text| !text.trim().is_empty())
     }
     let arguments = |value: &Value| {
-        (!value.is_null()).then(|| Part::Arguments(plain(&format!("{value:#}")).into_owned()))
+        Some(fields::of(value)).filter(|fields| !fields.is_empty()).map(Part::Fields)
     };
     let parts = match body {
         Body::Prompt { text }
@@ -130,8 +156,16 @@ fn parts(body: &Body) -> Vec<Part<'_>> {
             let list = (!todos.is_empty()).then(|| Part::Todos(todos.iter().map(item).collect()));
             [filled(text).map(Part::Prose), list]
         }
+        Body::Tool(call) if let Some(task) = task_of(call) => {
+            let mut others = fields::of(&call.arguments);
+            others.retain(|(name, _)| name != "prompt" && name != "description");
+            let others = (!others.is_empty()).then_some(Part::Fields(others));
+            let [task, report] = [task, &call.output].map(|text| filled(text).map(Part::Prose));
+            return [others, task, report].into_iter().flatten().collect();
+        }
         Body::Tool(call) | Body::Other(call) => {
-            [arguments(&call.arguments), filled(&call.output).map(Part::Output)]
+            let output = fields::unpacked(&call.output).map(Cow::Owned);
+            [arguments(&call.arguments), output.or_else(|| filled(&call.output)).map(Part::Output)]
         }
         Body::Unknown(unknown) => [arguments(&unknown.fields.clone().into()), None],
     };

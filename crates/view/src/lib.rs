@@ -21,13 +21,15 @@
 
 mod entry;
 mod export;
+mod fields;
 mod folder;
 mod html;
 mod json;
 mod markdown;
 mod marks;
 mod outline;
-mod prose;
+pub mod prose;
+mod reader;
 mod signature;
 mod stats;
 mod steps;
@@ -41,6 +43,7 @@ pub use crate::json::{pretty_json, write_json};
 pub use crate::markdown::{markdown, write_markdown};
 pub use crate::marks::{Mark, Tone};
 pub use crate::outline::Options;
+pub use crate::reader::StepReader;
 pub use crate::stats::{Activity, Counter, Group, Stats, Totals};
 pub use crate::steps::LaterSteps;
 pub use crate::text::diff_lines;

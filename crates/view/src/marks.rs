@@ -44,6 +44,9 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// The words on a sub-agent's step, which a view that nests such steps can leave out.
+    pub const SUB_AGENT: &str = "sub-agent";
+
     /// The marks of a step: how it ended first, then who took it and whether it stands.
     pub fn all_of(step: &Step) -> Vec<Self> {
         let mut marks = Vec::new();
@@ -70,7 +73,7 @@ impl Mark {
             (origin.is_none() && step.actor == Actor::User, "by the user"),
             (matches!(step.body, Body::Unknown(_)), "unknown kind of step"),
             (step.status == Status::Cleared, "cleared"),
-            (step.depth > 0, "sub-agent"),
+            (step.depth > 0, Self::SUB_AGENT),
             (step.reverted, "reverted"),
             (step.side_branch, "side branch"),
         ];

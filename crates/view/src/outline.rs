@@ -6,7 +6,7 @@ use eddy_quote::one_line;
 use jiff::tz::TimeZone;
 use trajectory_format::{Agent, Conversation, Kind, Origin, Step};
 
-use crate::words::date_and_time;
+use crate::words::{date_and_time, tokens};
 
 /// What a view needs to know beyond the conversation.
 #[derive(Clone, Debug)]
@@ -73,16 +73,13 @@ fn facts(
 ) -> Vec<(&'static str, String)> {
     let models: BTreeSet<_> =
         conversation.calls.iter().filter_map(|call| call.model.as_deref()).collect();
-    let usage = conversation.usage();
-    let tokens = (usage.input_tokens > 0 || usage.output_tokens > 0)
-        .then(|| format!("{} in, {} out", usage.input_tokens, usage.output_tokens));
     let facts = [
         ("Agent", Some(agent)),
         ("Project", conversation.project.clone()),
         ("Branch", conversation.branch.clone()),
         ("Started", conversation.started.map(|time| date_and_time(time, zone))),
         ("Models", Some(Vec::from_iter(models).join(", "))),
-        ("Tokens", tokens),
+        ("Tokens", Some(tokens(conversation.usage()))),
         ("Started by", conversation.parent.as_ref().map(|link| link.id.clone())),
         ("Forked from", conversation.forked_from.as_ref().map(|link| link.id.clone())),
         ("Id", Some(conversation.id.clone())),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use trajectory_format::{Kind, TodoState, diff};
 
 use crate::entry::{Entry, Part};
+use crate::fields;
 use crate::marks::{Mark, Tone};
 
 impl Entry<'_> {
@@ -22,10 +23,9 @@ impl Entry<'_> {
                 lines[0].1.to_mut().insert_str(0, "$ ");
                 lines
             }
-            // No string in JSON spans lines, so only the layout is lost.
-            Part::Arguments(json) => {
-                let joined = json.lines().map(str::trim_start).collect::<String>();
-                vec![(Tone::Plain, joined.into())]
+            Part::Fields(fields) => {
+                let text = fields::to_text(fields);
+                text.lines().map(|line| (Tone::Plain, line.to_owned().into())).collect()
             }
             Part::Diff(diff) => diff_lines(diff).map(|(tone, line)| (tone, line.into())).collect(),
             Part::Todos(todos) => {

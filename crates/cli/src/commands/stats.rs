@@ -1,6 +1,7 @@
 //! `eddy stats`.
 
 use anyhow::Result;
+use eddy_view::words::{short_number, tokens};
 use eddy_view::{Group, Stats, Totals};
 use trajectory_format::Usage;
 use unicode_width::UnicodeWidthStr;
@@ -64,16 +65,8 @@ fn say_totals(page: &mut Page, stats: &Stats) {
         count(conversations, "conversation"),
         count(prompts, "prompt")
     );
-    let tokens = [
-        (usage.input_tokens, "in"),
-        (usage.output_tokens, "out"),
-        (usage.cache_read_tokens, "read from the cache"),
-        (usage.cache_write_tokens, "written to the cache"),
-    ];
-    let tokens = tokens.into_iter().filter(|(number, _)| *number > 0);
-    let tokens: Vec<_> = tokens.map(|(number, what)| format!("{} {what}", short(number))).collect();
     for (label, value) in [
-        ("Tokens", tokens.join(", ")),
+        ("Tokens", tokens(usage)),
         ("Recorded cost", cost(usage)),
         ("Only in eddy", count(stats.only_in_eddy, "conversation")),
     ] {
@@ -115,22 +108,26 @@ fn say_chart(page: &mut Page, chart: &Chart<'_>, width: usize, has_cost: bool) {
     let cost_title = if has_cost { "  cost" } else { "" };
     say!(
         page,
-        "\n{BOLD}{title:width$}{BOLD:#}  {DIM}{:BAR_CELLS$} {unit:>7} {:>6} {:>7} {:>7}{cost_title}{DIM:#}",
+        "\n{BOLD}{title:width$}{BOLD:#}  {DIM}{:BAR_CELLS$} {unit:>7} {:>6} {:>7} {:>7} {:>7}{cost_title}{DIM:#}",
         "",
         "convs",
         "in",
+        "cached",
         "out"
     );
     let most = chart.rows.iter().map(|(_, totals)| measure(totals)).max().unwrap_or(0);
     for (name, totals) in &chart.rows {
         let row = format!(
-            "{name}{}  {ID}{:BAR_CELLS$}{ID:#} {:>7} {:>6} {:>7} {:>7}  {}",
+            "{name}{}  {ID}{:BAR_CELLS$}{ID:#} {:>7} {:>6} {:>7} {:>7} {:>7}  {}",
             " ".repeat(width - name.width()),
             bar(measure(totals), most),
             measure(totals),
             totals.conversations,
-            short(totals.usage.input_tokens),
-            short(totals.usage.output_tokens),
+            short_number(totals.usage.input_tokens),
+            short_number(
+                totals.usage.cache_read_tokens.saturating_add(totals.usage.cache_write_tokens)
+            ),
+            short_number(totals.usage.output_tokens),
             cost(totals.usage)
         );
         say!(page, "{}", row.trim_end());
@@ -151,16 +148,6 @@ fn tail(path: &str) -> String {
     match path.char_indices().nth_back(NAME_CHARS - 2) {
         Some((cut, _)) if cut > 1 => format!("…{}", &path[cut..]),
         _ => path.to_owned(),
-    }
-}
-
-/// 950, 12.3k, 4.5M.
-fn short(number: u64) -> String {
-    let units = [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'k')];
-    // What would round to 1000.0 of one unit takes the next.
-    match units.into_iter().find(|(size, _)| number as f64 >= size * 0.999_95) {
-        Some((size, unit)) => format!("{:.1}{unit}", number as f64 / size),
-        None => number.to_string(),
     }
 }
 

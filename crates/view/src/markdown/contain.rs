@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
-use crate::prose::{is_safe_link, parse};
+use crate::prose::{commonmark, is_safe_link};
 
 /// Escaping one thing can bring another to light. Text that needs more rounds is fenced.
 const ROUNDS: usize = 4;
@@ -69,7 +69,7 @@ struct Hazards {
 impl Hazards {
     fn of(text: &str) -> Self {
         let probed = format!("{text}{PROBE}");
-        let parser = parse(&probed);
+        let parser = commonmark(&probed);
         let definitions = parser.reference_definitions().iter();
         let mut found = Self::default();
         found.escapes.extend(definitions.map(|(_, definition)| definition.span.start));

@@ -9,7 +9,9 @@ use trajectory_format::{Conversation, Kind};
 
 use self::contain::{code, fenced, literal, prose};
 use crate::entry::{Entry, Part};
+use crate::fields;
 use crate::outline::{Options, Outline};
+use crate::reader::StepReader;
 use crate::signature::signature;
 use crate::steps::{self, LaterSteps};
 use crate::text::todo;
@@ -37,12 +39,13 @@ pub fn write_markdown(
     for (label, value) in &outline.facts {
         write!(out, "\n- **{label}:** {}", literal(value))?;
     }
+    let mut reader = StepReader::default();
     for (number, step) in steps::numbered(beginning, later) {
         if let Some(turn) = outline.turn_at(&step) {
             let time = turn.time.map(|time| format!(" · {time}")).unwrap_or_default();
             write!(out, "\n\n## {}{time}", literal(&turn.speaker))?;
         }
-        let entry = Entry::of(number, &step);
+        let entry = reader.entry(number, &step);
         let parts = entry.parts.iter().map(|part| block(part, entry.kind));
         for block in heading(&entry).into_iter().chain(parts) {
             write!(out, "\n\n{block}")?;
@@ -66,7 +69,7 @@ fn block(part: &Part<'_>, kind: Kind) -> String {
         Part::Prose(text) if kind == Kind::Thinking => folded("Thinking", &prose(text)),
         Part::Prose(text) => prose(text),
         Part::Command(line) => fenced(line, "sh"),
-        Part::Arguments(json) => fenced(json, "json"),
+        Part::Fields(fields) => fenced(&fields::to_text(fields), "text"),
         Part::Diff(diff) => fenced(diff, "diff"),
         Part::Output(text) => match text.lines().count() {
             ..=UNFOLDED_LINES => fenced(text, "text"),

@@ -1,4 +1,6 @@
 //! Tests of the crate's public API.
 
+mod entries;
 mod markdown;
 mod marks;
+mod prose;
