@@ -172,6 +172,7 @@ fn bodies(type_name: String, mut payload: Value, status: Status, options: &Optio
             cwd: filled(path(it, &["cwd"])),
             output: take(it, "output"),
             exit_code: whole_number(&it["exit_code"]).map(|code| code as i32),
+            description: String::new(),
         })),
         "code_action" => Some(Body::Edit(edit(it, status, options))),
         "propose_code" => {

@@ -11,7 +11,7 @@
 //! use trajectory_format::{Agent, Body, Command, Conversation, Step};
 //!
 //! let (command, output) = ("pytest | tail".to_owned(), "1 failed".to_owned());
-//! let step = Step::new(Body::Command(Command { command, output, cwd: None, exit_code: Some(0) }));
+//! let step = Step::new(Body::Command(Command { command, output, exit_code: Some(0), ..Command::default() }));
 //! assert_eq!(Entry::of(0, &step).marks_text(), "failed, exit 0");
 //!
 //! let conversation = Conversation { steps: vec![step], ..Conversation::default() };

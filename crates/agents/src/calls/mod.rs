@@ -51,7 +51,8 @@ impl Call {
             "bash" | "shell" | "powershell" | "local_shell" | "run_shell_command"
             | "execute_command" => {
                 let folder = logs::folder(cwd, self.text(&["workdir", "cwd", "directory"]));
-                result.command(self.text(&["command", "cmd"]), folder)
+                let description = self.text(&["description"]);
+                result.described_command(self.text(&["command", "cmd"]), description, folder)
             }
             "read" | "view" | "read_file" | "list" | "list_directory" | "list_files" => {
                 match listing::without_line_numbers(&result.output, details.line_separators) {

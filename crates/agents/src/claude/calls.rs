@@ -67,7 +67,9 @@ pub fn describe(call: Call, result: CallResult, detail: &Detail, options: &Optio
     let path =
         logs::resolve(cwd.as_deref(), field(&input, &["file_path", "notebook_path", "path"]));
     vec![match &*name {
-        "Bash" | "PowerShell" => ran(result, detail).command(text("command"), cwd),
+        "Bash" | "PowerShell" => {
+            ran(result, detail).described_command(text("command"), text("description"), cwd)
+        }
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => {
             let is_new = detail.r#type.text() == "create"
                 || result.output.starts_with("File created")

@@ -35,7 +35,7 @@ pub static PROFILE: Profile = Profile {
     resume: Ok(&["claude", "--resume"]),
 };
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// Sub-agents that Claude Code runs for itself, on a copy of the conversation.
 const HIDDEN_AGENTS: [&str; 3] = ["acompact", "aprompt_suggestion", "aside_question"];
 

@@ -39,7 +39,7 @@ static EVENTS: Format = Format {
     known_names: |folders| if folders.is_empty() { &[] } else { &[LOG] },
     companion: Some(|log| log.with_file_name(WORKSPACE)),
     may_hold: |path| path.file_name() == Some(LOG),
-    ..Format::native(1, Shape::Log(LAYOUT, read))
+    ..Format::native(2, Shape::Log(LAYOUT, read))
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {

@@ -32,7 +32,7 @@ const LAYOUT: Layout =
 static SESSIONS: Format = Format {
     companion: Some(settings_of),
     may_hold: |path| opens_with(path, r#""type":"session_start""#),
-    ..Format::native(1, Shape::Log(LAYOUT, read))
+    ..Format::native(2, Shape::Log(LAYOUT, read))
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {

@@ -42,7 +42,7 @@ const LAYOUT: Layout = Layout {
 
 static SESSIONS: Format = Format {
     may_hold: |path| !has_extension(path, "pb"),
-    ..Format::native(2, Shape::Log(LAYOUT, read))
+    ..Format::native(3, Shape::Log(LAYOUT, read))
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {

@@ -46,7 +46,11 @@ impl Call<'_> {
         }
         let path = logs::resolve(project.root.as_deref(), path);
         vec![match &*self.name.text() {
-            "run_shell_command" => ran(result).command(text("command"), logs::folder(None, &path)),
+            "run_shell_command" => ran(result).described_command(
+                text("command"),
+                text("description"),
+                logs::folder(None, &path),
+            ),
             "write_file" | "replace" => {
                 let is_new = shown.is_new_file.is_true()
                     || result.output.starts_with("Successfully created")

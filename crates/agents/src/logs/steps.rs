@@ -31,8 +31,14 @@ impl CallResult {
     }
 
     pub fn command(self, command: &str, cwd: Option<String>) -> Step {
+        self.described_command(command, "", cwd)
+    }
+
+    /// A command with the agent's own words for what it does.
+    pub fn described_command(self, command: &str, description: &str, cwd: Option<String>) -> Step {
         let Self { output, status, exit_code } = self;
-        with(status, Body::Command(Command { command: command.to_owned(), cwd, output, exit_code }))
+        let (command, description) = (command.to_owned(), description.trim().to_owned());
+        with(status, Body::Command(Command { command, cwd, output, exit_code, description }))
     }
 
     /// An edit that was not written is only proposed, whatever it set out to do. One that was has no

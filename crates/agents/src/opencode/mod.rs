@@ -23,7 +23,7 @@ pub static PROFILE: Profile = Profile {
     resume: Ok(&["opencode", "--session"]),
 };
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 static SESSIONS: Format = Format {
     is_whole: true,

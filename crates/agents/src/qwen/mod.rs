@@ -43,7 +43,7 @@ const LAYOUT: Layout = Layout {
 
 static CHATS: Format = Format {
     may_hold: |path| path.iter().any(|name| name == ".qwen"),
-    ..Format::native(1, Shape::Log(LAYOUT, read))
+    ..Format::native(2, Shape::Log(LAYOUT, read))
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {

@@ -73,6 +73,7 @@ pub(super) fn join(old: &mut Step, new: Step) {
             }
             keep_longer(&mut a.command, b.command);
             keep_longer(&mut a.output, b.output);
+            keep_longer(&mut a.description, b.description);
             a.cwd = a.cwd.take().or(b.cwd);
             a.exit_code = b.exit_code.or(a.exit_code);
         }

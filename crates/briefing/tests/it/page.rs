@@ -106,7 +106,7 @@ proptest! {
             4,
         ),
     ) {
-        let run = Command { command: texts[1].clone(), output: texts[2].clone(), exit_code: Some(1), cwd: None };
+        let run = Command { command: texts[1].clone(), output: texts[2].clone(), exit_code: Some(1), ..Command::default() };
         let steps = [Body::Prompt { text: texts[0].clone() }, Body::Command(run), Body::Reply { text: texts[3].clone() }];
         let conversation = Conversation { steps: steps.map(Step::new).into(), ..talk::single("") };
         let checkpoint = Checkpoint::of(&conversation, "/work/app");

@@ -138,6 +138,7 @@ fn step(root: &str, line: &str, rest: &str) -> Step {
                 cwd: Some(format!("{root}/{}", folder.trim_matches(['(', ')']))),
                 output: rest.trim_start_matches('\n').to_owned(),
                 exit_code: code.parse().ok(),
+                ..Command::default()
             })
         }
     })

@@ -60,6 +60,7 @@ impl Author {
                     cwd: Some(project.to_owned()),
                     output,
                     exit_code: Some(fails.into()),
+                    ..Command::default()
                 })
             }
             3..6 => {

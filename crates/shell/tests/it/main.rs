@@ -12,7 +12,12 @@ fn step(record: &str) -> Step {
     let (command, result) = record.split_once(" => ").expect("a record has an arrow");
     let (code, output) = result.split_once('\n').unwrap_or((result, ""));
     let (command, output) = (command.to_owned(), output.to_owned());
-    Step::new(Body::Command(Command { command, cwd: None, output, exit_code: code.parse().ok() }))
+    Step::new(Body::Command(Command {
+        command,
+        output,
+        exit_code: code.parse().ok(),
+        ..Command::default()
+    }))
 }
 
 fn run(record: &str) -> Run {

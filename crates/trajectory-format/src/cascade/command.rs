@@ -23,6 +23,7 @@ pub(super) fn run(run: proto::RunCommand) -> Body {
             text(run.debug_output),
         ]),
         exit_code: run.exit_code,
+        description: String::new(),
     })
 }
 

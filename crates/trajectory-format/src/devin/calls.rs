@@ -53,6 +53,7 @@ impl Calls {
             cwd: folders.into_iter().find_map(|folder| filled(folder.to_owned())),
             output,
             exit_code: exit_code.filter(|code| *code != STOPPED),
+            description: String::new(),
         };
         let status = match outcome.status {
             _ if exit_code == Some(STOPPED) => Status::Canceled,

@@ -329,6 +329,9 @@ pub struct Command {
     pub output: String,
     /// `None` when no exit was recorded, which is not the same as success.
     pub exit_code: Option<i32>,
+    /// What the agent said that it is for, where its tool asks for that.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub description: String,
 }
 
 /// A change to one file.

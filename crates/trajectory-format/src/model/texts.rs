@@ -66,8 +66,8 @@ impl Body {
             | Self::Summary { text }
             | Self::Memory { text }
             | Self::Error { text } => visit(Text::Plain(text)),
-            Self::Command(Command { command, cwd, output, exit_code: _ }) => {
-                [command, output].into_iter().chain(cwd).for_each(plain);
+            Self::Command(Command { command, cwd, output, exit_code: _, description }) => {
+                [command, output, description].into_iter().chain(cwd).for_each(plain);
             }
             Self::Edit(Edit { path, diff: text, change: _, verdict: _ })
             | Self::Read(Read { path, lines: _, content: text }) => {

@@ -222,9 +222,9 @@ pub fn command(line: &str, output: &str, exit_code: i32) -> Body {
     let (command, output) = (line.to_owned(), output.to_owned());
     Body::Command(trajectory_format::Command {
         command,
-        cwd: None,
         output,
         exit_code: Some(exit_code),
+        ..Default::default()
     })
 }
 
