@@ -32,6 +32,12 @@ pub struct Editor {
 }
 
 impl Editor {
+    /// Whether it has VS Code's own chat. The other editors replace that.
+    pub fn is_vs_code(&self) -> bool {
+        let starts = ["code", "openvscode", "positron", "vscode", "vscodium"];
+        starts.iter().any(|start| self.name.starts_with(start))
+    }
+
     /// Where an extension keeps what belongs to no workspace.
     pub fn storage(&self, extension: &str) -> Utf8PathBuf {
         self.user.join("globalStorage").join(extension)

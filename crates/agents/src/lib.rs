@@ -66,7 +66,7 @@ pub use crate::cascade::folders::locations as editor_locations;
 pub use crate::gemini::project_hash;
 pub use crate::hook::{EventKind, HookCall, HookEvent, Hooks, Message, Transcripts, Unread};
 pub use crate::host::Host;
-pub use crate::install::{Installation, Installer, OWNER, Setup};
+pub use crate::install::{Approval, Installation, Installer, OWNER, Setup};
 pub use crate::profile::Profile;
 pub use crate::sources::{
     Annotation, Extent, Failure, Fidelity, Format, Found, Index, Layout, Location, Piece, Reader,

@@ -15,7 +15,7 @@ pub struct Filters {
     #[arg(long, short, value_name = "NAME|DIR")]
     pub project: Option<String>,
     /// Only these agents
-    #[arg(long, short, value_delimiter = ',', ignore_case = true, value_parser = agent())]
+    #[arg(long, short, value_delimiter = ',', ignore_case = true, value_parser = agent(eddy::all_agents()))]
     pub agent: Vec<Agent>,
     /// From this time on: 2026-03-14, 2026-03, yesterday, 7d, 2w, 3mo or RFC 3339
     #[arg(long, value_name = "WHEN", value_parser = when::start)]
@@ -59,8 +59,8 @@ impl WhichProject {
     }
 }
 
-fn agent() -> impl TypedValueParser<Value = Agent> {
-    let known = eddy::all_agents().into_iter().map(|agent| agent.name().to_owned());
+pub fn agent(known: Vec<Agent>) -> impl TypedValueParser<Value = Agent> {
+    let known = known.into_iter().map(|agent| agent.name().to_owned());
     PossibleValuesParser::new(known).map(|name| Agent::from(name.as_str()))
 }
 

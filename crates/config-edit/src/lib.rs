@@ -37,16 +37,18 @@ pub mod json;
 mod limit;
 pub mod mask;
 mod program;
+mod syntax;
 mod text;
 mod toml;
 mod tree;
 
 pub use disk::{read_text, write_atomically};
 pub use edit::{
-    Change, ChangeKind, Fields, HookEntry, Piece, PieceState, Plan, Receipt, ServerEntry,
-    ServerFormat, Subject, Syntax,
+    Change, ChangeKind, Fields, Goal, HookEntry, Piece, PieceState, Plan, Receipt, ServerEntry,
+    ServerFormat, Subject,
 };
 pub use error::Error;
 pub use limit::SizeLimit;
 pub use program::{Launch, Shell, lasting_path, same_call};
+pub use syntax::{Syntax, read_value};
 pub use text::{BOM, without_bom};

@@ -24,7 +24,7 @@ impl Launch {
 }
 
 /// A shell that agents hand hook lines to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shell {
     /// `bash` or `sh` on Linux and macOS.
     Posix,

@@ -54,6 +54,8 @@ pub use eddy_recall::{
     work,
 };
 
+pub use eddy_agent_logs::Approval;
+
 pub use crate::config::{Config, ConfigError, EntryFault, Setting};
 pub use crate::environment::Environment;
 pub use crate::error::{Error, Result};
@@ -62,7 +64,7 @@ pub use crate::handle::Eddy;
 pub use crate::health::Health;
 pub use crate::hook::{BACKGROUND_COMMAND, CaptureStatus, hook, log_hook_problem};
 pub use crate::install::{
-    AgentConfig, Checkup, InstallOptions, InstallReport, Notice, Trial, advice,
+    AgentConfig, Checkup, InstallOptions, InstallReport, Notice, Trial, advice, installable_agents,
 };
 pub use crate::listing::{Listed, Overview};
 pub use crate::view::stream;

@@ -3,6 +3,8 @@
 //! A conversation is a database, or a sealed file in earlier versions. Both hold protobuf of a fork
 //! of Cascade's schema, which is translated and then read as Cascade's.
 
+mod folders;
+mod install;
 mod project;
 mod rows;
 mod schema;
@@ -25,7 +27,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Antigravity",
     formats: &[&CONVERSATIONS, &TRANSCRIPTS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["agy", "--conversation"]),
@@ -76,17 +78,9 @@ static TRANSCRIPTS: Format = Format {
 
 /// Each of its programs has a root, such as `antigravity-cli`.
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let homes = [host.in_home(".gemini")].into_iter().chain(host.folder_in("GEMINI_HOME"));
-    let entries = homes.flat_map(|home| eddy_files::entries(&home));
-    let roots = entries.filter(|entry| {
-        let name = entry.file_name();
-        name.starts_with("antigravity") && !name.contains("browser")
-    });
-    let mut roots = Vec::from_iter(roots.map(|entry| entry.into_path()));
-    roots.sort();
     let places =
         |root: &Utf8Path| [(&CONVERSATIONS, root.join(STORE)), (&TRANSCRIPTS, root.join("brain"))];
-    roots.iter().flat_map(|root| places(root)).collect()
+    folders::roots(host).iter().flat_map(|root| places(root)).collect()
 }
 
 fn dialogue<'a>(id: &str, options: &'a Options) -> Dialogue<'a> {

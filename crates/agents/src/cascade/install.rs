@@ -8,29 +8,35 @@ use windsurf_config::{
 
 use super::folders::locations;
 use crate::host::Host;
-use crate::install::{Installation, Installer, OWNER, RULE, Setup, skill};
+use crate::install::pieces::{RULE, skill};
+use crate::install::{Installation, Installer, OWNER, Setup};
 
 pub(super) const TRANSCRIPT_EVENT: &str = "post_cascade_response_with_transcript";
 const EVENTS: [&str; 3] = ["pre_user_prompt", "post_cascade_response", TRANSCRIPT_EVENT];
 
 pub(super) const INSTALLER: Installer = Installer {
-    present: |host| {
-        let locations = locations(host);
-        let editions = locations.editions().into_iter();
-        editions.map(|edition| installation(&locations, Product::Cascade(edition))).collect()
-    },
-    usual: |host| installation(&locations(host), Product::Cascade(Edition::Stable)),
-    wanted,
     leftovers: |host, setup| wanted(host, &Setup { transcripts: true, ..*setup }),
     for_project,
+    ..Installer::new(installations, wanted)
 };
 
-pub(crate) fn installation(locations: &Locations, product: Product) -> Installation {
-    Installation {
-        name: product.to_string(),
-        folder: locations.folder(product),
-        product: Some(product),
+fn installations(host: &Host) -> Vec<Installation> {
+    let locations = locations(host);
+    let editions = locations.editions();
+    if editions.is_empty() {
+        return vec![installation(&locations, Product::Cascade(Edition::Stable), false)];
     }
+    let present = |edition| installation(&locations, Product::Cascade(edition), true);
+    editions.into_iter().map(present).collect()
+}
+
+pub(crate) fn installation(
+    locations: &Locations,
+    product: Product,
+    is_present: bool,
+) -> Installation {
+    let folder = locations.folder(product);
+    Installation { name: product.to_string(), folder, is_present, product: Some(product) }
 }
 
 fn wanted(host: &Host, setup: &Setup) -> Vec<Piece> {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod input;
+mod install;
 mod log;
 mod queue;
 mod rows;
@@ -29,7 +30,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Claude Code",
     formats: &[&LOGS, &DESKTOP_LOGS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["claude", "--resume"]),
@@ -65,7 +66,7 @@ static DESKTOP_LOGS: Format = Format {
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let usual = || vec![host.in_home(".claude"), host.in_home(".config/claude")];
-    let profiles = host.folder_in("CLAUDE_CONFIG_DIR").map_or_else(usual, |moved| vec![moved]);
+    let profiles = host.folder_in(install::FOLDER_VARIABLE).map_or_else(usual, |moved| vec![moved]);
     let desktop = (host.app_folders("XDG_CONFIG_HOME", ".config").into_iter())
         .map(|folder| folder.join("Claude").join("local-agent-mode-sessions"))
         .filter(|folder| folder.is_dir());

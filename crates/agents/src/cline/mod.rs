@@ -1,6 +1,8 @@
 //! Cline: the sessions of its CLI and of the extension from version 4, and the tasks of the
 //! earlier extension, which Roo Code and Kilo Code keep alike.
 
+mod folders;
+mod install;
 mod messages;
 mod session;
 mod task;
@@ -21,7 +23,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Cline",
     formats: &[&SESSIONS, &TASKS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: Some(|editor| {
         vec![(&TASKS, editor.storage("saoudrizwan.claude-dev").join("tasks"))]
@@ -74,9 +76,5 @@ pub const fn tasks(read: fn(&mut [u8], &Utf8Path, &Options) -> Result<Reading, E
 }
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let home = host.folder_in("CLINE_DIR").unwrap_or_else(|| host.in_home(".cline"));
-    let data = host.folder_in("CLINE_DATA_DIR").unwrap_or_else(|| home.join("data"));
-    let sessions =
-        host.folder_in("CLINE_SESSION_DATA_DIR").unwrap_or_else(|| data.join("sessions"));
-    vec![(&SESSIONS, sessions), (&TASKS, data.join("tasks"))]
+    vec![(&SESSIONS, folders::sessions(host)), (&TASKS, folders::data(host).join("tasks"))]
 }

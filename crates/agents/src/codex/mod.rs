@@ -5,13 +5,16 @@
 mod calls;
 mod copied;
 mod edits;
+mod folders;
 mod index;
+mod install;
 mod log;
 mod messages;
 mod rows;
 mod scripts;
 mod shell;
 mod tools;
+mod trust;
 mod usage;
 
 use camino::Utf8Path;
@@ -33,7 +36,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Codex",
     formats: &[&ROLLOUTS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["codex", "resume"]),
@@ -50,7 +53,7 @@ static ROLLOUTS: Format = Format {
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let home = host.folder_in("CODEX_HOME").unwrap_or_else(|| host.in_home(".codex"));
+    let home = folders::home(host);
     index::FOLDERS.map(|name| (&ROLLOUTS, home.join(name))).into()
 }
 

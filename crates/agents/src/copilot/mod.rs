@@ -1,5 +1,7 @@
 //! GitHub Copilot CLI: a folder for each session, with a log of events.
 
+pub(crate) mod folders;
+pub(crate) mod install;
 mod log;
 mod tools;
 mod usage;
@@ -18,7 +20,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Copilot CLI",
     formats: &[&EVENTS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["copilot", "--resume"]),
@@ -43,8 +45,7 @@ static EVENTS: Format = Format {
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let home = host.folder_in("COPILOT_HOME").unwrap_or_else(|| host.in_home(".copilot"));
-    vec![(&EVENTS, home.join("session-state"))]
+    vec![(&EVENTS, folders::home(host).join("session-state"))]
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {

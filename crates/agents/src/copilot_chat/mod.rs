@@ -1,6 +1,7 @@
 //! GitHub Copilot Chat in VS Code: a session for each chat, and transcripts of the latest ones.
 
 mod events;
+mod install;
 mod replay;
 mod request;
 mod session;
@@ -22,7 +23,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Copilot Chat",
     formats: &[&SESSIONS, &FOLDERLESS_SESSIONS, &TRANSCRIPTS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate: |_, _| Vec::new(),
     in_editor: Some(in_editor),
     resume: Err("Open its folder in VS Code, and pick it from the list of chats."),
@@ -31,8 +32,6 @@ pub static PROFILE: Profile = Profile {
 const VERSION: u32 = 1;
 const CHATS: &str = "chatSessions";
 const EXTENSION: &str = "GitHub.copilot-chat";
-/// How the names of the editors start that have VS Code's own chat. The others replace it.
-const EDITORS: [&str; 5] = ["code", "openvscode", "positron", "vscode", "vscodium"];
 
 static SESSIONS: Format = Format {
     is_whole: true,
@@ -81,7 +80,7 @@ static TRANSCRIPTS: Format = Format {
 };
 
 fn in_editor(editor: &Editor) -> Vec<Root> {
-    if !EDITORS.iter().any(|start| editor.name.starts_with(start)) {
+    if !editor.is_vs_code() {
         return Vec::new();
     }
     vec![

@@ -7,6 +7,7 @@ mod chat;
 mod cli;
 mod editor;
 mod editor_tools;
+mod install;
 mod messages;
 mod projects;
 mod rows;
@@ -29,7 +30,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Cursor",
     formats: &[&EDITOR_CHATS, &WORKSPACE_CHATS, &CLI_CHATS, &ACP_CHATS, &TRANSCRIPTS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: Some(in_editor),
     resume: Ok(&["cursor-agent", "--resume"]),
@@ -112,7 +113,7 @@ pub fn resume_hint(conversation: &Conversation) -> Option<&'static str> {
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     let moved = [
-        host.folder_in("CURSOR_CONFIG_DIR"),
+        host.folder_in(install::CLI_VARIABLE),
         host.folder_in("XDG_CONFIG_HOME").map(|it| it.join("cursor")),
     ];
     let homes = [host.in_home(".cursor")].into_iter().chain(moved.into_iter().flatten());

@@ -1,54 +1,58 @@
 //! What Devin Local gets.
 
 use config_edit::{Piece, PieceState, Plan};
+use trajectory_format::Agent;
 use windsurf_config::{Dialect, Edition, Hook, HookFormat, Locations, Os, Product, Server, limits};
 
 use super::folders::has_history;
 use crate::cascade::folders::locations;
 use crate::cascade::install::{self as cascade, installation};
 use crate::host::Host;
-use crate::install::{Installation, Installer, OWNER, RULE, Setup, skill};
+use crate::install::pieces::{RULE, Trigger, skill};
+use crate::install::{BASH, Installation, Installer, OWNER, Setup};
 
-const EVENTS: [&str; 5] =
-    ["SessionStart", "UserPromptSubmit", "Stop", "PostCompaction", "SessionEnd"];
+const TRIGGERS: [Trigger; 6] = [
+    ("SessionStart", None),
+    ("UserPromptSubmit", None),
+    ("PostToolUse", Some("^exec$")),
+    ("Stop", None),
+    ("PostCompaction", None),
+    ("SessionEnd", None),
+];
 
+/// In a workspace, it loads the files that Cascade gets.
 pub(super) const INSTALLER: Installer = Installer {
-    present: |host| if is_present(host) { vec![usual(host)] } else { Vec::new() },
-    usual,
-    wanted,
+    variables: &["XDG_CONFIG_HOME", "DEVIN_SESSIONS_DIR", "CHISEL_SESSION_DB"],
+    shell: Some(BASH),
     leftovers: |host, _| {
         let locations = locations(host);
         vec![rule(&locations), skill(&locations.skills(Product::Devin))]
     },
-    // It loads the files that Cascade gets.
-    for_project: |_, _| Vec::new(),
+    ..Installer::new(installations, wanted)
 };
 
-fn usual(host: &Host) -> Installation {
-    installation(&locations(host), Product::Devin)
-}
-
-fn is_present(host: &Host) -> bool {
-    locations(host).devin.is_dir() || has_history(host)
+fn installations(host: &Host) -> Vec<Installation> {
+    let locations = locations(host);
+    vec![installation(&locations, Product::Devin, locations.devin.is_dir() || has_history(host))]
 }
 
 fn wanted(host: &Host, setup: &Setup) -> Vec<Piece> {
-    if !is_present(host) {
-        return Vec::new();
-    }
     let locations = locations(host);
     let server = Server::stdio(OWNER, setup.launch(&["mcp"]));
     let mut pieces =
         vec![Piece::server(&locations.mcp_config(Product::Devin), Dialect::Devin, server)];
-    for event in EVENTS {
-        let hook = Hook::quiet(Os::CURRENT, event, &setup.launch(&["hook"]));
+    for (event, matcher) in TRIGGERS {
+        let quiet = Hook::quiet(Os::CURRENT, event, &setup.launch(&["hook"]));
+        let hook = Hook { matcher: matcher.map(Into::into), ..quiet };
         pieces.push(hook.piece(&locations.hooks(Product::Devin), HookFormat::DevinConfig));
     }
 
     // It gets a rule and a skill of its own only where it imports none from Cascade.
     let mut imported = locations.editions();
     imported.retain(|edition| {
-        Edition::CHANNELS.contains(edition) && locations.devin_imports("windsurf", None)
+        setup.agents.contains(&Agent::CASCADE)
+            && Edition::CHANNELS.contains(edition)
+            && locations.devin_imports("windsurf", None)
     });
     let can_go_in = |piece| {
         let plan = Plan::install(OWNER, setup.receipt, &[piece]);

@@ -3,6 +3,8 @@
 //! Older versions keep the same header and messages in one JSON document.
 
 mod document;
+mod folders;
+mod install;
 mod log;
 mod project;
 mod tools;
@@ -24,7 +26,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Gemini",
     formats: &[&SESSIONS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["gemini", "--resume"]),
@@ -46,8 +48,7 @@ static SESSIONS: Format = Format {
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let home = host.folder_in("GEMINI_CLI_HOME").unwrap_or_else(|| host.home.to_owned());
-    vec![(&SESSIONS, home.join(".gemini").join("tmp"))]
+    vec![(&SESSIONS, folders::home(host).join("tmp"))]
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {

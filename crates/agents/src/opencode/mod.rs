@@ -1,5 +1,6 @@
 //! OpenCode: a SQLite store of sessions, their messages, and the parts of each message.
 
+mod install;
 mod session;
 mod store;
 mod tools;
@@ -17,7 +18,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "OpenCode",
     formats: &[&SESSIONS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["opencode", "--session"]),

@@ -1,5 +1,7 @@
 //! Qwen Code: a row for each message, whose parts are those of Gemini's API.
 
+mod folders;
+mod install;
 mod log;
 mod tools;
 
@@ -17,7 +19,7 @@ pub static PROFILE: Profile = Profile {
     display_name: "Qwen Code",
     formats: &[&CHATS],
     hooks: None,
-    installer: None,
+    installer: Some(install::INSTALLER),
     locate,
     in_editor: None,
     resume: Ok(&["qwen", "--resume"]),
@@ -47,8 +49,7 @@ static CHATS: Format = Format {
 };
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
-    let moved = host.folder_in("QWEN_RUNTIME_DIR").or_else(|| host.folder_in("QWEN_HOME"));
-    vec![(&CHATS, moved.unwrap_or_else(|| host.in_home(".qwen")).join("projects"))]
+    vec![(&CHATS, folders::projects(host))]
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {

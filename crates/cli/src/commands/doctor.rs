@@ -7,13 +7,20 @@ use camino::Utf8Path;
 use eddy::{ARCHIVE_FILE, ArchiveError, Health};
 use serde_json::json;
 
+use super::install::WhichAgents;
 use super::install::checkup::checkup;
 use crate::context::Context;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, Page, WARN, say};
 use crate::sources::{agent_width, say_behind, say_hidden, say_problems, say_skipped};
 
-/// Exits with 1 when anything needs the user's attention.
-pub fn run(context: &Context) -> Result<ExitCode> {
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    which: WhichAgents,
+}
+
+/// Exits with 1 when anything is broken or has drifted.
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
     let archive = context.config().data_dir.join(ARCHIVE_FILE);
     let mut behind = Page::default();
     let checked = context.open_memory().and_then(|mut memory| {
@@ -27,7 +34,7 @@ pub fn run(context: &Context) -> Result<ExitCode> {
         Ok(found) => (found, None),
         Err(error) => (Default::default(), Some(explain(error, &archive))),
     };
-    let installed = checkup(context)?;
+    let installed = checkup(context, &args.which.agent)?;
     let ok = trouble.is_none() && !is_behind && health.is_ok() && installed.ok;
 
     if context.json {
@@ -54,10 +61,10 @@ pub fn run(context: &Context) -> Result<ExitCode> {
             None => say_sources(&mut page, &health),
         }
         say!(page, "{behind}\n{}", installed.text);
-        let (style, verdict) = if ok {
-            (GOOD, "All is well.")
-        } else {
-            (WARN, "Something above needs your attention.")
+        let (style, verdict) = match (ok, installed.is_pending) {
+            (true, false) => (GOOD, "All is well."),
+            (true, true) => (WARN, "All is in place. What is pending waits for your approval."),
+            (false, _) => (WARN, "Something above needs your attention."),
         };
         say!(page, "{style}{verdict}{style:#}");
         page.print()?;

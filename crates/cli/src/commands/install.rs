@@ -7,16 +7,29 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use config_edit::PieceState;
 use eddy::{Filter, InstallOptions};
+use trajectory_format::Agent;
 
 use crate::context::Context;
 use crate::failure::failure;
+use crate::filters;
 use crate::output::{self, Page, count, say};
 use crate::sources::say_problems;
 
+/// The flag that `install`, `uninstall` and `doctor` share.
+#[derive(clap::Args)]
+pub struct WhichAgents {
+    /// Only the setup of these agents
+    #[arg(long, short, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = filters::agent(eddy::installable_agents()))]
+    pub agent: Vec<Agent>,
+}
+
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    which: WhichAgents,
     /// Only put a rule and a skill, fit to commit, in this workspace
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "agent")]
     project: Option<Utf8PathBuf>,
     /// Print the changes as diffs, and write nothing
     #[arg(long)]
@@ -32,12 +45,15 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("install")?;
     let report = context.eddy.install(&InstallOptions {
+        agents: args.which.agent.clone(),
         project: args.project.clone(),
         dry_run: args.dry_run,
         transcripts: (args.transcripts || args.no_transcripts).then_some(args.transcripts),
     })?;
     let is_for_user = args.project.is_none();
     let mut json = report::json(&report);
+    json["agents"] = report.agents.clone().into();
+    json["pending"] = report.approvals.iter().map(report::approval_json).collect();
     if !context.json {
         let found = if is_for_user {
             format!("Found {}.\n", report.agents.join(", "))

@@ -79,14 +79,14 @@ pub enum Command {
     Restore(restore::Args),
     /// Remove conversations from eddy for good
     Forget(forget::Args),
-    /// Connect eddy to Cascade and Devin Local, and build the first index
+    /// Connect eddy to the agents on this machine, and build the first index
     Install(install::Args),
     /// Take out what `install` put in; the archive stays
     Uninstall(uninstall::Args),
-    /// Show the hooks, servers, rules and skills that the agents load here, and what is wrong
+    /// Show the hooks, servers, rules and skills that Cascade and Devin load here, and what is wrong
     Config(config::Args),
     /// Check the sources, the archive and what is installed
-    Doctor,
+    Doctor(doctor::Args),
     /// Show whether live capture works, and what is pending
     Status,
     /// Take one agent's event on standard input; always exits 0
@@ -130,7 +130,7 @@ pub fn run(command: Option<Command>, context: &Context) -> Result<ExitCode> {
         Command::Install(args) => install::run(&args, context)?,
         Command::Uninstall(args) => uninstall::run(&args, context)?,
         Command::Config(args) => config::run(&args, context)?,
-        Command::Doctor => return doctor::run(context),
+        Command::Doctor(args) => return doctor::run(&args, context),
         Command::Status => status::run(context)?,
         Command::Hook { .. } => hook::run(),
         Command::Background => background::run(context)?,

@@ -5,15 +5,17 @@ use camino::Utf8PathBuf;
 use config_edit::PieceState;
 use eddy::{InstallOptions, Notice};
 
-use super::install::report;
+use super::install::{WhichAgents, report};
 use crate::context::Context;
 use crate::failure::failure;
 use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    which: WhichAgents,
     /// Only take the rule and the skill out of this workspace
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "agent")]
     project: Option<Utf8PathBuf>,
     /// Print the changes as diffs, and write nothing
     #[arg(long)]
@@ -22,8 +24,12 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<()> {
     context.refuse_demo("uninstall")?;
-    let options =
-        InstallOptions { project: args.project.clone(), dry_run: args.dry_run, transcripts: None };
+    let options = InstallOptions {
+        agents: args.which.agent.clone(),
+        project: args.project.clone(),
+        dry_run: args.dry_run,
+        transcripts: None,
+    };
     let report = context.eddy.uninstall(&options)?;
     if context.json {
         let archive = report.notices.iter().find_map(|notice| match notice {

@@ -76,7 +76,7 @@ fn install_sets_up_both_agents_and_uninstall_restores_every_byte() {
     let events =
         parsed(&home, HOOKS)["hooks"].as_object().unwrap().keys().cloned().collect::<Vec<_>>();
     assert_eq!(events, ["post_cascade_response", TRANSCRIPT_EVENT, "pre_user_prompt"]);
-    assert_eq!(read(&home, &format!("{DEVIN}/config.json")).matches(" hook 2>").count(), 5);
+    assert_eq!(read(&home, &format!("{DEVIN}/config.json")).matches(" hook 2>").count(), 6);
     let server = &parsed(&home, &format!("{DEVIN}/mcp_config.json"))["mcpServers"]["eddy"];
     assert!(Utf8Path::new(server["command"].as_str().unwrap()).is_absolute());
     let block = read(&home, RULES).replace("Be brief.", "");

@@ -1,12 +1,9 @@
 //! One piece put into, or taken out of, the text of one file.
 
-use super::entry::Syntax;
 use super::piece::{Claim, Content};
 use super::{block, hooks, own_file, servers};
 use crate::error::Error;
 use crate::json::{self, Origins};
-use crate::toml;
-use crate::tree::Tree;
 
 /// A file's text, without any byte order mark, as edits are worked out. `None` is no file.
 #[derive(Debug, Clone, Default)]
@@ -22,12 +19,12 @@ impl Draft {
         let (text, origins) = (self.text.get_or_insert_default(), &mut self.origins);
         let found = match wanted {
             Content::Server { syntax, table, entry, .. } => {
-                servers::put(&mut *editor(*syntax, text, origins), table, entry, claim)?
+                servers::put(&mut *syntax.editor(text, origins), table, entry, claim)?
             }
             Content::Hook(hook) => hooks::put(&mut json::Editor { text, origins }, hook, claim)?,
             Content::Block { body, .. } => block::put(text, body, claim)?,
-            Content::File { text: new, .. } => {
-                *text = own_file::updated(before.as_deref(), new, claim)?;
+            Content::File { text: new, comment, .. } => {
+                *text = own_file::updated(before.as_deref(), new, comment.as_deref(), claim)?;
                 before.is_some()
             }
         };
@@ -43,22 +40,13 @@ impl Draft {
         let (Some(text), origins) = (&mut self.text, &mut self.origins) else { return Ok(()) };
         match unwanted {
             Content::Server { syntax, table, entry, .. } => {
-                servers::take(&mut *editor(*syntax, text, origins), table, entry, claim)
+                servers::take(&mut *syntax.editor(text, origins), table, entry, claim)
             }
             Content::Hook(hook) => hooks::take(&mut json::Editor { text, origins }, hook, claim),
             Content::Block { body, .. } => block::take(text, body, claim),
-            Content::File { .. } => own_file::check(text, claim).map(|()| self.text = None),
+            Content::File { comment, .. } => {
+                own_file::check(text, comment.as_deref(), claim).map(|()| self.text = None)
+            }
         }
-    }
-}
-
-fn editor<'a>(
-    syntax: Syntax,
-    text: &'a mut String,
-    origins: &'a mut Origins,
-) -> Box<dyn Tree + 'a> {
-    match syntax {
-        Syntax::Json => Box::new(json::Editor { text, origins }),
-        Syntax::Toml => Box::new(toml::Editor(text)),
     }
 }

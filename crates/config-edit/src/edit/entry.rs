@@ -5,21 +5,11 @@ use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::program::Launch;
+use crate::syntax::Syntax;
 use crate::tree::{Key, Tree};
 
 /// The members of an entry, in the order they are written.
 pub type Fields = Vec<(String, Value)>;
-
-/// The language of a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Syntax {
-    /// JSON, with comments and trailing commas allowed.
-    Json,
-    /// TOML.
-    Toml,
-}
 
 /// How a file lists MCP servers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,6 +56,10 @@ impl ServerEntry {
 /// shell: `command`, `bash` or `powershell`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HookEntry {
+    /// Top-level members that a file needs once it holds hooks, such as a `version`. They come
+    /// with the file's first hook, and go with its last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub header: Fields,
     /// The top-level key under which the events stand; `None` if they are at the top themselves.
     pub table: Option<String>,
     /// The event's name.

@@ -22,6 +22,7 @@ pub struct Request<'a> {
     pub target: Utf8PathBuf,
     pub record: FileReceipt,
     pub wanted: Vec<&'a Content>,
+    pub untouched: Vec<&'a Content>,
     /// Pieces to take out if they are found, though the receipt does not list them.
     pub strays: Vec<&'a Content>,
 }
@@ -58,8 +59,15 @@ impl FilePlan {
         plan.note_origin();
 
         let recorded = &request.record.contents;
+        let is_untouched = |content: &&Content| {
+            let is_among = |list: &[&Content]| list.iter().any(|one| one.is_version_of(content));
+            is_among(&request.untouched) && !is_among(&request.wanted)
+        };
+        plan.kept.extend(recorded.iter().filter(is_untouched).cloned());
+
         let wanted = request.wanted.iter().map(|content| (*content, true));
-        let unwanted = recorded.iter().chain(request.strays.iter().copied()).map(|c| (c, false));
+        let known = recorded.iter().chain(request.strays.iter().copied());
+        let unwanted = known.filter(|content| !is_untouched(content)).map(|one| (one, false));
         let mut seen: Vec<&Content> = Vec::new();
         for (content, is_wanted) in wanted.chain(unwanted) {
             if seen.iter().any(|other| other.is_version_of(content)) {

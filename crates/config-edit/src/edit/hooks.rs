@@ -1,6 +1,6 @@
 //! Hooks in JSON files.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::entry::{Fields, HookEntry, as_object, child, set_fields};
 use super::piece::{Claim, Content};
@@ -11,6 +11,11 @@ use crate::tree::{Key, Tree};
 
 /// Puts the hook in place, once, and tells whether some version of it was there.
 pub fn put(editor: &mut Editor, hook: &HookEntry, claim: &Claim) -> Result<bool, Error> {
+    if holds_no_events(editor, hook)? {
+        for (name, value) in &hook.header {
+            editor.add_default(&[Key::Name(name)], value)?;
+        }
+    }
     let mut ours = find(editor, hook, claim)?;
     let found = !ours.is_empty();
     for copy in ours.split_off(ours.len().min(1)).iter().rev() {
@@ -36,7 +41,18 @@ pub fn put(editor: &mut Editor, hook: &HookEntry, claim: &Claim) -> Result<bool,
 
 pub fn take(editor: &mut Editor, hook: &HookEntry, claim: &Claim) -> Result<(), Error> {
     let ours = find(editor, hook, claim)?;
-    ours.iter().rev().try_for_each(|found| editor.remove(&found.removable))
+    ours.iter().rev().try_for_each(|found| editor.remove(&found.removable))?;
+    if holds_no_events(editor, hook)? {
+        for (name, _) in &hook.header {
+            editor.remove_default(&[Key::Name(name)])?;
+        }
+    }
+    Ok(())
+}
+
+fn holds_no_events(editor: &Editor, hook: &HookEntry) -> Result<bool, Error> {
+    let table = Vec::from_iter(hook.table.as_deref().map(Key::Name));
+    Ok(editor.get(&table)?.is_none_or(|events| events == json!({})))
 }
 
 struct Found<'a> {

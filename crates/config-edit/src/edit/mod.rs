@@ -13,7 +13,7 @@ mod receipt;
 mod servers;
 
 pub use change::{Change, ChangeKind, PieceState, Subject};
-pub use entry::{Fields, HookEntry, ServerEntry, ServerFormat, Syntax};
+pub use entry::{Fields, HookEntry, ServerEntry, ServerFormat};
 pub use piece::Piece;
-pub use plan::Plan;
+pub use plan::{Goal, Plan};
 pub use receipt::Receipt;

@@ -4,32 +4,39 @@
 use super::piece::Claim;
 use crate::error::Error;
 
-/// The text that the file should have.
-pub fn updated(old: Option<&str>, wanted: &str, claim: &Claim) -> Result<String, Error> {
-    let new = stamped(wanted, claim.owner);
+/// The text that the file should have. `comment` starts a comment in it, unless it is Markdown.
+pub fn updated(
+    old: Option<&str>,
+    wanted: &str,
+    comment: Option<&str>,
+    claim: &Claim,
+) -> Result<String, Error> {
+    let new = stamped(wanted, comment, claim.owner);
     match old {
         Some(old) if same_lines(old, &new) => Ok(old.to_owned()),
-        Some(old) => check(old, claim).map(|()| new),
+        Some(old) => check(old, comment, claim).map(|()| new),
         None => Ok(new),
     }
 }
 
 /// Passes a file that is as the tool wrote it, line endings aside.
-pub fn check(text: &str, claim: &Claim) -> Result<(), Error> {
-    match text.rsplit_once(&stamp_start(claim.owner)) {
-        Some((body, _)) if same_lines(text, &stamped(body, claim.owner)) => Ok(()),
+pub fn check(text: &str, comment: Option<&str>, claim: &Claim) -> Result<(), Error> {
+    match text.rsplit_once(&stamp_start(comment, claim.owner)) {
+        Some((body, _)) if same_lines(text, &stamped(body, comment, claim.owner)) => Ok(()),
         None if claim.recorded.is_empty() => Err(Error::Foreign),
         _ => Err(Error::Edited),
     }
 }
 
-fn stamped(text: &str, owner: &str) -> String {
+fn stamped(text: &str, comment: Option<&str>, owner: &str) -> String {
     let body = text.trim_end().replace("\r\n", "\n");
-    format!("{body}\n\n{}{:08x} -->\n", stamp_start(owner), crc32fast::hash(body.as_bytes()))
+    let (start, checksum) = (stamp_start(comment, owner), crc32fast::hash(body.as_bytes()));
+    let end = if comment.is_some() { "" } else { " -->" };
+    format!("{body}\n\n{start}{checksum:08x}{end}\n")
 }
 
-fn stamp_start(owner: &str) -> String {
-    format!("<!-- installed by {owner}, checksum ")
+fn stamp_start(comment: Option<&str>, owner: &str) -> String {
+    format!("{} installed by {owner}, checksum ", comment.unwrap_or("<!--"))
 }
 
 fn same_lines(a: &str, b: &str) -> bool {

@@ -4,9 +4,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::change::Subject;
-use super::entry::{HookEntry, ServerEntry, ServerFormat, Syntax};
+use super::entry::{HookEntry, ServerEntry, ServerFormat};
 use crate::limit::SizeLimit;
 use crate::mask;
+use crate::syntax::Syntax;
 
 /// One thing that a tool wants in one file. It serializes as a [`Receipt`](crate::Receipt) lists it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -36,6 +37,9 @@ pub(super) enum Content {
     File {
         #[serde(rename = "what")]
         label: String,
+        /// What starts a comment in a script. Markdown has `None`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        comment: Option<String>,
         #[serde(skip)]
         text: String,
         #[serde(skip)]
@@ -79,7 +83,14 @@ impl Piece {
 
     /// A Markdown file that is wholly the tool's. `label` says what it is, such as `skill`.
     pub fn file(file: &Utf8Path, label: &str, text: String, limit: Option<SizeLimit>) -> Self {
-        Self::new(file, Content::File { label: label.into(), text, limit })
+        Self::new(file, Content::File { label: label.into(), comment: None, text, limit })
+    }
+
+    /// A script that is wholly the tool's, in a language whose comments start with `comment`.
+    /// It is not made executable, so it suits a program that starts the interpreter itself.
+    pub fn script(file: &Utf8Path, label: &str, text: String, comment: &str) -> Self {
+        let (label, comment) = (label.into(), Some(comment.into()));
+        Self::new(file, Content::File { label, comment, text, limit: None })
     }
 
     /// The file that the piece goes in.

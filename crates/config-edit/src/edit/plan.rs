@@ -22,25 +22,39 @@ pub struct Plan {
     folders: BTreeSet<Utf8PathBuf>,
 }
 
+/// What a [`Plan`] is to bring about. Whatever else its receipt lists is removed.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Goal<'a> {
+    /// Pieces to add or update.
+    pub wanted: &'a [Piece],
+    /// Pieces to leave as they are, be they current, stale or missing. They are not reported.
+    pub untouched: &'a [Piece],
+    /// Pieces to remove if they are found and are plainly the tool's, in case a receipt was lost.
+    pub strays: &'a [Piece],
+}
+
 impl Plan {
     /// Adds or updates each piece in `wanted`, and removes what else the receipt lists.
     pub fn install(owner: &str, receipt: &Receipt, wanted: &[Piece]) -> Self {
-        Self::new(owner, receipt, wanted, &[])
+        Self::new(owner, receipt, Goal { wanted, ..Goal::default() })
     }
 
     /// Removes what the receipt lists. In case a receipt was lost, it also removes those of
     /// `strays` that are found in place and are plainly the tool's.
     pub fn uninstall(owner: &str, receipt: &Receipt, strays: &[Piece]) -> Self {
-        Self::new(owner, receipt, &[], strays)
+        Self::new(owner, receipt, Goal { strays, ..Goal::default() })
     }
 
-    /// Installs `wanted`, and uninstalls whatever else the receipt or `strays` list.
-    pub fn new(owner: &str, receipt: &Receipt, wanted: &[Piece], strays: &[Piece]) -> Self {
+    /// A plan for any goal. A piece that the goal lists twice goes by the first list that has it.
+    pub fn new(owner: &str, receipt: &Receipt, goal: Goal<'_>) -> Self {
         let mut requests = Vec::new();
-        for piece in wanted {
+        for piece in goal.wanted {
             request_for(&mut requests, &piece.path).wanted.push(&piece.content);
         }
-        for piece in strays {
+        for piece in goal.untouched {
+            request_for(&mut requests, &piece.path).untouched.push(&piece.content);
+        }
+        for piece in goal.strays {
             request_for(&mut requests, &piece.path).strays.push(&piece.content);
         }
         for (path, record) in &receipt.files {

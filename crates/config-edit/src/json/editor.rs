@@ -65,6 +65,23 @@ impl Editor<'_> {
         }
     }
 
+    /// Gives a missing member the `value`, and notes that it was not there.
+    pub fn add_default(&mut self, path: &[Key], value: &Value) -> Result<(), Error> {
+        if self.get(path)?.is_none() {
+            self.set(path, value)?;
+            self.origins.set(path, Origin::Created);
+        }
+        Ok(())
+    }
+
+    /// Removes a member if [`Self::add_default`] added it.
+    pub fn remove_default(&mut self, path: &[Key]) -> Result<(), Error> {
+        if self.origins.get(path) == Some(&Origin::Created) {
+            self.remove(path)?;
+        }
+        Ok(())
+    }
+
     fn add(&mut self, path: &[Key], rendered: &str) -> Result<(), Error> {
         let Some((key, parent)) = path.split_last() else {
             append_paragraph(self.text, rendered);

@@ -107,6 +107,7 @@ impl Scratch {
     pub fn hook(&self, name: &str, layout: Layout, event: &str, program: &str) -> Piece {
         let line = Shell::Posix.quiet_line(&Launch::new(program, &["hook"]));
         let hook = HookEntry {
+            header: Vec::new(),
             table: (layout != Layout::GroupedAtTop).then(|| "hooks".into()),
             event: event.into(),
             grouped: layout != Layout::Flat,

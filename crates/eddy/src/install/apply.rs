@@ -3,18 +3,22 @@
 use std::fs::File;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use config_edit::{Change, ChangeKind, Plan, Receipt, Subject};
-use eddy_agent_logs::{AGENTS, OWNER};
+use config_edit::{Change, ChangeKind, Goal, Plan, Receipt, Subject};
+use eddy_agent_logs::{AGENTS, OWNER, display_name};
 use eddy_archive::ARCHIVE_FILE;
+use trajectory_format::Agent;
 
 use super::record::{InstallRecord, UserInstall};
 use super::report::{InstallReport, Notice};
+use super::target::{Target, installer_of};
 use crate::error::{Error, Result};
 use crate::handle::Eddy;
 
 /// What to install or uninstall. The default is everything for the user.
 #[derive(Clone, Debug, Default)]
 pub struct InstallOptions {
+    /// Only these agents, leaving the others as they are. Empty means all.
+    pub agents: Vec<Agent>,
     /// Only the rule and the skill of this workspace.
     pub project: Option<Utf8PathBuf>,
     /// Report the changes with their diff, and write nothing.
@@ -25,7 +29,7 @@ pub struct InstallOptions {
 }
 
 impl Eddy {
-    /// Gives each agent that is present eddy's MCP server, hooks, rule and skill, which start
+    /// Gives each agent that is present eddy's MCP server, hooks and any rule, which start
     /// [`Environment::program`](crate::Environment::program). A piece that cannot be placed is
     /// reported as skipped, and the others go on.
     ///
@@ -39,7 +43,7 @@ impl Eddy {
         }
     }
 
-    /// Takes out what was installed, in workspaces too. The archive stays.
+    /// Takes out what was installed, in workspaces too unless agents are named. The archive stays.
     ///
     /// # Errors
     ///
@@ -54,15 +58,7 @@ impl Eddy {
             let strays = self.project_pieces(workspace);
             session.for_project(workspace, |receipt| Plan::uninstall(OWNER, receipt, &strays))?;
         } else {
-            let install = self.current_install(session.record.user.as_ref())?;
-            let plan = Plan::uninstall(OWNER, &install.receipt, &self.possible_pieces(&install));
-            session.apply(plan, |record, receipt| {
-                record.user =
-                    (!receipt.is_empty()).then(|| UserInstall { receipt, ..install.clone() });
-            })?;
-            for workspace in Vec::from_iter(session.record.projects.keys().cloned()) {
-                session.for_project(&workspace, |receipt| Plan::uninstall(OWNER, receipt, &[]))?;
-            }
+            self.uninstall_user(&mut session, &options.agents)?;
         }
 
         let mut report = session.report;
@@ -77,26 +73,57 @@ impl Eddy {
         Ok(report)
     }
 
-    fn install_user(&self, options: &InstallOptions) -> Result<InstallReport> {
-        let agents: Vec<_> = self.installations().into_iter().map(|found| found.name).collect();
-        if agents.is_empty() {
-            let sought =
-                self.ask_installers(|installer, host| vec![(installer.usual)(host).folder.into()]);
-            return Err(Error::NoAgent(sought));
+    fn uninstall_user(&self, session: &mut Session, named: &[Agent]) -> Result<()> {
+        let install = self.current_install(session.record.user.as_ref())?;
+        let own = self.targets(named, &install.targets);
+        let others = install.targets_besides(&own);
+        let goal = Goal {
+            wanted: &[],
+            untouched: &self.wanted_pieces(&install, &others),
+            strays: &self.possible_pieces(&install, &own),
+        };
+        session.apply(Plan::new(OWNER, &install.receipt, goal), |record, receipt| {
+            // With no other agent left, the record serves only to finish a removal that failed.
+            let targets = if others.is_empty() { own.clone() } else { others.clone() };
+            record.user =
+                (!receipt.is_empty()).then(|| UserInstall { targets, receipt, ..install.clone() });
+        })?;
+        if named.is_empty() {
+            for workspace in Vec::from_iter(session.record.projects.keys().cloned()) {
+                session.for_project(&workspace, |receipt| Plan::uninstall(OWNER, receipt, &[]))?;
+            }
         }
+        Ok(())
+    }
+
+    fn install_user(&self, options: &InstallOptions) -> Result<InstallReport> {
+        self.require_an_agent(&options.agents)?;
         let mut session = Session::begin(self, options.dry_run, true)?;
         let mut install = self.current_install(session.record.user.as_ref())?;
+        let own = self.targets(&options.agents, &install.targets);
+        let others = install.targets_besides(&own);
+        install.targets = [&own[..], &others].concat();
         install.transcripts = options.transcripts.unwrap_or(install.transcripts);
-        let (wanted, strays) = (self.wanted_pieces(&install), self.possible_pieces(&install));
-        session.apply(
-            Plan::new(OWNER, &install.receipt, &wanted, &strays),
-            |record, receipt| {
-                record.user = Some(UserInstall { receipt, ..install.clone() });
-            },
-        )?;
+        let goal = Goal {
+            wanted: &self.wanted_pieces(&install, &own),
+            untouched: &self.wanted_pieces(&install, &others),
+            strays: &self.possible_pieces(&install, &own),
+        };
+        session.apply(Plan::new(OWNER, &install.receipt, goal), |record, receipt| {
+            record.user = Some(UserInstall { receipt, ..install.clone() });
+        })?;
 
-        let mut report = InstallReport { agents, ..session.report };
+        let mut report = InstallReport { agents: self.present_names(&own), ..session.report };
+        if !options.dry_run {
+            report.approvals = self.pending_approvals(&own);
+        }
         report.notices = self.transcript_notices(&report.changes);
+        report.notices.extend(self.untried_notice(&own));
+        for agent in &options.agents {
+            if !own.iter().any(|target| target.agent == *agent && self.is_present(target)) {
+                report.notices.push(Notice::Absent(display_name(agent).to_owned()));
+            }
+        }
         let name = format!("{OWNER}{}", std::env::consts::EXE_SUFFIX);
         if !self.search_path().iter().any(|folder| folder.join(&name).exists()) {
             report.notices.push(Notice::NotOnPath);
@@ -105,6 +132,23 @@ impl Eddy {
             report.notices.push(Notice::Restart);
         }
         Ok(report)
+    }
+
+    /// This comes before the lock, which would make a data folder.
+    fn require_an_agent(&self, named: &[Agent]) -> Result<()> {
+        let recorded = InstallRecord::read(&self.config().data_dir)?.user;
+        let targets = self.targets(named, &recorded.map(|it| it.targets).unwrap_or_default());
+        if targets.iter().any(|target| self.is_present(target)) {
+            return Ok(());
+        }
+        let sought = targets.iter().flat_map(|target| self.installations(target));
+        Err(Error::NoAgent(sought.map(|copy| copy.folder.into()).collect()))
+    }
+
+    pub(super) fn untried_notice(&self, targets: &[Target]) -> Option<Notice> {
+        let is_untried = |one: &&Target| installer_of(&one.agent).is_some_and(|it| !it.is_tried);
+        let names = self.present_names(targets.iter().filter(is_untried));
+        (!names.is_empty()).then_some(Notice::Untried(names))
     }
 
     fn install_project(&self, workspace: &Utf8Path, dry_run: bool) -> Result<InstallReport> {

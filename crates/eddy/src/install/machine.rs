@@ -1,65 +1,60 @@
-//! This machine: its agents, what they should have, and how they can start eddy.
+//! What this machine's agents should have, and how they can start eddy.
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use config_edit::{Piece, lasting_path};
-use eddy_agent_logs::{AGENTS, Host, Installation, Installer, Setup};
+use eddy_agent_logs::{Host, Installer, Setup};
+use trajectory_format::Agent;
 
 use super::record::UserInstall;
+use super::target::{Target, XDG_FOLDERS};
 use crate::error::{Error, Result};
 use crate::handle::Eddy;
 
 impl Eddy {
-    /// The copies of agents that are present, and that eddy can be set up in.
-    pub(super) fn installations(&self) -> Vec<Installation> {
-        self.ask_installers(|installer, host| (installer.present)(host))
-    }
-
-    pub(super) fn ask_installers<T>(&self, ask: impl Fn(&Installer, &Host) -> Vec<T>) -> Vec<T> {
-        let installers = AGENTS.iter().filter_map(|profile| profile.installer.as_ref());
-        self.with_host(|host| installers.flat_map(|installer| ask(installer, host)).collect())
-    }
-
-    pub(super) fn wanted_pieces(&self, install: &UserInstall) -> Vec<Piece> {
-        self.with_setup(install, |setup| {
-            self.ask_installers(|installer, host| (installer.wanted)(host, setup))
-        })
+    /// What those of the `targets` that are present should have.
+    pub(super) fn wanted_pieces(&self, install: &UserInstall, targets: &[Target]) -> Vec<Piece> {
+        let present = targets.iter().filter(|target| self.is_present(target));
+        present.flat_map(|target| self.pieces(install, target, |it| it.wanted)).collect()
     }
 
     /// All that an install could have left, for when its receipt is lost.
-    pub(super) fn possible_pieces(&self, install: &UserInstall) -> Vec<Piece> {
-        let mut pieces = self.wanted_pieces(install);
-        pieces.extend(self.with_setup(install, |setup| {
-            self.ask_installers(|installer, host| (installer.leftovers)(host, setup))
-        }));
+    pub(super) fn possible_pieces(&self, install: &UserInstall, targets: &[Target]) -> Vec<Piece> {
+        let mut pieces = self.wanted_pieces(install, targets);
+        pieces.extend(targets.iter().flat_map(|one| self.pieces(install, one, |it| it.leftovers)));
         pieces
     }
 
     pub(super) fn project_pieces(&self, workspace: &Utf8Path) -> Vec<Piece> {
-        self.ask_installers(|installer, host| (installer.for_project)(host, workspace))
+        let pieces = |installer: &Installer, host: &Host| (installer.for_project)(host, workspace);
+        self.targets(&[], &[]).iter().flat_map(|target| self.ask(target, pieces)).collect()
     }
 
-    pub(super) fn with_setup<T>(&self, install: &UserInstall, work: impl FnOnce(&Setup) -> T) -> T {
-        let UserInstall { program, transcripts, receipt } = install;
-        work(&Setup {
-            program,
-            variables: &self.moved_folders(),
-            transcripts: *transcripts,
-            receipt,
-        })
+    fn pieces(
+        &self,
+        install: &UserInstall,
+        target: &Target,
+        list: fn(&Installer) -> fn(&Host, &Setup) -> Vec<Piece>,
+    ) -> Vec<Piece> {
+        let mut variables = target.variables.clone();
+        variables.extend(self.moved_folders());
+        let setup = Setup {
+            program: &install.program,
+            variables: &variables,
+            transcripts: install.transcripts,
+            agents: &install.agents(),
+            receipt: &install.receipt,
+        };
+        self.ask(target, |installer, host| list(installer)(host, &setup))
     }
 
     /// The variables that move eddy's folders. An editor started from a dock would not see them,
     /// and would use another archive, without the user's exclusions.
-    fn moved_folders(&self) -> BTreeMap<String, String> {
-        let environment = self.environment();
-        let mut variables = BTreeMap::new();
-        for (name, usual) in [("XDG_CONFIG_HOME", ".config"), ("XDG_DATA_HOME", ".local/share")] {
-            let moved = environment.var(name).filter(|set| environment.home.join(usual) != *set);
-            variables.extend(moved.map(|folder| (name.to_owned(), folder)));
-        }
-        if environment.var("EDDY_HOME").is_some() {
+    pub(super) fn moved_folders(&self) -> BTreeMap<String, String> {
+        let moved = |(name, _): (&str, _)| Some((name.to_owned(), self.moved_by(name)?));
+        let mut variables: BTreeMap<_, _> = XDG_FOLDERS.into_iter().filter_map(moved).collect();
+        if self.environment().var("EDDY_HOME").is_some() {
             variables.insert("EDDY_HOME".into(), self.config().data_dir.to_string());
         }
         variables
@@ -72,10 +67,16 @@ impl Eddy {
         let earlier = recorded.and_then(|install| install.program.parent()).map(Utf8Path::to_owned);
         let folders: Vec<_> = earlier.into_iter().chain(self.search_path()).collect();
         let program = lasting_path(running.ok_or(Error::NoProgram)?, &folders);
-        Ok(match recorded {
-            Some(recorded) => UserInstall { program, ..recorded.clone() },
-            None => UserInstall { program, transcripts: true, receipt: Default::default() },
-        })
+        let Some(recorded) = recorded else {
+            let (targets, receipt) = Default::default();
+            return Ok(UserInstall { program, transcripts: true, targets, receipt });
+        };
+        let mut install = UserInstall { program, ..recorded.clone() };
+        if install.targets.is_empty() {
+            // Version 0.1 recorded none, and knew these two.
+            install.targets = self.targets(&[Agent::CASCADE, Agent::DEVIN], &[]);
+        }
+        Ok(install)
     }
 
     pub(super) fn search_path(&self) -> Vec<Utf8PathBuf> {

@@ -7,8 +7,10 @@ mod machine;
 mod probe;
 mod record;
 mod report;
+mod target;
 
 pub use self::apply::InstallOptions;
 pub use self::checkup::{Checkup, Trial};
 pub use self::loaded::AgentConfig;
 pub use self::report::{InstallReport, Notice, advice};
+pub use self::target::installable_agents;

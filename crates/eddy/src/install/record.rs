@@ -10,7 +10,9 @@ use eddy_agent_logs::OWNER;
 use eddy_files::private;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use trajectory_format::Agent;
 
+use super::target::Target;
 use crate::error::{Error, Result};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -23,7 +25,22 @@ pub struct InstallRecord {
 pub struct UserInstall {
     pub program: Utf8PathBuf,
     pub transcripts: bool,
+    /// The agents that the user asked for, whether they were present or not.
+    #[serde(default)]
+    pub targets: Vec<Target>,
     pub receipt: Receipt,
+}
+
+impl UserInstall {
+    pub fn agents(&self) -> Vec<Agent> {
+        self.targets.iter().map(|target| target.agent.clone()).collect()
+    }
+
+    /// Its targets of other agents than those of `these`.
+    pub fn targets_besides(&self, these: &[Target]) -> Vec<Target> {
+        let is_other = |target: &&Target| these.iter().all(|one| one.agent != target.agent);
+        self.targets.iter().filter(is_other).cloned().collect()
+    }
 }
 
 impl InstallRecord {

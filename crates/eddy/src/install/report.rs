@@ -4,6 +4,8 @@ use std::fmt;
 
 use camino::Utf8PathBuf;
 use config_edit::{Change, ChangeKind, Error};
+use eddy_agent_logs::Approval;
+use trajectory_format::Agent;
 
 /// What was done, or in a dry run would be.
 #[derive(Clone, Debug, Default)]
@@ -13,13 +15,16 @@ pub struct InstallReport {
     pub agents: Vec<String>,
     /// What was done about each piece.
     pub changes: Vec<Change>,
+    /// What the user must still allow in those agents. A dry run lists none.
+    pub approvals: Vec<Approval>,
     /// In a dry run, the edits as a unified diff without secrets.
     pub diff: Option<String>,
     /// What else the user should know.
     pub notices: Vec<Notice>,
 }
 
-/// Something that the user should know after an install or uninstall. It displays as sentences.
+/// Something that the user should know after an install, an uninstall or a checkup. It displays as
+/// sentences.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Notice {
@@ -37,6 +42,12 @@ pub enum Notice {
         /// Where some may be left.
         folder: Utf8PathBuf,
     },
+    /// The setup of the agents with these names has not been run against the real programs.
+    Untried(Vec<String>),
+    /// The agent with this name was asked for, and is not present.
+    Absent(String),
+    /// These agents are present, and eddy was not asked to set them up.
+    NotSetUp(Vec<Agent>),
     /// An agent cannot run `eddy` by its name.
     NotOnPath,
     /// Files changed that an agent reads when it starts.
@@ -63,11 +74,24 @@ impl fmt::Display for Notice {
                 "Any unredacted transcripts that {agent} wrote for the transcript hook, and that \
                  are still in\n{folder}, stay there."
             ),
+            Self::Untried(names) => write!(
+                f,
+                "Untried: the setup of {} follows documentation and reports,\n\
+                 and has not been run against the real program.",
+                names.join(", ")
+            ),
+            Self::Absent(name) => {
+                write!(f, "{name} was not found. Start it once, then run `eddy install` again.")
+            }
+            Self::NotSetUp(agents) => {
+                let names: Vec<_> = agents.iter().map(Agent::name).collect();
+                write!(f, "More agents are present: `eddy install --agent {}`", names.join(","))
+            }
             Self::NotOnPath => f.write_str(
                 "eddy is not on your PATH. Add it, so that the agent can run `eddy brief`.",
             ),
             Self::Restart => {
-                f.write_str("Restart the editor to load this. `eddy doctor` checks it.")
+                f.write_str("Restart the agents to load this. `eddy doctor` checks it.")
             }
             Self::NoUserInstall => f.write_str(
                 "Hooks and the MCP server belong to each user: `eddy install` sets up yours.",

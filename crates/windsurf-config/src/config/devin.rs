@@ -1,8 +1,7 @@
 //! The files that Devin Local reads, its own and other tools', and which of them win.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use config_edit::json::{Document, plain};
-use config_edit::{SizeLimit, read_text, without_bom};
+use config_edit::{SizeLimit, Syntax, read_value};
 
 use super::loader::{Level, Loader, shadow_by_name, shadow_file};
 use super::workspace::{Workspace, chain};
@@ -19,9 +18,7 @@ impl Locations {
     /// `agents_standard`. It does unless the nearest `read_config_from` turns that off.
     pub fn devin_imports(&self, tool: &str, workspace: Option<&Utf8Path>) -> bool {
         let setting = |path: Utf8PathBuf| {
-            let text = read_text(&path).ok()??;
-            let root = plain(Document::parse(without_bom(&text)).ok()?.root.as_ref()?);
-            root["read_config_from"][tool].as_bool()
+            read_value(&path, Syntax::Json).ok()?["read_config_from"][tool].as_bool()
         };
         let folders = workspace.map(chain).unwrap_or_default().into_iter();
         let in_workspace =

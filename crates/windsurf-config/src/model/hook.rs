@@ -187,6 +187,7 @@ impl Hook {
     /// The hook as a piece of `file`.
     pub fn piece(&self, file: &Utf8Path, format: HookFormat) -> Piece {
         let entry = HookEntry {
+            header: Vec::new(),
             table: (format != HookFormat::DevinV1).then(|| "hooks".to_owned()),
             event: self.event.clone(),
             grouped: format != HookFormat::Cascade,

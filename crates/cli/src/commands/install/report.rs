@@ -2,11 +2,13 @@
 
 use camino::Utf8Path;
 use config_edit::{Change, ChangeKind, Subject};
-use eddy::{InstallReport, advice};
+use eddy::{Approval, InstallReport, Notice, advice};
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::output::{DIM, GOOD, Page, WARN, say};
+
+const PENDING: &str = "pending";
 
 pub fn json(report: &InstallReport) -> Value {
     let step = |change: &Change| {
@@ -18,6 +20,10 @@ pub fn json(report: &InstallReport) -> Value {
     json!({"dry_run": report.diff.is_some(), "steps": steps, "diff": report.diff, "notes": notes})
 }
 
+pub fn approval_json(Approval { path, what, advice, .. }: &Approval) -> Value {
+    json!({"path": path, "what": what, "state": PENDING, "detail": advice})
+}
+
 pub fn page(report: &InstallReport, context: &Context) -> Page {
     let mut page = Page::default();
     if let Some(diff) = report.diff.as_ref().filter(|diff| !diff.is_empty()) {
@@ -26,13 +32,24 @@ pub fn page(report: &InstallReport, context: &Context) -> Page {
         say!(page);
     }
     say_changes(&mut page, context, &report.changes, action);
-    for notice in &report.notices {
-        say!(page, "\n{}", eddy_quote::plain(&notice.to_string()));
-    }
+    say_approvals(&mut page, context, &report.approvals);
+    say_notices(&mut page, &report.notices);
     if report.diff.is_some() {
         say!(page, "\nThis was a dry run: nothing was written.");
     }
     page
+}
+
+pub fn say_approvals(page: &mut Page, context: &Context, approvals: &[Approval]) {
+    for Approval { path, what, advice, .. } in approvals {
+        say_row(page, PENDING, &short(path, context), what, Some(advice));
+    }
+}
+
+pub fn say_notices(page: &mut Page, notices: &[Notice]) {
+    for notice in notices {
+        say!(page, "\n{}", eddy_quote::plain(&notice.to_string()));
+    }
 }
 
 /// One line for each run of changes in one file that went the same way.
@@ -45,10 +62,10 @@ pub fn say_changes(
     let key = |change: &Change| (change.path.clone(), word(change), advice(change));
     for run in changes.chunk_by(|a, b| key(a) == key(b)) {
         let mut what = run[0].subject.to_string();
-        for change in &run[1..] {
-            what += &match &change.subject {
-                Subject::Hook { event } => format!(", {event}"),
-                other => format!(", {other}"),
+        for pair in run.windows(2) {
+            what += &match (&pair[0].subject, &pair[1].subject) {
+                (Subject::Hook { .. }, Subject::Hook { event }) => format!(", {event}"),
+                (_, other) => format!(", {other}"),
             };
         }
         let (path, word, detail) = key(&run[0]);
