@@ -7,7 +7,7 @@ use serde_json::Value;
 use trajectory_format::{Agent, Conversation};
 
 use crate::editors;
-use crate::hook::{HookCall, HookEvent, Unread, word};
+use crate::hook::{HookCall, HookEvent, Hooks, Unread, word};
 use crate::host::Host;
 use crate::profile::Profile;
 use crate::sources::{Failure, Fidelity, Location, Reader, Source};
@@ -88,20 +88,29 @@ pub fn read_hook<'a>(
     let with_hooks =
         || AGENTS.iter().filter_map(|&profile| Some((profile, profile.hooks.as_ref()?)));
     let call = HookCall { payload, var, names_agent: false };
-    let mut senders =
-        with_hooks().filter_map(|(profile, hooks)| Some((profile, hooks, (hooks.read)(&call)?)));
+    let read = |(profile, hooks): (&'static Profile, &Hooks)| Some((profile, (hooks.read)(&call)?));
+    let as_default = || with_hooks().filter(|(_, hooks)| hooks.is_default).find_map(read);
     let Some(name) = agent else {
-        return match senders.find(|(_, hooks, _)| hooks.is_default) {
-            Some((profile, _, event)) => Ok((profile, event)),
+        return match as_default() {
+            Some(found) => Ok(found),
             None if word(&payload["hook_event_name"]).is_some() => Err(Unread::AgentNotNamed),
             None => Err(Unread::NoEvent),
         };
     };
     let named = with_hooks().find(|(profile, _)| profile.agent.name().eq_ignore_ascii_case(name));
     let (profile, hooks) = named.ok_or_else(|| Unread::NoHooks(name.to_owned()))?;
-    match (hooks.read)(&HookCall { names_agent: true, ..call }) {
-        Some(event) => Ok((profile, event)),
-        None if senders.next().is_some() => Err(Unread::AnotherAgent),
+    let is_guest = |hooks: &Hooks| hooks.shares_hooks_of == Some(profile.agent.name());
+    let own_call = HookCall { names_agent: true, ..call };
+    let is_own = (hooks.is_sender)(&own_call);
+    if !is_own && with_hooks().any(|(_, other)| !is_guest(other) && (other.is_sender)(&call)) {
+        return Err(Unread::AnotherAgent);
+    }
+    if let Some(event) = (hooks.read)(&own_call) {
+        return Ok((profile, event));
+    }
+    match with_hooks().filter(|(_, other)| is_guest(other)).find_map(read) {
+        Some(found) => Ok(found),
+        None if as_default().is_some() => Err(Unread::AnotherAgent),
         None => Err(Unread::NoEvent),
     }
 }

@@ -52,7 +52,7 @@ pub use crate::error::{Error, Result};
 pub use crate::fact::{Citation, Fact, FactKind, MAX_NOTE, Source};
 pub use crate::page::Section;
 pub use crate::progress::Present;
-pub use crate::push::{Subject, Topics, forget_old_pushes};
+pub use crate::push::{Marks, Subject, Topics, forget_old_pushes};
 pub use crate::store::{Briefer, Remembered, Reminder};
 pub use crate::summarizer::{Summarizer, SummarizerError};
 pub use crate::team::{Exchange, Team};

@@ -43,6 +43,7 @@ mod schedule;
 mod spool;
 mod status;
 mod turn;
+mod wait;
 mod worker;
 
 pub use crate::capture::Capture;

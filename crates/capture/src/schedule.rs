@@ -25,7 +25,9 @@ impl Default for Timing {
 pub enum Signal {
     /// The conversation goes on, with nothing new to keep.
     Activity,
-    /// A turn began. It is captured with its reply, or by the finalizer.
+    /// A session began. That is activity too, but a conversation that is new gets a record.
+    Start,
+    /// A turn began, or did some work. It is captured with its reply, or by the finalizer.
     Prompt,
     /// A turn ended. It is captured now if the throttle allows.
     Reply,
@@ -55,7 +57,7 @@ impl Schedule {
     pub fn signal(&mut self, signal: Signal, now: Timestamp, timing: Timing) {
         let throttled =
             self.began.is_some_and(|began| Wait::new(began, timing.interval).holds(now));
-        self.changed |= signal != Signal::Activity;
+        self.changed |= !matches!(signal, Signal::Activity | Signal::Start);
         self.requested |= signal == Signal::End || (signal == Signal::Reply && !throttled);
         self.quiet = (!timing.quiet.is_zero()).then(|| Wait::new(now, timing.quiet));
     }
@@ -92,6 +94,11 @@ impl Schedule {
     /// Whether some turn is not yet known to be captured.
     pub fn is_pending(&self) -> bool {
         self.changed || self.unfinished
+    }
+
+    /// Whether a capture was asked for that has not begun.
+    pub(crate) fn is_requested(&self) -> bool {
+        self.requested
     }
 
     /// Whether the last capture is running, failed or was killed.

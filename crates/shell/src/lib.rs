@@ -38,7 +38,7 @@ pub use self::commits::{NewCommit, commits, is_hash};
 pub use self::job::Job;
 pub use self::line::CommandLine;
 pub use self::outcome::StepOutcome;
-pub use self::output::error_line;
+pub use self::output::{error_line, shows_error};
 pub use self::parse::SimpleCommand;
 pub use self::programs::{Check, Role};
 pub use self::run::Run;

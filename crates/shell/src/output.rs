@@ -137,6 +137,11 @@ impl Report {
     }
 }
 
+/// Whether an output has an error message, or reports that tests or a tool failed.
+pub fn shows_error(output: &str) -> bool {
+    matches!(Report::of(output), Report::TestsFailed | Report::ToolFailed | Report::Errors)
+}
+
 /// The line of a failed command's output that best says what went wrong; empty if there is none.
 ///
 /// The output must be free of escape codes, as archived text is. Spaces are collapsed, and only

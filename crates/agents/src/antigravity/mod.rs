@@ -4,6 +4,7 @@
 //! of Cascade's schema, which is translated and then read as Cascade's.
 
 mod folders;
+mod hooks;
 mod install;
 mod project;
 mod rows;
@@ -26,7 +27,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("antigravity"),
     display_name: "Antigravity",
     formats: &[&CONVERSATIONS, &TRANSCRIPTS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

@@ -16,6 +16,8 @@ pub(crate) const DEVIN_VARIABLE: &str = "DEVIN_PROJECT_DIR";
 
 pub(super) const HOOKS: Hooks = Hooks {
     is_default: true,
+    shares_hooks_of: None,
+    is_sender: |call| read(call).is_some(),
     read,
     answer: None,
     transcripts: Some(Transcripts {
@@ -35,7 +37,7 @@ pub(crate) fn parse(payload: &Value) -> Option<HookEvent<'_>> {
     let message = |key: &str| {
         let text = info[key].as_str()?;
         Some(Message {
-            text,
+            text: text.into(),
             // A picture alone, or a turn that was stopped, is only in the editor's own copy.
             needs_spool: !text.trim().is_empty(),
             turn: word(&payload["execution_id"]),
@@ -58,8 +60,8 @@ pub(crate) fn parse(payload: &Value) -> Option<HookEvent<'_>> {
         word(&payload["trajectory_id"]).or_else(|| Utf8Path::new(transcript?).file_stem());
     let mut event = HookEvent { name, conversation, kind, ..HookEvent::default() };
     event.note_arguments(info);
-    if let EventKind::Reply(reply) = kind {
-        note_actions(&mut event, reply.text);
+    if let (EventKind::Reply(_), Some(response)) = (&event.kind, info["response"].as_str()) {
+        note_actions(&mut event, response);
     }
     Some(event)
 }

@@ -33,32 +33,42 @@ record! {
 }
 
 pub fn failed(call: Call, content: &str, options: &Options) -> Vec<Step> {
-    const INTERRUPTED: &str = "[Request interrupted by user for tool use]";
+    let mut steps = describe(call, failure(content), &Detail::default(), options);
+    if is_refused(content)
+        && let Some((_, reason)) = content.split_once("the user said:\n")
+    {
+        let reason =
+            reason.split_once("\n\nNote: The user's next").map_or(reason, |(said, _)| said);
+        steps.extend(steps::prompt(reason));
+    }
+    steps
+}
+
+const INTERRUPTED: &str = "[Request interrupted by user for tool use]";
+
+/// What the text of an error says of its call.
+pub fn failure(content: &str) -> CallResult {
     let (first_line, rest) = content.split_once('\n').unwrap_or((content, ""));
     let exit_code = first_line.strip_prefix("Exit code ").and_then(|code| code.trim().parse().ok());
-    let is_refused = content.starts_with("The user doesn't want to")
-        || content.starts_with("Permission to use")
-        || content.starts_with(INTERRUPTED);
     let has_not_run =
         ["Cancelled: parallel tool call", "Sibling tool call errored", "Hook PreToolUse:"]
             .iter()
             .any(|opening| content.trim_start_matches("<tool_use_error>").starts_with(opening));
-    let result = match (exit_code, rest.strip_prefix(INTERRUPTED)) {
-        _ if is_refused => CallResult::new(Status::Canceled, ""),
+    match (exit_code, rest.strip_prefix(INTERRUPTED)) {
+        _ if is_refused(content) => CallResult::new(Status::Canceled, ""),
         (Some(_), Some(output)) => CallResult::new(Status::Canceled, output.trim_start()),
         (Some(_), None) => CallResult::exited(exit_code, rest),
         _ => {
             let status = if has_not_run { Status::Canceled } else { Status::Failed };
             CallResult::new(status, tags::inside(content, "tool_use_error").unwrap_or(content))
         }
-    };
-    let mut steps = describe(call, result, &Detail::default(), options);
-    if is_refused && let Some((_, reason)) = content.split_once("the user said:\n") {
-        let reason =
-            reason.split_once("\n\nNote: The user's next").map_or(reason, |(said, _)| said);
-        steps.extend(steps::prompt(reason));
     }
-    steps
+}
+
+fn is_refused(content: &str) -> bool {
+    content.starts_with("The user doesn't want to")
+        || content.starts_with("Permission to use")
+        || content.starts_with(INTERRUPTED)
 }
 
 pub fn describe(call: Call, result: CallResult, detail: &Detail, options: &Options) -> Vec<Step> {

@@ -1,6 +1,7 @@
 //! Claude Code: a row for each block of a message, linked to the row before it by `parentUuid`.
 
 mod calls;
+pub(crate) mod hooks;
 mod input;
 mod install;
 mod log;
@@ -29,7 +30,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("claude"),
     display_name: "Claude Code",
     formats: &[&LOGS, &DESKTOP_LOGS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

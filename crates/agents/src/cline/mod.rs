@@ -2,6 +2,7 @@
 //! earlier extension, which Roo Code and Kilo Code keep alike.
 
 mod folders;
+mod hooks;
 mod install;
 mod messages;
 mod session;
@@ -22,7 +23,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("cline"),
     display_name: "Cline",
     formats: &[&SESSIONS, &TASKS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: Some(|editor| {

@@ -167,7 +167,7 @@ fn with_arguments_joined(command: Value) -> Value {
 }
 
 /// The result of one of `run_commands`. It reports an exit code other than 0 as a failure.
-fn ran(result: CallResult) -> CallResult {
+pub fn ran(result: CallResult) -> CallResult {
     let report =
         result.output.strip_prefix("[Command exited with code ").and_then(|it| it.split_once(']'));
     let is_running =
@@ -181,7 +181,7 @@ fn ran(result: CallResult) -> CallResult {
 }
 
 /// The result of `execute_command`: a sentence that may have the exit code, and then the output.
-fn executed(result: CallResult) -> CallResult {
+pub fn executed(result: CallResult) -> CallResult {
     let report = &*result.output;
     if result.status != Status::Done || !report.contains("Command ") {
         return result;

@@ -6,6 +6,7 @@ mod calls;
 mod copied;
 mod edits;
 mod folders;
+mod hooks;
 mod index;
 mod install;
 mod log;
@@ -35,7 +36,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("codex"),
     display_name: "Codex",
     formats: &[&ROLLOUTS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

@@ -160,9 +160,12 @@ impl<'a> Log<'a> {
     }
 }
 
+/// Elements that Copilot adds to a message.
+pub const INJECTED: &[&str] = &["system_reminder", "system_notification", "reminder"];
+
 fn prompt(message: &Data) -> Option<Step> {
     let (text, source) = (message.content.text(), message.source.text());
-    let text = tags::strip(&text, &["system_reminder", "system_notification", "reminder"]);
+    let text = tags::strip(&text, INJECTED);
     let is_injected = source == "system" || source.starts_with("skill");
     if is_injected || message.is_autopilot_continuation.is_true() {
         return None;

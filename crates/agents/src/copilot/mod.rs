@@ -1,6 +1,7 @@
 //! GitHub Copilot CLI: a folder for each session, with a log of events.
 
 pub(crate) mod folders;
+mod hooks;
 pub(crate) mod install;
 mod log;
 mod tools;
@@ -19,7 +20,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("copilot"),
     display_name: "Copilot CLI",
     formats: &[&EVENTS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

@@ -137,7 +137,7 @@ fn result(end: &Complete, content: Json) -> CallResult {
 
 /// Removes a last line such as `<shellId: 2 completed with exit code 1>`. Returns the exit code, or
 /// else the id of the shell in which the command goes on.
-fn take_trailer(output: &mut String) -> (Option<i32>, Option<String>) {
+pub fn take_trailer(output: &mut String) -> (Option<i32>, Option<String>) {
     let start = output.trim_end().rfind('\n').unwrap_or(0);
     let trailer = output[start..].trim().strip_prefix('<').and_then(|line| line.strip_suffix('>'));
     let after = |words: &str| {

@@ -1,6 +1,7 @@
 //! GitHub Copilot Chat in VS Code: a session for each chat, and transcripts of the latest ones.
 
 mod events;
+mod hooks;
 mod install;
 mod replay;
 mod request;
@@ -22,7 +23,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("copilot-chat"),
     display_name: "Copilot Chat",
     formats: &[&SESSIONS, &FOLDERLESS_SESSIONS, &TRANSCRIPTS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate: |_, _| Vec::new(),
     in_editor: Some(in_editor),

@@ -230,14 +230,17 @@ fn unwrap(call: &Call, result: CallResult) -> CallResult {
             )
         }
         SHELL if result.exit_code.is_none() => {
-            let last_line = output.trim_end().lines().next_back().unwrap_or_default();
-            CallResult { exit_code: number_after(last_line, "Command exited with code "), ..result }
+            CallResult { exit_code: reported_exit_code(output), ..result }
         }
         "edit" | "apply_patch" if has_failed(output) => {
             CallResult { status: Status::Failed, ..result }
         }
         _ => result,
     }
+}
+
+pub fn reported_exit_code(output: &str) -> Option<i32> {
+    number_after(output.trim_end().lines().next_back()?, "Command exited with code ")
 }
 
 pub fn has_failed(output: &str) -> bool {

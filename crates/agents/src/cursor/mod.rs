@@ -7,6 +7,7 @@ mod chat;
 mod cli;
 mod editor;
 mod editor_tools;
+mod hooks;
 mod install;
 mod messages;
 mod projects;
@@ -29,7 +30,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("cursor"),
     display_name: "Cursor",
     formats: &[&EDITOR_CHATS, &WORKSPACE_CHATS, &CLI_CHATS, &ACP_CHATS, &TRANSCRIPTS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: Some(in_editor),

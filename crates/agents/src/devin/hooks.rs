@@ -1,52 +1,52 @@
-//! Devin Local's hook payloads and answers, which have the shape of Claude Code's.
+//! Devin Local's hooks.
 
-use serde_json::json;
+use serde_json::Value;
+use trajectory_format::Status;
 
+use crate::calls::number_after;
 use crate::cascade::hooks::{self as cascade, DEVIN_VARIABLE};
-use crate::hook::{EventKind, HookCall, HookEvent, Hooks, Message, UNKNOWN_EVENT, word};
+use crate::claude;
+use crate::hook::common::{self, Dialect};
+use crate::hook::{EventKind, HookCall, HookEvent, Hooks, word};
+use crate::logs::steps::CallResult;
 
 pub(super) const HOOKS: Hooks =
-    Hooks { is_default: true, read, answer: Some(answer), transcripts: None };
+    Hooks { is_default: true, ..Hooks::new(is_sender, read, common::answer) };
+
+const DIALECT: Dialect =
+    Dialect { renamed: &[], shells: &["exec"], result, typed: claude::hooks::typed };
+
+/// Devin keeps no log, but an agent that is started from Devin may inherit its variable.
+fn is_sender(call: &HookCall) -> bool {
+    let has_log = word(&call.payload["transcript_path"]).is_some_and(|log| log.ends_with(".jsonl"));
+    call.names_agent || ((call.var)(DEVIN_VARIABLE).is_some() && !has_log)
+}
+
+/// The other agents with this layout name their log, and most set Claude Code's variable.
+fn may_be_anothers(call: &HookCall) -> bool {
+    call.payload.get("transcript_path").is_some() || (call.var)("CLAUDE_PROJECT_DIR").is_some()
+}
 
 fn read<'a>(call: &HookCall<'a>) -> Option<HookEvent<'a>> {
-    let (payload, project) = (call.payload, (call.var)(DEVIN_VARIABLE));
-    let Some(name) = word(&payload["hook_event_name"]) else {
+    let project = (call.var)(DEVIN_VARIABLE);
+    let Some(event) = DIALECT.read(call.payload) else {
         // Devin's own event for the same moment says all that there is to keep.
-        let imported = cascade::parse(payload).filter(|_| project.is_some())?;
+        let imported = cascade::parse(call.payload).filter(|_| project.is_some())?;
         return Some(HookEvent { kind: EventKind::Activity, project, ..imported });
     };
-    if !call.names_agent && is_another_agents(call, project.is_some()) {
+    if !is_sender(call) && may_be_anothers(call) {
         return None;
     }
-    let kind = match name {
-        "SessionStart" => EventKind::Start,
-        "UserPromptSubmit" => {
-            let text = payload["prompt"].as_str().unwrap_or_default();
-            EventKind::Prompt(Message { text, ..Message::default() })
-        }
-        "Stop" => EventKind::Reply(Message::default()),
-        "PostCompaction" | "SessionEnd" => EventKind::End,
-        "PreToolUse" | "PermissionRequest" | "PostToolUse" => EventKind::Activity,
-        _ => UNKNOWN_EVENT,
-    };
-    let conversation = word(&payload["session_id"]);
-    let mut event = HookEvent { name, conversation, project, kind, ..HookEvent::default() };
-    event.paths.extend(payload["cwd"].as_str());
-    event.note_arguments(&payload["tool_input"]);
-    Some(event)
+    Some(HookEvent { project: project.or(event.project), ..event })
 }
 
-/// The other agents with this shape name their log, and most set Claude Code's variable. Devin
-/// keeps no log, but an agent that is started from Devin may inherit its variable.
-fn is_another_agents(call: &HookCall, has_devin_variable: bool) -> bool {
-    let log = call.payload.get("transcript_path");
-    if has_devin_variable {
-        return log.and_then(word).is_some_and(|log| log.ends_with(".jsonl"));
+fn result(payload: &Value) -> CallResult {
+    let response = &payload["tool_response"];
+    let text = common::joined(response, &["error", "output"]);
+    let (output, last_line) = text.trim_end().rsplit_once('\n').unwrap_or(("", &text));
+    match number_after(last_line, "Exit code: ") {
+        code @ Some(_) => CallResult::exited(code, output),
+        None if response["success"] == false => CallResult::new(Status::Failed, &*text),
+        None => CallResult::exited(None, &*text),
     }
-    log.is_some() || (call.var)("CLAUDE_PROJECT_DIR").is_some()
-}
-
-fn answer(event: &HookEvent, text: &str) -> String {
-    json!({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}})
-        .to_string()
 }

@@ -4,6 +4,7 @@
 
 mod document;
 mod folders;
+mod hooks;
 mod install;
 mod log;
 mod project;
@@ -25,7 +26,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("gemini"),
     display_name: "Gemini",
     formats: &[&SESSIONS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

@@ -117,9 +117,14 @@ impl Call<'_> {
             true => text.split_once('\n').map_or(text, |(_, rest)| rest),
             false => text,
         };
-        let wrapped = tags::inside(text, "untrusted_context").filter(|_| text.starts_with('<'));
-        CallResult::new(status, wrapped.map_or(text, |text| text.trim_matches('\n')))
+        CallResult::new(status, unwrapped(text))
     }
+}
+
+/// A tool's output without the element that marks it as untrusted.
+pub fn unwrapped(text: &str) -> &str {
+    let wrapped = tags::inside(text, "untrusted_context").filter(|_| text.starts_with('<'));
+    wrapped.map_or(text, |text| text.trim_matches('\n'))
 }
 
 /// Takes the output and the exit code out of a report of `Name: value` lines.

@@ -1,5 +1,6 @@
 //! OpenCode: a SQLite store of sessions, their messages, and the parts of each message.
 
+mod hooks;
 mod install;
 mod session;
 mod store;
@@ -17,7 +18,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("opencode"),
     display_name: "OpenCode",
     formats: &[&SESSIONS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

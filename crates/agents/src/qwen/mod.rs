@@ -1,6 +1,7 @@
 //! Qwen Code: a row for each message, whose parts are those of Gemini's API.
 
 mod folders;
+mod hooks;
 mod install;
 mod log;
 mod tools;
@@ -18,7 +19,7 @@ pub static PROFILE: Profile = Profile {
     agent: Agent::new("qwen"),
     display_name: "Qwen Code",
     formats: &[&CHATS],
-    hooks: None,
+    hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
     in_editor: None,

@@ -62,7 +62,7 @@ pub fn steps(call: Call, response: &Response, outcome: Json, options: &Options) 
 
 /// The report of a command as Gemini CLI words it, which Qwen Code did too at first. Sub-agents
 /// and earlier versions have no other record of the exit code.
-fn as_geminis_report(text: &str) -> String {
+pub fn as_geminis_report(text: &str) -> String {
     let end = text.rfind("\nProcess Group PGID: ").unwrap_or(text.len());
     match text[..end].split_once("\nOutput (stdout and stderr combined): ") {
         Some((_, rest)) => {

@@ -3,8 +3,7 @@
 mod marks;
 mod matching;
 
-pub use self::marks::forget_old_pushes;
-pub(crate) use self::marks::is_first_push;
+pub use self::marks::{Marks, forget_old_pushes};
 pub use self::matching::{Subject, Topics};
 use crate::fact::{Fact, FactKind, Source};
 use crate::text::clip;

@@ -107,8 +107,7 @@ impl<'a> Briefer<'a> {
                 quoted.any(|one| excerpt.subject.contains(&one.text))
             };
             let Some(excerpt) = excerpt.filter(|excerpt| !is_dismissed(excerpt)) else { continue };
-            // Where no mark can be left, it is better to repeat a push than to make none.
-            if push::is_first_push(&self.archive.settings().data_dir, session, id).unwrap_or(true) {
+            if push::Marks::new(&self.archive.settings().data_dir, session).set(id) {
                 excerpts.push(excerpt);
             }
         }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use eddy::CaptureStatus;
+use eddy_agent_logs::display_name;
 use eddy_capture::Progress;
 use jiff::Timestamp;
 
@@ -80,8 +81,9 @@ fn say_verdict(
         )
     } else if last_problem > last_event {
         (WARN, "Live capture had a problem", "no event was captured since".to_owned())
-    } else if let Some(at) = last_event {
-        (GOOD, "Live capture works", format!("the last event came {}", relative(at, now)))
+    } else if let Some(last) = status.captures.first() {
+        let (when, agent) = (relative(last.last_event, now), display_name(&last.agent));
+        (GOOD, "Live capture works", format!("the last event came {when}, from {agent}"))
     } else if status.last_excluded.is_some() {
         (GOOD, "The hooks work", "every event so far was of an excluded project".to_owned())
     } else {

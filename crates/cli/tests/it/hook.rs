@@ -1,10 +1,13 @@
 //! `hook`, `status` and the background process.
 
+mod agents;
 mod capturing;
+mod cure;
 mod failing;
 #[cfg(target_os = "linux")]
 mod processes;
 mod push;
+mod senders;
 
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};

@@ -2,7 +2,8 @@
 
 use trajectory_format::Agent;
 
-use crate::support::shop::{first, text_in};
+use crate::support::logs::Log;
+use crate::support::shop::{first, shop, text_in};
 use crate::support::{Home, chat, prompt};
 
 #[test]
@@ -52,4 +53,15 @@ fn resume_names_the_fork_that_was_asked_for() {
         assert_eq!(home.text(&["resume", &session[..8]]), format!("claude --resume {session}\n"));
     }
     home.error(&["resume", "cccccccc"], 1);
+}
+
+#[test]
+fn resuming_a_sub_agent_resumes_its_parent_in_the_parents_folder() {
+    let home = Home::new();
+    let parent = "aaaaaaaa-1111-4111-8111-111111111111";
+    Log::new(parent, shop(&home), 0).turn("Count the lines.", "I asked a helper.").save(&home);
+    home.put("elsewhere/a", "");
+    let helper = Log::new("a1", home.path.join("elsewhere"), 5).turn("Count them.", "Two.");
+    let id = helper.save_below(&home, parent);
+    assert_eq!(text_in(&home, "shop", &["resume", &id]), format!("claude --resume {parent}\n"));
 }

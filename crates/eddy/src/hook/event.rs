@@ -84,8 +84,7 @@ impl Eddy {
         self.log_failure(self.capture().set_latest_folder(project.map(Utf8Path::as_str), redactor));
 
         let answer = profile.hooks.as_ref()?.answer?;
-        let text = self.log_failure(self.push(&event, project?))??;
-        Some(answer(&event, &text))
+        Some(answer(&event, &self.push(&event, project?)?))
     }
 
     /// The folder of the latest hook event of any agent. `None` if that event had no project or
@@ -104,11 +103,13 @@ impl Eddy {
     ) -> Result<()> {
         let (capture, config) = (self.capture(), self.config());
         let transcript = self.transcript_of(event);
-        let news = match (event.kind, &transcript) {
+        let news = match (&event.kind, &transcript) {
             (EventKind::Prompt(message), _) => news_of(Side::Prompt, message),
             (EventKind::Reply(message), _) => news_of(Side::Reply, message),
-            (EventKind::End, _) => News::Signal(Signal::End),
-            (EventKind::Start | EventKind::Activity, _) => News::Signal(Signal::Activity),
+            (EventKind::Commands(_), _) => News::Signal(Signal::Prompt),
+            (EventKind::Compaction | EventKind::End, _) => News::Signal(Signal::End),
+            (EventKind::Start | EventKind::Resume, _) => News::Signal(Signal::Start),
+            (EventKind::Activity, _) => News::Signal(Signal::Activity),
             (EventKind::Transcript(_), Some(path)) => News::Transcript(path.as_std_path()),
             (EventKind::Transcript(_), None) => {
                 return self.probe(event, "the transcript it names is not a file", payload);
@@ -116,7 +117,7 @@ impl Eddy {
             (EventKind::Unusable(reason), _) => return self.probe(event, reason, payload),
         };
         let Some(conversation) = event.conversation else {
-            let is_idle = matches!(news, News::Signal(Signal::Activity));
+            let is_idle = matches!(news, News::Signal(Signal::Activity | Signal::Start));
             return if is_idle {
                 Ok(())
             } else {
@@ -157,8 +158,8 @@ impl Eddy {
     }
 }
 
-fn news_of(side: Side, message: Message<'_>) -> News<'_> {
-    let Message { text, needs_spool, turn, at } = message;
+fn news_of<'a>(side: Side, message: &'a Message<'_>) -> News<'a> {
+    let Message { ref text, needs_spool, turn, at } = *message;
     if needs_spool {
         News::Turn(Turn { side, text, execution_id: turn, timestamp: at })
     } else {

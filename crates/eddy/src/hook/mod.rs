@@ -1,6 +1,7 @@
 //! Live capture: what hooks keep and push, and the background process that archives it.
 
 mod background;
+mod cure;
 mod event;
 mod excluded;
 mod push;

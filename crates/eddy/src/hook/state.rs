@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::iter;
+use std::time::Duration;
 
 use eddy_capture::{Capture, Status};
 use serde::Serialize;
@@ -62,6 +63,13 @@ impl Eddy {
     /// Has the background process catch up soon, and does not wait for it.
     pub fn request_catch_up(&self) {
         self.in_background(Capture::request_catch_up);
+    }
+
+    /// Waits for the capture that a conversation's event has asked for, and tells whether it ran.
+    /// With no background process to wait for, the archive is as current as it will get.
+    pub(super) fn await_capture(&self, conversation: &str, timeout: Duration) -> Result<bool> {
+        Ok(self.environment().program.is_none()
+            || self.capture().wait_for(conversation, timeout)?)
     }
 
     fn in_background(&self, start: fn(&Capture) -> Result<(), eddy_capture::Error>) {

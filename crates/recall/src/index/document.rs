@@ -173,6 +173,7 @@ fn day(at: Option<Timestamp>) -> u64 {
 pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
     let mut pieces: Vec<&str> = Vec::new();
     match &step.body {
+        _ if asks_eddy(step) => {}
         Body::Prompt { text }
         | Body::Reply { text }
         | Body::Thinking { text }
@@ -204,6 +205,19 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
     match pieces[..] {
         [only] => Cow::Borrowed(only),
         _ => Cow::Owned(pieces.join("\n")),
+    }
+}
+
+/// A question to eddy has the words that it asks for, and would be its own best answer.
+fn asks_eddy(step: &Step) -> bool {
+    match &step.body {
+        Body::Tool(call) => call.server.as_deref() == Some("eddy") && call.name != "remember",
+        Body::Command(run) => {
+            (run.output.is_empty() || run.output == eddy_quote::OMITTED)
+                && run.command.contains("eddy")
+                && eddy_shell::CommandLine::parse(&run.command).only_prints_from("eddy")
+        }
+        _ => false,
     }
 }
 

@@ -39,7 +39,7 @@ fn a_session_starts_with_the_brief_as_it_is_archived() {
     // That hook had the background catch up.
     eventually(|| pushed(&home, "SessionStart", "new", "").is_some());
     assert_eq!(
-        pushed(&home, "SessionStart", "new", "").unwrap() + "\n",
+        pushed(&home, "SessionStart", "newer", "").unwrap() + "\n",
         text_in(&home, "shop", &["brief"])
     );
 }

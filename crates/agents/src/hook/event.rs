@@ -1,9 +1,12 @@
 //! What an agent's hooks report, in terms that are the same for every agent.
 
+use std::borrow::Cow;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use config_edit::Launch;
 use jiff::Timestamp;
 use serde_json::Value;
+use trajectory_format::{ForeignPath, Step};
 
 use crate::host::Host;
 
@@ -12,12 +15,35 @@ use crate::host::Host;
 pub struct Hooks {
     /// Whether a hook that names no agent may be this one's.
     pub is_default: bool,
-    /// Reads a payload. `None` if it is not from this agent: agents run each other's hooks.
+    /// The agent whose file of hooks this one loads, in place of a file of its own.
+    pub shares_hooks_of: Option<&'static str>,
+    /// Whether the call shows that this agent made it. Agents run each other's hooks, so the name
+    /// in the command line is no proof.
+    pub is_sender: fn(&HookCall<'_>) -> bool,
+    /// Reads a payload. `None` if it is not in this agent's format.
     pub read: for<'a> fn(&HookCall<'a>) -> Option<HookEvent<'a>>,
     /// What a hook prints to add a text to the model's context, if the agent takes any.
     pub answer: Option<fn(&HookEvent<'_>, &str) -> String>,
     /// The transcripts that a hook makes the agent write, if it writes any.
     pub transcripts: Option<Transcripts>,
+}
+
+impl Hooks {
+    pub(crate) const fn new(
+        is_sender: fn(&HookCall<'_>) -> bool,
+        read: for<'a> fn(&HookCall<'a>) -> Option<HookEvent<'a>>,
+        answer: fn(&HookEvent<'_>, &str) -> String,
+    ) -> Self {
+        let answer = Some(answer);
+        Self {
+            is_default: false,
+            shares_hooks_of: None,
+            is_sender,
+            read,
+            answer,
+            transcripts: None,
+        }
+    }
 }
 
 /// Unredacted copies of conversations, which an agent writes only because a hook asks for them.
@@ -44,17 +70,24 @@ pub struct HookCall<'a> {
 }
 
 /// One call of a hook. A field that is missing, null or of another type is `None`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct HookEvent<'a> {
     /// The agent's name for the event.
     pub name: &'a str,
     /// The conversation's id.
     pub conversation: Option<&'a str>,
-    /// The project, where the agent names it. Otherwise it is the folder that the hook runs in.
+    /// The id of the sub-agent that acted, which has a context of its own.
+    pub sub_agent: Option<&'a str>,
+    /// The project, where the agent names it; empty if it has none open. Otherwise it is the folder
+    /// that the hook runs in.
     pub project: Option<String>,
     /// What happened.
     pub kind: EventKind<'a>,
+    /// Whether an answer to a start, a prompt, a command or a compaction would reach the model.
+    pub takes_context: bool,
+    /// Whether this event takes the context that the conversation's start could not.
+    pub stands_for_start: bool,
     /// The files and folders that the agent worked with, which may be relative to the project.
     pub paths: Vec<&'a str>,
     /// The command lines that it ran.
@@ -62,17 +95,23 @@ pub struct HookEvent<'a> {
 }
 
 /// What a [`HookEvent`] reports.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum EventKind<'a> {
-    /// A session began or was resumed.
+    /// A conversation began.
     Start,
-    /// The user sent a prompt.
+    /// An earlier conversation was taken up again.
+    Resume,
+    /// A prompt was sent. One that a program sent has no words.
     Prompt(Message<'a>),
+    /// Commands have ended. Each is an unredacted step.
+    Commands(Vec<Step>),
     /// The agent ended its turn.
     Reply(Message<'a>),
     /// The agent wrote the conversation to this file.
     Transcript(&'a str),
-    /// The session closed, or earlier turns were replaced by a summary.
+    /// Earlier turns are replaced by a summary.
+    Compaction,
+    /// The session closed, or has another reason to be captured at once.
     End,
     /// The conversation goes on.
     #[default]
@@ -81,11 +120,33 @@ pub enum EventKind<'a> {
     Unusable(&'static str),
 }
 
+impl EventKind<'_> {
+    /// The start of a session, by the `source` that the agent gives for it.
+    pub(crate) fn of_start(source: &Value) -> Self {
+        match word(source) {
+            // A fork begins with all the context of its original.
+            Some("resume" | "fork") => Self::Resume,
+            Some("compact") => Self::Compaction,
+            _ => Self::Start,
+        }
+    }
+
+    /// A prompt that the agent stores by itself.
+    pub(crate) fn prompt(typed: Option<String>) -> Self {
+        Self::Prompt(Message { text: typed.unwrap_or_default().into(), ..Message::default() })
+    }
+
+    /// A reply that the agent stores by itself.
+    pub(crate) fn reply() -> Self {
+        Self::Reply(Message::default())
+    }
+}
+
 /// A prompt or a reply.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Message<'a> {
     /// The words, unredacted. Empty if the event has none.
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// Whether eddy should spool them, because the agent may not have stored them yet.
     pub needs_spool: bool,
     /// The agent's id for the prompt and its reply together.
@@ -119,15 +180,31 @@ impl<'a> HookEvent<'a> {
     /// in every agent.
     pub(crate) fn note_arguments(&mut self, arguments: &'a Value) {
         for (name, value) in arguments.as_object().into_iter().flatten() {
-            match (name.as_str(), value.as_str()) {
-                ("transcript_path", _) => {}
-                ("command" | "command_line", Some(line)) => self.commands.push(line),
-                ("cwd" | "workdir", Some(path)) => self.paths.push(path),
-                (name, Some(path)) if name.ends_with("path") => self.paths.push(path),
-                _ => self.note_arguments(value),
+            for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+                match (name.as_str(), value.as_str()) {
+                    ("transcript_path", _) => {}
+                    ("command" | "commands" | "command_line", Some(line)) => {
+                        self.commands.push(line);
+                    }
+                    ("cwd" | "workdir" | "directory" | "working_directory", Some(path)) => {
+                        self.paths.push(path);
+                    }
+                    (name, Some(path)) if name.ends_with("path") || name.ends_with("Path") => {
+                        self.paths.push(path);
+                    }
+                    _ => self.note_arguments(value),
+                }
             }
         }
     }
+}
+
+/// The first of an editor's workspace folders; empty if it has none.
+pub(crate) fn first_folder(folders: &Value) -> String {
+    let folder = word(&folders[0]).unwrap_or_default();
+    // On Windows it may be the path of a URI, such as `/c:/app`.
+    let bare = folder.strip_prefix('/').filter(|rest| ForeignPath::new(rest).is_absolute());
+    bare.filter(|rest| !rest.starts_with('/')).unwrap_or(folder).to_owned()
 }
 
 /// A name or an id: text that is not blank, without the space around it.
