@@ -16,9 +16,11 @@ const SETTINGS: &str = "settings.json";
 const ALL_TOOLS: &str = "mcp__eddy";
 
 /// `SessionStart` also fires after a compaction.
-const TRIGGERS: [Trigger; 5] = [
+const TRIGGERS: [Trigger; 6] = [
     ("SessionStart", None),
     ("UserPromptSubmit", None),
+    // A command whose output is piped, as in `make | tail`, fails with exit code 0.
+    ("PostToolUse", Some("Bash|PowerShell")),
     ("PostToolUseFailure", Some("Bash|PowerShell")),
     ("Stop", None),
     ("SessionEnd", None),

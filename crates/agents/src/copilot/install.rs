@@ -12,8 +12,8 @@ use crate::install::pieces::{HOOK_TIMEOUT_SECONDS, MCP_SERVERS, typed_server, ve
 use crate::install::{Approval, Installation, Installer, NATIVE_SHELL, Setup};
 
 const NAME: &str = "Copilot CLI";
-const EVENTS: [&str; 5] =
-    ["sessionStart", "userPromptSubmitted", "postToolUse", "agentStop", "sessionEnd"];
+const EVENTS: [&str; 6] =
+    ["sessionStart", "userPromptSubmitted", "postToolUse", "preCompact", "agentStop", "sessionEnd"];
 
 pub(super) const INSTALLER: Installer = Installer {
     is_tried: true,

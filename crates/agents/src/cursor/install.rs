@@ -10,11 +10,12 @@ use crate::install::{Installation, Installer, NATIVE_SHELL, Setup};
 
 pub(super) const CLI_VARIABLE: &str = "CURSOR_CONFIG_DIR";
 
-const TRIGGERS: [Trigger; 6] = [
+const TRIGGERS: [Trigger; 7] = [
     ("sessionStart", None),
     ("beforeSubmitPrompt", None),
     ("postToolUse", Some("Shell")),
     ("postToolUseFailure", Some("Shell")),
+    ("preCompact", None),
     ("stop", None),
     ("sessionEnd", None),
 ];

@@ -14,10 +14,12 @@ use crate::install::{Approval, Installation, Installer, NATIVE_SHELL, Setup};
 const NAME: &str = "Gemini CLI";
 const SETTINGS: &str = "settings.json";
 
-const TRIGGERS: [Trigger; 5] = [
+const TRIGGERS: [Trigger; 6] = [
     ("SessionStart", None),
     ("BeforeAgent", None),
     ("AfterTool", Some("run_shell_command")),
+    // Without the matcher it would run before every request to the model.
+    ("PreCompress", Some("manual")),
     ("AfterAgent", None),
     ("SessionEnd", None),
 ];

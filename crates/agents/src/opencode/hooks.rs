@@ -4,18 +4,14 @@ use serde_json::Value;
 
 use crate::claude;
 use crate::hook::Hooks;
-use crate::hook::common::{self, COMPACTION, Dialect};
+use crate::hook::common::{self, Dialect};
 use crate::logs::steps::CallResult;
 
 pub(super) const HOOKS: Hooks =
     Hooks::new(|call| call.names_agent, |call| DIALECT.read(call.payload), common::answer);
 
-const DIALECT: Dialect = Dialect {
-    renamed: &[("PostCompact", COMPACTION)],
-    shells: &["Bash"],
-    result,
-    typed: claude::hooks::typed,
-};
+const DIALECT: Dialect =
+    Dialect { renamed: &[], shells: &["Bash"], result, typed: claude::hooks::typed };
 
 fn result(payload: &Value) -> CallResult {
     let response = &payload["tool_response"];

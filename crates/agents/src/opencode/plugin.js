@@ -70,12 +70,11 @@ export const Eddy = async ({ directory }) => {
     },
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      const exit = result?.metadata?.exit;
-      if (tool !== "bash" || !exit) return;
-      const text = await report("PostToolUseFailure", sessionID, {
+      if (tool !== "bash" || !result) return;
+      const text = await report("PostToolUse", sessionID, {
         tool_name: "Bash",
         tool_input: args,
-        error: `Exit code ${exit}\n${result.output}`,
+        tool_response: { output: result.output, exit: result.metadata?.exit },
       });
       if (text) result.output += `\n${text}`;
     },

@@ -15,9 +15,11 @@ const NAME: &str = "Qwen Code";
 const SETTINGS: &str = "settings.json";
 
 /// `SessionStart` also fires after a compaction.
-const TRIGGERS: [Trigger; 5] = [
+const TRIGGERS: [Trigger; 6] = [
     ("SessionStart", None),
     ("UserPromptSubmit", None),
+    // A command whose output is piped, as in `make | tail`, fails with exit code 0.
+    ("PostToolUse", Some("run_shell_command")),
     ("PostToolUseFailure", Some("run_shell_command")),
     ("Stop", None),
     ("SessionEnd", None),

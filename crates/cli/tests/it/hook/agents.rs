@@ -118,7 +118,11 @@ fn after_a_compaction_the_conversations_latest_rules_come_back_once() {
         let recap = |moment| session.tell(moment).filter(|text| text.contains("compacted"));
         let moments = [Moment::Compaction, Moment::Ran("ls", "cart.py", 0)];
         let [at_once, later] = moments.map(recap);
-        assert_eq!(at_once.is_some(), ["claude", "codex", "qwen"].contains(&agent), "{agent}");
+        assert_eq!(
+            at_once.is_some(),
+            ["claude", "codex", "qwen", "opencode"].contains(&agent),
+            "{agent}"
+        );
         let text = at_once.xor(later).unwrap();
         assert!(text.contains("Never rename the price column.") && !text.contains("Redis"));
         assert_eq!(moments.map(recap), [None, None], "{agent}");

@@ -196,7 +196,6 @@ fn opencode(moment: Moment) -> Value {
             let response = json!({"output": output, "exit": code});
             tool("PostToolUse", "Bash", line, "tool_response", response)
         }
-        Moment::Compaction => json!({"hook_event_name": "PostCompact"}),
         _ => claude(moment),
     }
 }
