@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
+use config_edit::Shell;
 
 use crate::context::Context;
 use crate::{commands, output};
@@ -52,9 +54,36 @@ impl Cli {
     }
 }
 
+/// Reads the command line, or exits with help or with what is wrong.
+pub fn parse(args: impl Iterator<Item = OsString>) -> Cli {
+    let args: Vec<_> = args.map(keep_as_text).collect();
+    Cli::try_parse_from(&args).unwrap_or_else(|mut error| {
+        if let Some(search) = as_search(&error, &args) {
+            let tip = format!("to look for these words in your history, run `{search}`");
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    })
+}
+
+/// The `search` that was probably meant, if the first word is no command.
+fn as_search(error: &clap::Error, args: &[OsString]) -> Option<String> {
+    let mut words: Vec<_> = args.iter().skip(1).map(|arg| arg.to_string_lossy()).collect();
+    let first = words.iter().position(|word| !word.starts_with('-'))?;
+    if error.kind() != ErrorKind::InvalidSubcommand
+        || Cli::command().find_subcommand(&*words[first]).is_some()
+    {
+        return None;
+    }
+    words.insert(first, "search".into());
+    let shell = if cfg!(windows) { Shell::PowerShell } else { Shell::Posix };
+    let quoted = words.iter().map(|word| shell.quote(&eddy_quote::one_line(word)));
+    Some(format!("eddy {}", quoted.collect::<Vec<_>>().join(" ")))
+}
+
 /// Puts a space before pasted text such as `-bash: foo: not found`, so that clap does not take it
 /// for a flag.
-pub fn keep_as_text(arg: OsString) -> OsString {
+fn keep_as_text(arg: OsString) -> OsString {
     let name = arg.to_str().and_then(|arg| arg.split('=').next()).unwrap_or_default();
     if name.starts_with('-') && name.contains(char::is_whitespace) {
         return [" ".into(), arg].into_iter().collect();

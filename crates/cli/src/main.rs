@@ -7,6 +7,7 @@ mod demo;
 mod failure;
 mod filters;
 mod output;
+mod pager;
 mod progress;
 mod questions;
 mod sources;
@@ -15,15 +16,11 @@ mod when;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
     // A hook does not go through clap. Its exit code for bad usage, 2, would block the user's prompt.
     if args::asks_for_hook(std::env::args_os().skip(1)) {
         commands::hook::run();
         return ExitCode::SUCCESS;
     }
-    args::Cli::parse_from(std::env::args_os().map(args::keep_as_text))
-        .run()
-        .unwrap_or_else(|error| failure::report(&error))
+    args::parse(std::env::args_os()).run().unwrap_or_else(|error| failure::report(&error))
 }

@@ -108,10 +108,15 @@ impl fmt::Display for Page {
 
 /// Prints styled text in one write.
 pub fn text(styled: &str) -> Result<()> {
+    raw(&adapted(styled)?)
+}
+
+/// Styled text, without its styles where standard output takes no colour.
+pub fn adapted(styled: &str) -> Result<Vec<u8>> {
     let mut adapted =
         anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
     adapted.write_all(styled.as_bytes())?;
-    raw(&adapted.into_inner())
+    Ok(adapted.into_inner())
 }
 
 pub fn raw(bytes: &[u8]) -> Result<()> {

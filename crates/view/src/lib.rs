@@ -34,6 +34,7 @@ mod signature;
 mod stats;
 mod steps;
 mod text;
+mod turns;
 pub mod words;
 
 pub use crate::entry::{Entry, Part};
@@ -47,3 +48,4 @@ pub use crate::reader::StepReader;
 pub use crate::stats::{Activity, Counter, Group, Stats, Totals};
 pub use crate::steps::LaterSteps;
 pub use crate::text::diff_lines;
+pub use crate::turns::{Turn, Turns};

@@ -37,7 +37,7 @@ pub(crate) struct Outline<'a> {
 }
 
 /// The heading of a prompt, or of all that happened between two.
-pub(crate) struct Turn {
+pub(crate) struct Heading {
     pub is_prompt: bool,
     pub speaker: String,
     pub time: Option<String>,
@@ -50,8 +50,8 @@ impl<'a> Outline<'a> {
         Self { title, facts, agent, zone, is_agents_turn: false }
     }
 
-    /// Takes each step in order, and gives the turn that it starts.
-    pub fn turn_at(&mut self, step: &Step) -> Option<Turn> {
+    /// Takes each step in order, and gives the heading that goes above it.
+    pub fn turn_at(&mut self, step: &Step) -> Option<Heading> {
         let is_prompt = step.kind() == Kind::Prompt;
         let goes_on = self.is_agents_turn && !is_prompt;
         self.is_agents_turn = !is_prompt;
@@ -62,7 +62,7 @@ impl<'a> Outline<'a> {
             _ => "Prompt",
         };
         let time = step.at.filter(|_| is_prompt).map(|at| date_and_time(at, self.zone));
-        Some(Turn { is_prompt, speaker: speaker.to_owned(), time })
+        Some(Heading { is_prompt, speaker: speaker.to_owned(), time })
     }
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use eddy::{Listed, Summary};
+use eddy::{Listed, Memory, Summary};
 use eddy_quote::one_line;
-use eddy_view::Entry;
+use eddy_view::{Entry, Turn, Turns};
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::{Agent, Body, Conversation, Form, Kind, Step, Usage};
@@ -14,6 +14,14 @@ use trajectory_format::{Agent, Body, Conversation, Form, Kind, Step, Usage};
 use crate::context::Context;
 use crate::failure::failure;
 use crate::output::{self, BAD, BOLD, DIM, GOOD, ID, Page, count, date_and_time, say};
+use crate::pager;
+
+/// How far a step's content stands from the margin, which holds its number.
+const INDENT: usize = 5;
+
+/// How much of a prompt the outline shows, and how many of a turn's files it names.
+const PROMPT_CHARS: usize = 150;
+const NAMED_FILES: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +37,12 @@ pub struct Args {
     /// Also print the content of files that were read
     #[arg(long)]
     full: bool,
+    /// Only each turn's prompt, and the work that was done for it
+    #[arg(long, conflicts_with_all = ["step", "full"])]
+    outline: bool,
+    /// Do not page long output on a terminal
+    #[arg(long)]
+    no_pager: bool,
 }
 
 #[derive(Serialize)]
@@ -48,7 +62,15 @@ struct Shown<'a> {
     relatives: BTreeMap<&'static str, &'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     sub_agents: &'a [Summary],
-    steps: Vec<Numbered<'a>>,
+    #[serde(flatten)]
+    content: Content<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Content<'a> {
+    Steps(Vec<Numbered<'a>>),
+    Turns(&'a [Turn]),
 }
 
 #[derive(Serialize)]
@@ -67,9 +89,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     } else {
         let memory = context.memory()?;
         let listed = Listed::of(memory.archive(), memory.archive().resolve(&args.conversation)?)?;
-        let conversation = match args.step {
-            Some(_) => memory.archive().beginning(&listed.summary)?,
-            None => memory.archive().load(&listed.summary)?,
+        let conversation = if args.step.is_some() || args.outline {
+            memory.archive().beginning(&listed.summary)?
+        } else {
+            memory.archive().load(&listed.summary)?
         };
         (conversation, Some((memory, listed)))
     };
@@ -87,13 +110,22 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     });
     let unloaded = wanted.start.max(conversation.steps.len()) as u32..wanted.end as u32;
     let later = match &family {
-        Some((memory, listed)) => memory.archive().steps(&listed.summary, unloaded)?,
-        None => Vec::new(),
+        Some((memory, listed)) if !args.outline => {
+            memory.archive().steps(&listed.summary, unloaded)?
+        }
+        _ => Vec::new(),
     };
     let loaded =
         conversation.steps.iter().enumerate().filter(|(number, _)| wanted.contains(number));
     let numbered = loaded.chain(later.iter().map(|(number, step)| (*number as usize, step)));
-    let shown = shown(&conversation, listed, numbered);
+    let turns = args.outline.then(|| turns(&conversation, family.as_ref())).transpose()?;
+    let content = match &turns {
+        Some(turns) => Content::Turns(turns.as_slice()),
+        None => {
+            Content::Steps(numbered.map(|(step, content)| Numbered { step, content }).collect())
+        }
+    };
+    let shown = shown(&conversation, listed, content);
     if context.json {
         return output::json(&shown);
     }
@@ -108,17 +140,36 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             listed.sub_agents.iter().try_for_each(|sub_agent| page.sub_agent(memory, sub_agent))?;
         }
     }
-    for Numbered { step, content } in &shown.steps {
-        say!(page);
-        say_step(&mut page, *step, content, args.full);
+    match &shown.content {
+        Content::Steps(steps) => steps.iter().for_each(|step| say_step(&mut page, step, args.full)),
+        Content::Turns(turns) => {
+            turns.iter().for_each(|turn| say_turn(&mut page, turn));
+            say!(page, "\n{DIM}Read on from a turn's number with `--step N`.{DIM:#}");
+        }
     }
-    page.print()
+    // The pager may stay open for long, and needs neither the archive nor the index.
+    drop(family);
+    if args.no_pager { page.print() } else { pager::print(&page, context.eddy.environment()) }
+}
+
+/// The turns of an archived conversation, or of one that was read whole from a file.
+fn turns(conversation: &Conversation, family: Option<&(Memory, Listed)>) -> Result<Turns> {
+    let mut turns = Turns::default();
+    let mut add = |number, step: &Step| turns.add(&Entry::of(number, step), step);
+    match family {
+        Some((memory, listed)) => {
+            let each = |number, step| add(number as usize, &step);
+            memory.archive().each_step(listed.summary.key, 0, each)?;
+        }
+        None => conversation.steps.iter().enumerate().for_each(|(number, step)| add(number, step)),
+    }
+    Ok(turns)
 }
 
 fn shown<'a>(
     conversation: &'a Conversation,
     listed: Option<&'a Listed>,
-    steps: impl Iterator<Item = (usize, &'a Step)>,
+    content: Content<'a>,
 ) -> Shown<'a> {
     let mut models: Vec<_> =
         conversation.calls.iter().filter_map(|call| call.model.as_deref()).collect();
@@ -142,7 +193,7 @@ fn shown<'a>(
             .map(|(key, _, id)| (key, id))
             .collect(),
         sub_agents: listed.map_or(&[], |listed| &listed.sub_agents),
-        steps: steps.map(|(step, content)| Numbered { step, content }).collect(),
+        content,
     }
 }
 
@@ -159,7 +210,12 @@ fn relatives(summary: &Summary) -> impl Iterator<Item = (&'static str, &'static 
 
 fn say_header(page: &mut Page, shown: &Shown<'_>, steps: usize) {
     let Usage { input_tokens, output_tokens, .. } = shown.usage;
-    let emptied = shown.steps.iter().filter(|step| step.content.is_emptied()).count();
+    let emptied = match &shown.content {
+        Content::Steps(all) if all.len() == steps => {
+            all.iter().filter(|step| step.content.is_emptied()).count()
+        }
+        _ => 0,
+    };
     let place = [
         Some(shown.agent.to_string()),
         shown.project.map(str::to_owned),
@@ -168,8 +224,7 @@ fn say_header(page: &mut Page, shown: &Shown<'_>, steps: usize) {
     let extent = [
         shown.started.map(date_and_time),
         Some(count(steps, "step")),
-        (emptied > 0 && shown.steps.len() == steps)
-            .then(|| format!("{emptied} emptied by the editor")),
+        (emptied > 0).then(|| format!("{emptied} emptied by the editor")),
         (!shown.models.is_empty()).then(|| shown.models.join(", ")),
         (input_tokens > 0 || output_tokens > 0)
             .then(|| format!("{input_tokens} tokens in, {output_tokens} out")),
@@ -179,8 +234,22 @@ fn say_header(page: &mut Page, shown: &Shown<'_>, steps: usize) {
     say!(page, "{DIM}{}{DIM:#}", joined(extent));
 }
 
-fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
-    const INDENT: usize = 5;
+fn say_turn(page: &mut Page, turn: &Turn) {
+    let prompt = eddy_quote::line(turn.title(), PROMPT_CHARS);
+    say!(page, "\n{DIM}{:>4}{DIM:#} {BOLD}{prompt}{BOLD:#}", turn.steps.start);
+    let extent = joined([turn.at.map(date_and_time), Some(count(turn.steps.len(), "step"))]);
+    let work = turn.work().into_iter().map(|mark| format!(" · {}", output::styled(&mark)));
+    say!(page, "{:INDENT$}{DIM}{extent}{DIM:#}{}", "", work.collect::<String>());
+    let names: Vec<_> =
+        turn.files.iter().take(NAMED_FILES).map(|path| output::folder_name(path)).collect();
+    match turn.files.len() - names.len() {
+        _ if names.is_empty() => {}
+        0 => page.indented(&names.join(", "), INDENT, DIM),
+        more => page.indented(&format!("{} and {more} more", names.join(", ")), INDENT, DIM),
+    }
+}
+
+fn say_step(page: &mut Page, &Numbered { step: number, content: step }: &Numbered<'_>, full: bool) {
     let entry = Entry::of(number, step);
     let style = match entry.kind {
         Kind::Prompt => ID.bold(),
@@ -198,7 +267,7 @@ fn say_step(page: &mut Page, number: usize, step: &Step, full: bool) {
         let marks: Vec<_> = entry.marks.iter().map(output::styled).collect();
         heading += &format!("  ({})", marks.join(", "));
     }
-    say!(page, "{heading}");
+    say!(page, "\n{heading}");
     if full || entry.kind != Kind::Read {
         for (tone, line) in entry.lines() {
             page.indented(&line, INDENT, output::style(tone));

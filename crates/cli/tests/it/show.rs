@@ -4,7 +4,7 @@ use serde_json::json;
 use trajectory_format::Agent;
 
 use crate::support::uploads::{ID, two_agents};
-use crate::support::{Home, chat, fake_token, prompt};
+use crate::support::{APP, Home, chat, command, edit, fake_token, prompt, rejected_edit, reply};
 
 #[test]
 fn ids_resolve_by_any_unique_start() {
@@ -31,4 +31,36 @@ fn a_file_is_shown_redacted_and_not_archived() {
     assert!(shown.contains("use [redacted:") && !shown.contains(&fake_token()));
     assert!(!home.data_dir().exists());
     assert!(home.error(&["show", "notes/missing.pb"], 1).contains("missing.pb"));
+}
+
+#[test]
+fn the_outline_has_each_turn_with_its_work() {
+    let home = Home::new();
+    let steps = [
+        prompt("Make the\nuploads retry"),
+        edit("/home/dev/app/upload.py", "a\n", "b\n"),
+        command("pytest", "1 failed", 1),
+        edit("/home/dev/app/upload.py", "b\n", "c\n"),
+        rejected_edit("/home/dev/app/setup.py"),
+        command("pytest", "1 passed", 0),
+        prompt("Thanks"),
+        reply("You are welcome."),
+    ];
+    home.save(&chat(Agent::CASCADE, ID, APP, 1, steps));
+    insta::assert_snapshot!(home.text(&["show", ID, "--outline"]));
+    let shown = home.json(&["show", ID, "--outline"]);
+    assert_eq!(shown["turns"][0]["files"], json!(["/home/dev/app/upload.py"]));
+    assert_eq!(shown["turns"][1]["steps"], json!({"start": 6, "end": 8}));
+    let from_file = home.json(&["show", home.sealed_file(ID).as_str(), "--outline"]);
+    assert_eq!(from_file["turns"], shown["turns"]);
+}
+
+#[test]
+fn words_without_a_command_point_to_search() {
+    let home = Home::new();
+    let message = home.error(&["--demo", "charged", "twice"], 2);
+    assert!(message.contains("search charged twice`") && message.contains("--demo"), "{message}");
+    assert!(home.error(&["rate limit"], 2).contains("`eddy search 'rate limit'`"));
+    assert!(home.error(&["serch", "retry"], 2).contains("'search'"));
+    assert!(!home.error(&["team", "nonsense"], 2).contains("eddy search"));
 }

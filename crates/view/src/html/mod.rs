@@ -15,7 +15,7 @@ use trajectory_format::{Body, Conversation, ForeignPath, Form, Kind, Step, TodoS
 use self::chart::Chart;
 use crate::entry::{Entry, Part};
 use crate::marks::Mark;
-use crate::outline::{Options, Outline, Turn};
+use crate::outline::{Heading, Options, Outline};
 use crate::signature::{INDEX_SIGNATURE, digest, signature};
 use crate::steps::{self, LaterSteps};
 use crate::text::diff_lines;
@@ -76,7 +76,7 @@ struct ConversationPage<'a> {
 #[template(path = "step.html")]
 struct StepPart<'a> {
     /// The turn that it starts.
-    turn: Option<Turn>,
+    turn: Option<Heading>,
     entry: Entry<'a>,
 }
 
