@@ -66,8 +66,13 @@ impl Archive {
     ///
     /// `None` when there is no archive yet, or when a migration or newer rules are still to run.
     pub fn open_as_is(settings: Settings) -> Result<Option<Self>> {
+        Self::open_as_is_within(settings, HOOK_TIMEOUT)
+    }
+
+    /// Like [`open_as_is`](Self::open_as_is), where each read waits up to `timeout` for a commit.
+    pub fn open_as_is_within(settings: Settings, timeout: Duration) -> Result<Option<Self>> {
         let path = settings.data_dir.join(ARCHIVE_FILE);
-        let Some(db) = db::open_existing(&path, HOOK_TIMEOUT)? else { return Ok(None) };
+        let Some(db) = db::open_existing(&path, timeout)? else { return Ok(None) };
         let is_usable = db.state()?.rules_version >= RULES_VERSION;
         Ok(is_usable.then(|| Self { settings, db, opened: None }))
     }

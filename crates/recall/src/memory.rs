@@ -3,6 +3,7 @@
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
+use std::time::Duration;
 
 use eddy_archive::{Archive, CatchUp, Lock, Progress, Settings};
 use eddy_files::private;
@@ -33,6 +34,11 @@ impl Memory {
     /// `None` as for [`Archive::open_as_is`].
     pub fn open_as_is(settings: Settings) -> Result<Option<Self>> {
         Ok(Archive::open_as_is(settings)?.map(|archive| Self::new(archive, false)))
+    }
+
+    /// Like [`open_as_is`](Self::open_as_is), where each read waits up to `timeout` for a commit.
+    pub fn open_as_is_within(settings: Settings, timeout: Duration) -> Result<Option<Self>> {
+        Ok(Archive::open_as_is_within(settings, timeout)?.map(|archive| Self::new(archive, false)))
     }
 
     /// Like [`open`](Self::open), but keeps what is still valid, for a server's next question.

@@ -71,6 +71,21 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// The same entry, with a copy of the text that it borrows from its step.
+    pub fn into_owned(self) -> Entry<'static> {
+        let owned = |text: Cow<'_, str>| Cow::Owned(text.into_owned());
+        let parts = self.parts.into_iter().map(|part| match part {
+            Part::Prose(text) => Part::Prose(owned(text)),
+            Part::Command(text) => Part::Command(owned(text)),
+            Part::Output(text) => Part::Output(owned(text)),
+            Part::Diff(text) => Part::Diff(owned(text)),
+            Part::Fields(fields) => Part::Fields(fields),
+            Part::Todos(todos) => Part::Todos(todos),
+        });
+        let Self { number, kind, name, subject, marks, stands, depth, .. } = self;
+        Entry { number, kind, name, subject, marks, stands, depth, parts: parts.collect() }
+    }
+
     /// Whether it failed, or is an error.
     pub fn has_failed(&self) -> bool {
         self.kind == Kind::Error || self.marks.iter().any(|mark| mark.tone == Tone::Bad)

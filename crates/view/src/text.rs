@@ -11,28 +11,7 @@ use crate::marks::{Mark, Tone};
 impl Entry<'_> {
     /// The content line by line, each with how it should stand out.
     pub fn lines(&self) -> Vec<(Tone, Cow<'_, str>)> {
-        fn block(text: &str, tone: Tone) -> Vec<(Tone, Cow<'_, str>)> {
-            text.trim_end().lines().map(|line| (tone, line.into())).collect()
-        }
-        let each = self.parts.iter().flat_map(|part| match part {
-            Part::Prose(text) if self.kind == Kind::Thinking => block(text, Tone::Quiet),
-            Part::Output(text) if self.kind != Kind::Error => block(text, Tone::Quiet),
-            Part::Prose(text) | Part::Output(text) => block(text, Tone::Plain),
-            Part::Command(line) => {
-                let mut lines = block(line, Tone::Plain);
-                lines[0].1.to_mut().insert_str(0, "$ ");
-                lines
-            }
-            Part::Fields(fields) => {
-                let text = fields::to_text(fields);
-                text.lines().map(|line| (Tone::Plain, line.to_owned().into())).collect()
-            }
-            Part::Diff(diff) => diff_lines(diff).map(|(tone, line)| (tone, line.into())).collect(),
-            Part::Todos(todos) => {
-                todos.iter().map(|(state, text)| (Tone::Plain, todo(*state, text).into())).collect()
-            }
-        });
-        each.collect()
+        self.parts.iter().flat_map(|part| part.lines(self.kind)).collect()
     }
 
     /// The content as one text.
@@ -46,14 +25,48 @@ impl Entry<'_> {
     }
 }
 
+impl Part<'_> {
+    /// This part of a step of `kind` line by line, each with how it should stand out.
+    pub fn lines(&self, kind: Kind) -> Vec<(Tone, Cow<'_, str>)> {
+        fn block(text: &str, tone: Tone) -> Vec<(Tone, Cow<'_, str>)> {
+            text.trim_end().lines().map(|line| (tone, line.into())).collect()
+        }
+        match self {
+            Self::Prose(text) if kind == Kind::Thinking => block(text, Tone::Quiet),
+            Self::Output(text) if kind != Kind::Error => block(text, Tone::Quiet),
+            Self::Prose(text) | Self::Output(text) => block(text, Tone::Plain),
+            Self::Command(line) => {
+                let mut lines = block(line, Tone::Plain);
+                lines[0].1.to_mut().insert_str(0, "$ ");
+                lines
+            }
+            Self::Fields(fields) => {
+                let text = fields::to_text(fields);
+                text.lines().map(|line| (Tone::Plain, line.to_owned().into())).collect()
+            }
+            Self::Diff(diff) => diff_lines(diff).map(|(tone, line)| (tone, line.into())).collect(),
+            Self::Todos(todos) => {
+                todos.iter().map(|(state, text)| (Tone::Plain, todo(*state, text).into())).collect()
+            }
+        }
+    }
+}
+
+impl Tone {
+    /// How a line of a unified diff should stand out.
+    pub fn of_diff_line(line: &str) -> Self {
+        match line.as_bytes().first() {
+            Some(b'+') => Self::Good,
+            Some(b'-') => Self::Bad,
+            Some(b'@') => Self::Quiet,
+            _ => Self::Plain,
+        }
+    }
+}
+
 /// The lines of a unified diff after its header.
 pub fn diff_lines(diff: &str) -> impl Iterator<Item = (Tone, &str)> {
-    diff::hunks(diff).lines().map(|line| match line.as_bytes().first() {
-        Some(b'+') => (Tone::Good, line),
-        Some(b'-') => (Tone::Bad, line),
-        Some(b'@') => (Tone::Quiet, line),
-        _ => (Tone::Plain, line),
-    })
+    diff::hunks(diff).lines().map(|line| (Tone::of_diff_line(line), line))
 }
 
 /// A to-do after its box.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use camino::Utf8Path;
 use eddy::{Listed, Memory, Summary};
 use eddy_quote::one_line;
-use eddy_view::{Entry, Turn, Turns};
+use eddy_view::{Entry, StepReader, Turn, Turns, words};
 use jiff::Timestamp;
 use serde::Serialize;
 use trajectory_format::{Agent, Body, Conversation, Form, Kind, Step, Usage};
@@ -141,7 +141,12 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         }
     }
     match &shown.content {
-        Content::Steps(steps) => steps.iter().for_each(|step| say_step(&mut page, step, args.full)),
+        Content::Steps(steps) => {
+            let mut reader = StepReader::default();
+            for &Numbered { step: number, content } in steps {
+                say_step(&mut page, &reader.entry(number, content), content, args.full);
+            }
+        }
         Content::Turns(turns) => {
             turns.iter().for_each(|turn| say_turn(&mut page, turn));
             say!(page, "\n{DIM}Read on from a turn's number with `--step N`.{DIM:#}");
@@ -209,7 +214,7 @@ fn relatives(summary: &Summary) -> impl Iterator<Item = (&'static str, &'static 
 }
 
 fn say_header(page: &mut Page, shown: &Shown<'_>, steps: usize) {
-    let Usage { input_tokens, output_tokens, .. } = shown.usage;
+    let tokens = words::tokens(shown.usage);
     let emptied = match &shown.content {
         Content::Steps(all) if all.len() == steps => {
             all.iter().filter(|step| step.content.is_emptied()).count()
@@ -226,8 +231,7 @@ fn say_header(page: &mut Page, shown: &Shown<'_>, steps: usize) {
         Some(count(steps, "step")),
         (emptied > 0).then(|| format!("{emptied} emptied by the editor")),
         (!shown.models.is_empty()).then(|| shown.models.join(", ")),
-        (input_tokens > 0 || output_tokens > 0)
-            .then(|| format!("{input_tokens} tokens in, {output_tokens} out")),
+        (!tokens.is_empty()).then(|| format!("tokens: {tokens}")),
     ];
     say!(page, "{BOLD}{}{BOLD:#}", one_line(&shown.title));
     say!(page, "{ID}{}{ID:#}  {DIM}{}{DIM:#}", one_line(shown.id), joined(place));
@@ -249,8 +253,8 @@ fn say_turn(page: &mut Page, turn: &Turn) {
     }
 }
 
-fn say_step(page: &mut Page, &Numbered { step: number, content: step }: &Numbered<'_>, full: bool) {
-    let entry = Entry::of(number, step);
+fn say_step(page: &mut Page, entry: &Entry<'_>, step: &Step, full: bool) {
+    let number = entry.number;
     let style = match entry.kind {
         Kind::Prompt => ID.bold(),
         Kind::Reply => GOOD.bold(),
