@@ -50,8 +50,8 @@ pub use eddy_archive::{
     SkippedRows, SourceReport, Stage, StepSet,
 };
 pub use eddy_recall::{
-    Error as MemoryError, Filter, Hit, Match, Memory, Project, Query, Results, Summary, all_agents,
-    work,
+    Error as MemoryError, Filter, Highlighter, Hit, Match, Memory, Project, Query, Results,
+    Summary, all_agents, work,
 };
 
 pub use eddy_agent_logs::Approval;

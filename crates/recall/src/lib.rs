@@ -37,4 +37,4 @@ pub use trajectory_format::{Agent, Kind};
 
 pub use crate::error::{Error, Result};
 pub use crate::memory::Memory;
-pub use crate::search::{Correction, Hit, Match, Query, Results};
+pub use crate::search::{Correction, Highlighter, Hit, Match, Query, Results};

@@ -180,7 +180,7 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
         | Body::Summary { text }
         | Body::Memory { text }
         | Body::Error { text } => pieces.push(text),
-        Body::Command(run) => pieces.extend([&*run.command, &run.output]),
+        Body::Command(run) => pieces.extend([&*run.command, &run.output, &run.description]),
         Body::Edit(edit) => {
             pieces.extend([&*edit.path, trajectory_format::diff::hunks(&edit.diff)])
         }

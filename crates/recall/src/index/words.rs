@@ -3,12 +3,20 @@
 use std::ops::Range;
 
 use frostem::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 
 /// A longer run of letters is data, not a word.
 const MAX_WORD_BYTES: usize = 200;
 
-/// Where each word of `text` lies. A word is a run of letters, digits and underscores, or one
-/// character of a script that is written without spaces.
+/// Persian writes it between the parts of a word, where others leave a space or nothing.
+const NON_JOINER: char = '\u{200c}';
+
+/// What follows the letter in names such as `C++` and `F#`.
+const SIGNS: [&str; 2] = ["++", "#"];
+
+/// Where each word of `text` lies. A word is a run of letters, digits and underscores, one
+/// character of a script that is written without spaces, or one letter with its [sign](SIGNS).
 pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     let bytes = text.as_bytes();
     let mut at = 0;
@@ -21,6 +29,9 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
             }
             if byte.is_ascii() {
                 if start < at {
+                    if start + 1 == at {
+                        at += sign_length(&bytes[start..]);
+                    }
                     break;
                 }
                 at += 1;
@@ -30,9 +41,11 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
             let other = text[at..].chars().next()?;
             if stands_alone(other) && start == at {
                 at += other.len_utf8();
+                at = text.len() - text[at..].trim_start_matches(completes_syllable).len();
                 break;
             }
-            if !stands_alone(other) && (other.is_alphanumeric() || is_accent(other)) {
+            let continues = start < at && is_inside_word(other);
+            if !stands_alone(other) && (other.is_alphanumeric() || continues) {
                 at += other.len_utf8();
             } else if start < at {
                 break;
@@ -59,13 +72,36 @@ static IN_ASCII_WORD: [bool; 256] = {
 pub(crate) fn stands_alone(c: char) -> bool {
     matches!(c,
         '\u{0e00}'..='\u{0eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
+        | '\u{1100}'..='\u{115f}' | '\u{3005}'..='\u{3007}'
         | '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}'
         | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}'
         | '\u{20000}'..='\u{323af}')
 }
 
-fn is_accent(c: char) -> bool {
-    matches!(c, '\u{0300}'..='\u{036f}')
+/// Voicing marks of kana, and the vowels and finals of Hangul, when they are written apart. macOS
+/// does that in the names of files.
+fn completes_syllable(c: char) -> bool {
+    matches!(c, '\u{3099}' | '\u{309a}' | '\u{ff9e}' | '\u{ff9f}' | '\u{1160}'..='\u{11ff}')
+}
+
+fn is_inside_word(c: char) -> bool {
+    is_combining_mark(c) || is_decoration(c) || c == NON_JOINER
+}
+
+/// The soft hyphen, Arabic's tatweel, the joiner and variation selectors change only a word's look.
+fn is_decoration(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{640}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}')
+}
+
+/// The length of the sign after the first byte, if that is a letter and no name goes on, as in
+/// the link `a#top`.
+fn sign_length(bytes: &[u8]) -> usize {
+    let fits = |sign: &&str| {
+        bytes[0].is_ascii_alphabetic()
+            && bytes[1..].starts_with(sign.as_bytes())
+            && !bytes.get(1 + sign.len()).is_some_and(u8::is_ascii_alphabetic)
+    };
+    SIGNS.into_iter().find(fits).map_or(0, str::len)
 }
 
 /// The terms of one word: first the word as a whole, then its parts if it has several.
@@ -76,9 +112,12 @@ pub(crate) fn terms(word: &str) -> Vec<String> {
         return Vec::new();
     }
     if word.starts_with(stands_alone) {
-        return vec![word.to_owned()];
+        return vec![word.nfkc().collect()];
     }
-    let ascii = without_accents(word);
+    if word.get(1..).is_some_and(|rest| SIGNS.contains(&rest)) {
+        return vec![word.to_ascii_lowercase()];
+    }
+    let ascii = if word.is_ascii() { word } else { &in_ascii(word) };
     let parts: Vec<_> =
         ascii.split(|c: char| !c.is_ascii_alphanumeric()).flat_map(camel_parts).collect();
     match parts[..] {
@@ -88,15 +127,28 @@ pub(crate) fn terms(word: &str) -> Vec<String> {
     }
 }
 
-/// Also spells other alphabets in Latin letters, in the text and in the query alike.
-fn without_accents(word: &str) -> String {
+/// Drops accents and vowel points, and spells other alphabets in Latin letters, in the text and in
+/// the query alike. An underscore stands where a word has a seam.
+fn in_ascii(word: &str) -> String {
     let mut ascii = String::with_capacity(word.len());
-    for c in word.chars() {
-        match deunicode::deunicode_char(c) {
-            Some(spelling) => {
-                ascii.extend(spelling.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_'))
+    let mut after_lowercase = false;
+    for c in word.nfkd().filter(|&c| canonical_combining_class(c) == 0 && !is_decoration(c)) {
+        if c == NON_JOINER || (after_lowercase && c.is_uppercase()) {
+            ascii.push('_');
+        }
+        after_lowercase = c.is_lowercase();
+        if c.is_ascii() {
+            ascii.push(c);
+            continue;
+        }
+        for lower in c.to_lowercase().filter(|&c| c != NON_JOINER) {
+            match deunicode::deunicode_char(lower) {
+                Some(spelling) => {
+                    let letters = spelling.chars().filter(char::is_ascii_alphanumeric);
+                    ascii.extend(letters.map(|letter| letter.to_ascii_lowercase()));
+                }
+                None => ascii.extend(lower.escape_unicode().filter(char::is_ascii_hexdigit)),
             }
-            None => ascii.extend(c.escape_unicode().filter(char::is_ascii_hexdigit)),
         }
     }
     ascii
@@ -147,6 +199,37 @@ mod tests {
             assert_eq!(terms(a)[0], terms(b)[0], "{a}");
         }
         assert_eq!(terms("getUserName"), terms("GET_USER_NAME"));
+    }
+
+    #[test]
+    fn marks_and_widths_are_folded_in_every_script() {
+        for (a, b) in [
+            ("ﾃﾞｰﾀﾍﾞｰｽ", "データベース"),
+            ("テ\u{3099}ータ", "データ"),
+            ("\u{1112}\u{1161}\u{11ab}\u{1100}\u{1173}\u{11af}", "한글"),
+            ("ＲｅｔｒｙＣｏｕｎｔ２", "retry_count2"),
+            ("كَتَبَ", "كتـــب"),
+            ("أحمد", "احمد"),
+            ("שָׁלוֹם", "שלום"),
+            ("Ёлка", "елка"),
+            ("ΆΛΦΑΣ", "αλφας"),
+            ("ज़िन्दगी", "जिन्दगी"),
+            ("Việt", "vie\u{323}\u{302}t"),
+            ("data\u{ad}base", "database"),
+            ("ﬁle", "file"),
+            ("ИмяФайла", "имя_файла"),
+        ] {
+            assert_eq!(all_terms(a), all_terms(b), "{a}");
+        }
+        assert_ne!(all_terms("バス"), all_terms("パス"));
+        let [joined, first, second] = ["میخواهم", "می", "خواهم"].map(all_terms);
+        assert_eq!(all_terms("می\u{200c}خواهم"), format!("{joined}+{first}+{second}"));
+    }
+
+    #[test]
+    fn one_letter_keeps_its_sign() {
+        assert_eq!(all_terms("C++17, C# or C? F#"), "c++ 17 c# or c f#");
+        assert_eq!(all_terms("count++ a#top 1#"), "count a top 1");
     }
 
     #[test]

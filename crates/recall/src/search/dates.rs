@@ -47,13 +47,17 @@ impl Period {
             None => 1.0,
             Some(_) if self.day.is_some() && (-1..=7).any(on_day) => 4.0,
             Some(_) if in_month(date) => 2.5,
-
             Some(_) => 1.0,
         }
     }
 }
 
+/// A date in pasted text says when that was printed, and asks for nothing. Text counts as pasted
+/// if it has several lines, or a time with seconds.
 pub(super) fn period(text: &str) -> Option<Period> {
+    if text.trim().contains('\n') || has_time(text, b"0:00:00") {
+        return None;
+    }
     let all: Vec<_> = words(text).map(|word| text[word].to_ascii_lowercase()).collect();
     let led_in = |place: usize| place > 0 && LEAD_INS.contains(&all[place - 1].as_str());
     let year_at =
@@ -72,10 +76,19 @@ pub(super) fn period(text: &str) -> Option<Period> {
         let year = year_at(place + 1).or(year_at(place + 2));
         let could_be_another_word = word.len() <= 4 || word == "march";
         let is_date = !could_be_another_word || led_in(place) || day.is_some() || year.is_some();
-        is_date.then_some(Period { year, month: Some(month), day })
+        // `ls` and `git log` print minutes, and a person would say "on March 12 at 10:00".
+        let is_asked = led_in(place) || led_in(place.saturating_sub(1)) || !has_time(text, b"0:00");
+        (is_date && is_asked).then_some(Period { year, month: Some(month), day })
     });
     let named_year = || (0..all.len()).filter(|&place| led_in(place)).find_map(year_at);
     named_month.or_else(|| Some(Period { year: Some(named_year()?), month: None, day: None }))
+}
+
+/// Whether some of `text` has this shape, in which `0` stands for any digit.
+fn has_time(text: &str, shape: &[u8]) -> bool {
+    let fits =
+        |(&byte, &wanted): (&u8, &u8)| byte == wanted || (wanted == b'0' && byte.is_ascii_digit());
+    text.as_bytes().windows(shape.len()).any(|part| part.iter().zip(shape).all(fits))
 }
 
 #[cfg(test)]
@@ -89,5 +102,19 @@ mod tests {
         assert_eq!(found("the outage of May 3rd, 2026"), Some((Some(2026), Some(5), Some(3))));
         assert_eq!(found("migrations in 2025"), Some((Some(2025), None, None)));
         assert_eq!(found("the build may fail with -march=native on port 2048"), None);
+        assert_eq!(found("the crash on 12 March at 10:30"), Some((None, Some(3), Some(12))));
+    }
+
+    #[test]
+    fn a_timestamp_is_no_request() {
+        for pasted in [
+            "Mar 12 10:00:01 web sshd[42]: connection reset",
+            "[12/Mar/2026:10:00:01 +0000] GET /health 502",
+            "certificate expired on Thu, 12 March 2026 09:15:00 GMT",
+            "-rw-r--r-- 1 root root 0 Mar 12 10:00 app.log",
+            "Release of March 2026\nerror: no such tag",
+        ] {
+            assert_eq!(period(pasted), None, "{pasted}");
+        }
     }
 }

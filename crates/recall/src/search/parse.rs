@@ -1,40 +1,25 @@
 //! Reads any text as a query. There is no syntax to get wrong.
 
 use super::dates::{self, Period};
-use super::stop_words::is_stop_word;
-use crate::index::words::{stands_alone, terms, words};
+use super::segment::{Script, Word, segment};
+use crate::index::words::words;
 
 /// Only this many words of a query are read.
 const MAX_WORDS: usize = 256;
-
-/// One word of the query.
-#[derive(Clone)]
-pub(super) struct Word<'a> {
-    pub typed: &'a str,
-    pub terms: Vec<String>,
-}
 
 /// Words that belong together: a quoted phrase, or what stands between two spaces, like a path.
 pub(super) struct Group<'a> {
     pub words: Vec<Word<'a>>,
     pub quoted: bool,
+    /// Whether it looks like an identifier, a path or a code, and not like prose.
+    pub is_name: bool,
 }
 
 pub(super) struct Parsed<'a> {
     pub groups: Vec<Group<'a>>,
-    /// All the words, to look for as one phrase.
+    /// All the words, to look for some in a row.
     pub whole: Vec<Word<'a>>,
     pub period: Option<Period>,
-}
-
-impl Word<'_> {
-    pub fn is_stop_word(&self) -> bool {
-        is_stop_word(self.typed)
-    }
-
-    pub fn is_unspaced(&self) -> bool {
-        self.typed.starts_with(stands_alone)
-    }
 }
 
 pub(super) fn parse(text: &str) -> Parsed<'_> {
@@ -43,32 +28,41 @@ pub(super) fn parse(text: &str) -> Parsed<'_> {
     let mut groups = Vec::new();
     for (place, piece) in pieces.iter().enumerate() {
         if place % 2 == 1 && place + 1 < pieces.len() {
-            groups.push(Group { words: words_of(piece), quoted: true });
+            groups.push(Group { words: segment(piece), quoted: true, is_name: false });
         } else {
-            groups.extend(
-                piece
-                    .split_whitespace()
-                    .map(|chunk| Group { words: unquoted_words(chunk), quoted: false }),
-            );
+            groups.extend(piece.split_whitespace().map(unquoted));
         }
     }
     groups.retain(|group| !group.words.is_empty());
-    let says_something =
-        |group: &Group<'_>| group.quoted || !group.words.iter().all(Word::is_stop_word);
-    if groups.iter().any(says_something) {
-        groups.retain(says_something);
+    if groups.iter().any(Group::says_something) {
+        groups.retain(Group::says_something);
     }
-    Parsed { groups, whole: words_of(text), period: dates::period(text) }
+    Parsed { groups, whole: segment(text), period: dates::period(text) }
 }
 
-fn words_of(text: &str) -> Vec<Word<'_>> {
-    let all =
-        words(text).map(|word| Word { typed: &text[word.clone()], terms: terms(&text[word]) });
-    all.filter(|word| !word.terms.is_empty()).collect()
+impl Parsed<'_> {
+    /// Whether it has only names and quoted phrases, which are found as they are or not at all.
+    pub fn is_literal(&self) -> bool {
+        self.groups.iter().all(|group| group.quoted || group.is_name)
+    }
 }
 
-/// Without the `'s` of a possessive.
-fn unquoted_words(chunk: &str) -> Vec<Word<'_>> {
+impl Group<'_> {
+    /// Three or more hiragana that stand by themselves are a word, and not the end of one.
+    fn says_something(&self) -> bool {
+        let is_kana_word =
+            |word: &Word<'_>| word.phrase.len() > 2 && word.typed.starts_with(|c| c < 'ァ');
+        self.quoted || self.words.iter().any(|word| !word.is_stop_word() || is_kana_word(word))
+    }
+}
+
+fn unquoted(chunk: &str) -> Group<'_> {
     let trimmed = chunk.trim_end_matches(|c: char| !c.is_alphanumeric());
-    words_of(trimmed.strip_suffix("'s").or(trimmed.strip_suffix("’s")).unwrap_or(chunk))
+    let without_possessive = trimmed.strip_suffix("'s").or(trimmed.strip_suffix("’s"));
+    let words = segment(without_possessive.unwrap_or(chunk));
+    let is_name = words.iter().all(|word| word.script == Script::Spaced)
+        && (trimmed.contains(|c: char| c.is_ascii_digit() || "_./\\:".contains(c))
+            || trimmed.starts_with("--")
+            || words.iter().any(|word| word.phrase[0].len() > 1));
+    Group { words, quoted: false, is_name }
 }

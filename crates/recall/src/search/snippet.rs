@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::parse::parse;
 use super::stop_words::is_stop_word;
-use super::terms::{QueryTerm, Role};
+use super::terms::QueryTerm;
 use crate::index::base_form;
 use crate::index::words::{terms, words};
 
@@ -13,10 +14,11 @@ use crate::index::words::{terms, words};
 const SNIPPET_BYTES: usize = 200;
 const LEAD_BYTES: usize = 50;
 
-/// Knows which words the query asked for.
-pub(super) struct Highlighter<'a> {
-    /// The terms, those of the rarest query term first.
-    wanted: Vec<&'a str>,
+/// Finds a query's words in any text, in all the forms in which a search does.
+#[derive(Clone, Debug)]
+pub struct Highlighter {
+    /// The terms, those of the most telling query term first.
+    wanted: Vec<String>,
     /// The wanted terms in each word that has been looked at.
     known: HashMap<String, u64>,
 }
@@ -27,16 +29,52 @@ struct Mark {
     terms: u64,
 }
 
-impl<'a> Highlighter<'a> {
-    pub fn new(query_terms: &'a [QueryTerm]) -> Self {
-        let own = query_terms.iter().filter(|query_term| query_term.role != Role::Verbatim);
-        let wanted =
-            own.flat_map(|query_term| query_term.phrase.iter().flatten().map(String::as_str));
-        Self { wanted: wanted.take(64).collect(), known: HashMap::default() }
+impl Highlighter {
+    /// For the words of this query as they were typed.
+    pub fn of(query: &str) -> Self {
+        let mut wanted = Vec::new();
+        for group in parse(query).groups {
+            let is_kept = group.quoted || group.words.len() == 1;
+            let words = group.words.into_iter().filter(|word| is_kept || !word.is_stop_word());
+            wanted.extend(words.flat_map(|word| word.phrase).flatten());
+        }
+        Self::new(wanted)
+    }
+
+    pub(super) fn of_terms(query_terms: &[QueryTerm]) -> Self {
+        let own = query_terms.iter().filter(|query_term| !query_term.role.is_repeat());
+        Self::new(own.flat_map(|query_term| query_term.phrase.iter().flatten().cloned()))
+    }
+
+    fn new(terms: impl IntoIterator<Item = String>) -> Self {
+        let mut wanted = Vec::new();
+        for term in terms {
+            if wanted.len() < u64::BITS as usize && !wanted.contains(&term) {
+                wanted.push(term);
+            }
+        }
+        Self { wanted, known: HashMap::default() }
+    }
+
+    /// Where the query's words are in `text`, in bytes and in order.
+    pub fn ranges(&mut self, text: &str) -> Vec<Range<usize>> {
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        for word in telling(&self.marks(text), text) {
+            match ranges.last_mut() {
+                Some(last) if last.end >= word.start => last.end = word.end,
+                _ => ranges.push(word),
+            }
+        }
+        ranges
+    }
+
+    /// How many of the query's different terms `text` holds.
+    pub fn count(&mut self, text: &str) -> u32 {
+        self.marks(text).iter().fold(0, |terms, mark| terms | mark.terms).count_ones()
     }
 
     /// One line of plain text, and where the query's words are in it.
-    pub fn snippet(&mut self, text: &str) -> (String, Vec<Range<usize>>) {
+    pub(super) fn snippet(&mut self, text: &str) -> (String, Vec<Range<usize>>) {
         let focus = densest(&self.marks(text)).unwrap_or(0);
         let in_reach = focus <= LEAD_BYTES;
         let line_start = text[..focus].rfind('\n').filter(|_| !in_reach).map_or(0, |at| at + 1);
@@ -55,14 +93,7 @@ impl<'a> Highlighter<'a> {
         let line = eddy_quote::one_line(&text[start..end]);
         let snippet =
             format!("{}{line}{}", ellipsis(start > 0), ellipsis(!text[end..].trim().is_empty()));
-
-        let mut highlights: Vec<Range<usize>> = Vec::new();
-        for word in telling(&self.marks(&snippet), &snippet) {
-            match highlights.last_mut() {
-                Some(last) if last.end >= word.start => last.end = word.end,
-                _ => highlights.push(word),
-            }
-        }
+        let highlights = self.ranges(&snippet);
         (snippet, highlights)
     }
 
@@ -93,7 +124,7 @@ impl<'a> Highlighter<'a> {
             bytes[0].is_ascii_alphabetic() && bytes[1..].iter().all(u8::is_ascii_lowercase);
         let lower = word.as_bytes()[0].is_ascii_lowercase();
         let start = if lower { base_form(word) } else { word }.as_bytes();
-        let begins_alike = |term: &&str| {
+        let begins_alike = |term: &String| {
             let shared = if lower && term.len() > 3 { 2 } else { 1 };
             start
                 .get(..shared)
@@ -103,8 +134,8 @@ impl<'a> Highlighter<'a> {
     }
 
     /// The shortest word of the quoted history that holds `term`.
-    pub fn spelling(&self, term: &str) -> Option<&str> {
-        let place = self.wanted.iter().position(|wanted| *wanted == term)?;
+    pub(super) fn spelling(&self, term: &str) -> Option<&str> {
+        let place = self.wanted.iter().position(|wanted| wanted == term)?;
         let holding = self.known.iter().filter(|(_, terms)| *terms & 1 << place != 0);
         holding.map(|(word, _)| word.as_str()).min_by_key(|word| (word.len(), *word))
     }
@@ -118,8 +149,9 @@ fn telling(marks: &[Mark], text: &str) -> Vec<Range<usize>> {
         .filter(|word| !is_stop_word(&text[(*word).clone()]))
         .collect();
     let is_near = |word: &Range<usize>| {
+        let next = says_something.partition_point(|other| other.start + 16 <= word.start);
         says_something.is_empty()
-            || says_something.iter().any(|other| other.start.abs_diff(word.start) < 16)
+            || says_something.get(next).is_some_and(|other| other.start < word.start + 16)
     };
     marks.iter().map(|mark| mark.word.clone()).filter(is_near).collect()
 }

@@ -4,6 +4,9 @@ use std::collections::HashMap;
 
 use crate::index::Index;
 
+/// How many letters the stemmer may have taken off a word.
+const LONGEST_ENDING: usize = 5;
+
 /// The closest term, and of those the commonest.
 ///
 /// A term with digits is an id or a number, of which a near one is simply another: it matches
@@ -27,7 +30,7 @@ pub(super) fn nearest(
     let stem_of_typed = |known: &str| {
         let start = typed
             .get(..known.len())
-            .filter(|_| known.len() >= 6 && typed.len() - known.len() <= 5)?;
+            .filter(|_| known.len() >= 6 && typed.len() - known.len() <= LONGEST_ENDING)?;
         (start != known && strsim::osa_distance(start, known) == 1).then_some(2)
     };
 
@@ -52,6 +55,25 @@ pub(super) fn nearest(
         .into_iter()
         .min_by(|(a, a_count), (b, b_count)| (a.0, b_count, &a.1).cmp(&(b.0, a_count, &b.1)));
     Ok(best.map(|((_, known), _)| known))
+}
+
+/// The commonest term that an unfinished word is the start of. Terms are stems, so the word may
+/// also have run past the end of one, as `migrati` has past `migrat`.
+pub(super) fn completion(index: &Index, typed: &str) -> tantivy::Result<Option<String>> {
+    let typed = typed.to_ascii_lowercase();
+    if typed.len() < 2 || !typed.is_ascii() {
+        return Ok(None);
+    }
+    let shortest_stem = typed.len().saturating_sub(LONGEST_ENDING).max(4).min(typed.len());
+    let mut fitting: HashMap<Vec<u8>, u32> = HashMap::new();
+    index.each_term(&typed[..shortest_stem], |known, documents| {
+        if known.starts_with(typed.as_bytes()) || typed.as_bytes().starts_with(known) {
+            *fitting.entry(known.to_vec()).or_default() += documents;
+        }
+    })?;
+    let shared = |known: &[u8]| known.len().min(typed.len());
+    let best = fitting.iter().max_by_key(|(known, count)| (shared(known), **count, *known));
+    Ok(best.map(|(known, _)| String::from_utf8_lossy(known).into_owned()))
 }
 
 /// A cheap first test: each slip brings in one new letter at most.

@@ -1,4 +1,4 @@
-//! English words that carry a question's grammar and not its subject.
+//! Words that carry a question's grammar and not its subject.
 
 #[rustfmt::skip]
 const STOP_WORDS: &[&str] = &[
@@ -15,6 +15,20 @@ const STOP_WORDS: &[&str] = &[
     "which", "while", "who", "whom", "whose", "why", "will", "with", "would", "wouldn", "you",
     "your", "yours",
 ];
+
+/// In simplified and traditional characters. A longer word comes before any that it starts with.
+#[rustfmt::skip]
+const CHINESE_STOP_WORDS: &[&str] = &[
+    "为什么", "為什麼", "怎么", "怎麼", "什么", "什麼", "如何", "时候", "時候", "之前", "上次", "那次",
+    "一下", "一个", "一個", "这个", "這個", "那个", "那個", "哪个", "哪個", "哪里", "哪裡", "我们",
+    "我們", "是不是", "有没有", "有沒有", "的", "了", "是", "把", "被", "和", "我", "你", "这", "這",
+    "那", "哪", "吗", "嗎", "呢", "吧",
+];
+
+/// The Chinese stop word that `text` starts with.
+pub(super) fn chinese_stop_word(text: &str) -> Option<&'static str> {
+    CHINESE_STOP_WORDS.iter().copied().find(|stop_word| text.starts_with(stop_word))
+}
 
 pub(super) fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.iter().any(|stop_word| stop_word.eq_ignore_ascii_case(word))

@@ -1,6 +1,6 @@
 //! What a query finds.
 
-use eddy_recall::{Kind, Query};
+use eddy_recall::{Highlighter, Kind, Query};
 use proptest::prelude::*;
 use trajectory_format::{Body, Conversation, Read, Step};
 
@@ -106,6 +106,68 @@ fn talk_outranks_tool_output() {
     assert_eq!(scratch.found("heron"), ["c0", "c1"]);
     let commands = scratch.memory().search(&Query::new("heron").kinds([Kind::Command])).unwrap();
     assert_eq!(commands.hits.len(), 1);
+}
+
+#[test]
+fn the_subject_outranks_a_mention_in_passing_or_in_thinking() {
+    let scratch = Scratch::with(&[
+        "> Tidy the imports | Done. | > Now the webhook retries | They back off now. | > Thanks",
+        &format!(
+            "> Tidy the styles | {} The webhook retries were not touched.",
+            "The styles are tidy. ".repeat(40)
+        ),
+    ]);
+    let mut musing = scripted("c2", "> Rename the module");
+    let text = "Maybe the webhook retries matter here. ".repeat(4);
+    musing.steps.push(Step::new(Body::Thinking { text }));
+    scratch.seal(&musing);
+    assert_eq!(scratch.found("webhook retries")[0], "c0");
+}
+
+#[test]
+fn a_question_without_spaces_is_ranked_by_its_words_and_not_its_grammar() {
+    let scratch = Scratch::with(&[
+        "> ログの形式を変えたときの手順を教えてください | 設定を変えたときの手順です。",
+        "> サーバの証明書が切れています | 更新しました。",
+        "> 为什么我们的页面是空白的 | 我们的样式没有加载。",
+        "> 缓存过期太快 | 已经延长。",
+    ]);
+    for (query, id) in [
+        ("サーバーの証明書を変えたときの話", "c1"),
+        ("ｻｰﾊﾞ", "c1"),
+        ("为什么我们的缓存会过期", "c3"),
+        ("\"たときの手順\"", "c0"),
+        ("ください", "c0"),
+    ] {
+        assert_eq!(scratch.found(query)[0], id, "{query}");
+    }
+    assert_eq!(scratch.found("为什么我们的缓存会过期"), ["c3"]);
+}
+
+#[test]
+fn signs_tell_languages_apart() {
+    let scratch = Scratch::with(&["> Port it to C++", "> Port it to C#", "> Port it to C"]);
+    assert_eq!(["c++", "C#?", "c"].map(|query| scratch.found(query)), [["c0"], ["c1"], ["c2"]]);
+}
+
+#[test]
+fn a_word_that_is_being_typed_is_completed() {
+    let scratch = Scratch::with(&["> Run the migrations | The migration ran.", "> It might rain"]);
+    let mut memory = scratch.memory();
+    for typed in ["mi", "migr", "migrati", "migratio"] {
+        let results = memory.search(&Query::new(typed).being_typed()).unwrap();
+        assert_eq!(results.corrections[0].used, "migration", "{typed}");
+    }
+    assert!(memory.search(&Query::new("mi ").being_typed()).unwrap().hits.is_empty());
+}
+
+#[test]
+fn a_highlighter_needs_no_index() {
+    let (mut highlighter, text) =
+        (Highlighter::of("the retry of 接続"), "The 接続 retried, retries");
+    let marked = highlighter.ranges(text).into_iter().map(|range| &text[range]);
+    assert_eq!(Vec::from_iter(marked), ["接続", "retried", "retries"]);
+    assert_eq!(highlighter.count("retry, retry the retry"), 1);
 }
 
 #[test]
