@@ -20,7 +20,6 @@ use trajectory_format::{Body, Kind, Step};
 
 use crate::error::Result;
 
-pub(super) const TOKENIZER: &str = "words";
 pub(super) const TEXT: Field = Field::from_field_id(0);
 pub(super) const CONVERSATION: Field = Field::from_field_id(1);
 const BLOCK_BYTES: Field = Field::from_field_id(4);
@@ -47,7 +46,6 @@ const _: () = assert!(TITLE <= KIND_MASK);
 
 pub(super) fn schema() -> Schema {
     let indexing = TextFieldIndexing::default()
-        .set_tokenizer(TOKENIZER)
         .set_fieldnorms(false)
         .set_index_option(IndexRecordOption::WithFreqsAndPositions);
     let mut schema = Schema::builder();
@@ -109,43 +107,47 @@ fn shape(step: u32, kind: u64, bytes: usize) -> u64 {
     u64::from(step) << 32 | (bytes as u64).min(u64::from(u32::MAX >> KIND_BITS)) << KIND_BITS | kind
 }
 
-/// Documents, each with the length of its text.
-pub(super) type Block = Vec<(TantivyDocument, usize)>;
+/// A step or a title.
+pub(super) struct StepDocument {
+    /// The value of `TEXT`.
+    pub text: String,
+    /// The values of all other fields.
+    pub numbers: TantivyDocument,
+}
 
 /// Visits the title's block, then those of the steps from the one that holds `first_step` on.
 pub(super) fn each_block(
     archive: &Archive,
     key: Key,
     first_step: u32,
-    mut visit: impl FnMut(Block),
+    mut visit: impl FnMut(Vec<StepDocument>),
 ) -> Result<()> {
-    let mut finish = |mut documents: Block| {
-        let bytes = documents.iter().map(|(_, bytes)| *bytes as u64).sum();
-        if let Some((first, _)) = documents.first_mut() {
-            first.add_u64(BLOCK_BYTES, bytes);
-            first.add_u64(BLOCK, FIRST_IN_BLOCK);
+    let mut finish = |mut documents: Vec<StepDocument>| {
+        let bytes = documents.iter().map(|document| document.text.len() as u64).sum();
+        if let Some(first) = documents.first_mut() {
+            first.numbers.add_u64(BLOCK_BYTES, bytes);
+            first.numbers.add_u64(BLOCK, FIRST_IN_BLOCK);
             visit(documents);
         }
     };
-    let document = |step: Option<u32>, kind, at, text: &str| {
+    let document = |step: Option<u32>, kind, at, text: Cow<'_, str>| {
         if text.is_empty() {
             return None;
         }
-        let mut document = TantivyDocument::with_capacity(text.len() + 96);
-        document.add_text(TEXT, text);
+        let mut numbers = TantivyDocument::with_capacity(64);
         let columns = [key.0.cast_unsigned(), shape(step.unwrap_or(0), kind, text.len()), day(at)];
         for (field, value) in (CONVERSATION.field_id()..).zip(columns) {
-            document.add_u64(Field::from_field_id(field), value);
+            numbers.add_u64(Field::from_field_id(field), value);
         }
-        document.add_u64(BLOCK, block(key, step));
-        Some((document, text.len()))
+        numbers.add_u64(BLOCK, block(key, step));
+        Some(StepDocument { text: text.into_owned(), numbers })
     };
     let head = archive.stored_head(key)?;
     let mut documents = Vec::from_iter(document(
         None,
         TITLE,
         head.started,
-        head.title.as_deref().unwrap_or_default(),
+        head.title.as_deref().unwrap_or_default().into(),
     ));
     archive.each_stored_step(key, first_step / BLOCK_STEPS * BLOCK_STEPS, |number, step| {
         if number.is_multiple_of(BLOCK_STEPS) {
@@ -153,7 +155,7 @@ pub(super) fn each_block(
         }
         // Unlike its end, a conversation's start stays as it is while it grows.
         let at = step.at.or(head.started).or(head.updated);
-        documents.extend(document(Some(number), step.kind() as u64, at, &searchable(&step)));
+        documents.extend(document(Some(number), step.kind() as u64, at, searchable(&step)));
     })?;
     finish(documents);
     Ok(())

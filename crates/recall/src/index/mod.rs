@@ -1,12 +1,15 @@
 //! The search index: a cache that follows the archive's feed, and is rebuilt whenever it is in doubt.
 
+mod backlog;
 mod directory;
 mod document;
 mod erase;
+mod inverter;
 mod irregular;
+mod occurrences;
 mod postings;
 mod reader;
-mod tokenizer;
+mod vocabulary;
 pub(crate) mod words;
 mod write;
 

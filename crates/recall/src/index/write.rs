@@ -1,25 +1,25 @@
 //! Brings the index up to the archive's feed.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::Arc;
 
 use camino::Utf8Path;
 use eddy_archive::{Archive, Progress, Stage, threads};
 use eddy_files::private;
 use tantivy::directory::RamDirectory;
 use tantivy::index::IndexSettings;
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
-use tantivy::schema::Document;
-use tantivy::{Directory, IndexWriter, TantivyDocument, TantivyError};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
+use tantivy::{Directory, IndexWriter, TantivyError};
 
+use super::backlog::{Backlog, Queued};
 use super::directory::CacheDirectory;
-use super::document::{self, TOKENIZER};
+use super::document;
 use super::erase::{erase, remove_unused_files};
+use super::inverter::Inverter;
 use super::reader::{Commit, Index, VERSION};
-use super::tokenizer::WordTokenizer;
 use crate::error::{Error, Result};
 
 /// A thread closes its segment when that takes this much memory.
-const SEGMENT_BYTES: usize = 40 << 20;
+const SEGMENT_BYTES: usize = 48 << 20;
 
 /// The least that tantivy takes. It sizes its tables by this, so it is quicker to set up.
 const SMALL_SEGMENT_BYTES: usize = 15_000_000;
@@ -29,9 +29,6 @@ const CONVERSATIONS_PER_THREAD: usize = 16;
 
 /// Nor are fewer steps.
 const STEPS_PER_THREAD: usize = 5_000;
-
-/// How much text may wait for tantivy's threads.
-const QUEUED_BYTES: usize = 8 << 20;
 
 impl Index {
     /// Indexes what changed since `old`, or all if there is none. The caller holds the lock.
@@ -79,7 +76,6 @@ fn write(
     let commit =
         Commit { version: VERSION, position: archive.position()?, conversations: archive.count()? };
     let changes = archive.changes_since(since)?;
-    index.tokenizers().register(TOKENIZER, WordTokenizer::default());
     let steps =
         changes.iter().map(|change| change.steps.saturating_sub(change.first_step) as usize);
     let shares = changes
@@ -90,6 +86,8 @@ fn write(
         .num_worker_threads(threads(shares))
         .memory_budget_per_thread(if shares > 1 { SEGMENT_BYTES } else { SMALL_SEGMENT_BYTES })
         .num_merge_threads(1);
+    let mut index = index.clone();
+    index.register_plugin(Arc::new(Inverter));
     let mut writer: IndexWriter<Queued> = index.writer_with_options(options.build())?;
     writer.set_merge_policy(Box::new(merge_policy()));
 
@@ -105,9 +103,7 @@ fn write(
         let mut added = Ok(());
         document::each_block(archive, key, first_step, |block| {
             if added.is_ok() {
-                let documents =
-                    block.into_iter().map(|(document, bytes)| queue.add(document, bytes));
-                added = writer.run(documents.map(UserOperation::Add).collect::<Vec<_>>()).map(drop);
+                added = writer.run(queue.add(block)).map(drop);
                 queue.wait();
             }
         })?;
@@ -142,57 +138,4 @@ fn merge_policy() -> LogMergePolicy {
     policy.set_max_docs_before_merge(20_000);
     policy.set_del_docs_ratio_before_merge(0.5);
     policy
-}
-
-/// Bounds the text in tantivy's queue, which itself counts only batches, and holds 10,000.
-struct Backlog {
-    bytes: usize,
-    report: Sender<usize>,
-    indexed: Receiver<usize>,
-}
-
-/// A document that reports its size when tantivy is done with it.
-struct Queued {
-    document: TantivyDocument,
-    bytes: usize,
-    report: Sender<usize>,
-}
-
-impl Backlog {
-    fn new() -> Self {
-        let (report, indexed) = mpsc::channel();
-        Self { bytes: 0, report, indexed }
-    }
-
-    fn add(&mut self, document: TantivyDocument, bytes: usize) -> Queued {
-        self.bytes += bytes;
-        Queued { document, bytes, report: self.report.clone() }
-    }
-
-    fn wait(&mut self) {
-        // A thread that has failed leaves its queue standing. The next batch then reports that.
-        const STALL: std::time::Duration = std::time::Duration::from_secs(1);
-        self.bytes -= self.indexed.try_iter().sum::<usize>();
-        while self.bytes > QUEUED_BYTES
-            && let Ok(bytes) = self.indexed.recv_timeout(STALL)
-        {
-            self.bytes -= bytes;
-        }
-    }
-}
-
-impl Drop for Queued {
-    fn drop(&mut self) {
-        // Nobody listens once the last batch is queued.
-        let _ = self.report.send(self.bytes);
-    }
-}
-
-impl Document for Queued {
-    type Value<'a> = <TantivyDocument as Document>::Value<'a>;
-    type FieldsValuesIter<'a> = <TantivyDocument as Document>::FieldsValuesIter<'a>;
-
-    fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
-        self.document.iter_fields_and_values()
-    }
 }
