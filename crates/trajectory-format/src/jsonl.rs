@@ -1,6 +1,6 @@
 //! Streams a log of JSON Lines into a [`RowReader`]. Damage costs only the row that has it.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, ErrorKind};
 
 use serde::de::IgnoredAny;
 
@@ -42,8 +42,8 @@ pub fn read_until<R: RowReader>(
 ) -> Result<(), Error> {
     let (mut line, mut bytes) = (Vec::new(), 0);
     loop {
-        line.clear();
-        if log.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+        read_line(&mut log, &mut line)?;
+        if line.is_empty() {
             break;
         }
         bytes += line.len() as u64;
@@ -69,6 +69,25 @@ pub fn read_until<R: RowReader>(
         return Err(Error::Decode(cause));
     }
     Ok(())
+}
+
+/// Fills `line` up to a line break, or to one byte past the longest line. It finds the break
+/// several times as fast as [`BufRead::read_until`] does.
+fn read_line(log: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
+    line.clear();
+    loop {
+        let buffered = match log.fill_buf() {
+            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+            buffered => buffered?,
+        };
+        let allowed = &buffered[..buffered.len().min(MAX_LINE_BYTES + 1 - line.len())];
+        let length = memchr::memchr(b'\n', allowed).map_or(allowed.len(), |at| at + 1);
+        line.extend_from_slice(&allowed[..length]);
+        log.consume(length);
+        if length == 0 || line.ends_with(b"\n") {
+            return Ok(());
+        }
+    }
 }
 
 /// Hands one object to `reader`, and returns whether it was whole.

@@ -1,5 +1,6 @@
 //! Paths as another machine spells them. Nothing here reads the disk.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use percent_encoding::percent_decode_str;
@@ -30,9 +31,9 @@ pub struct Place(String);
 impl ForeignPath {
     /// Takes a plain path, or a URI as [`path_from_uri`] does.
     pub fn new(text: &str) -> Self {
-        let text = path_from_uri(text);
+        let text = plain(text);
         let (root, rest) = split_root(&text);
-        let mut path = Self(root.to_owned());
+        let mut path = Self(String::with_capacity(text.len() + 1) + root);
         path.push(rest);
         path
     }
@@ -40,7 +41,7 @@ impl ForeignPath {
     /// Where `path` leads from this folder.
     #[must_use]
     pub fn join(&self, path: &str) -> Self {
-        let path = path_from_uri(path);
+        let path = plain(path);
         match path.as_bytes() {
             // Git Bash calls the drives `/c` and `/d`.
             [b'/', letter] | [b'/', letter, b'/', ..]
@@ -125,9 +126,12 @@ impl ForeignPath {
     fn push(&mut self, relative: &str) {
         let root = split_root(&self.0).0.len();
         let is_windows = self.0[..root].contains('\\') || self.0[..root].ends_with(':');
+        self.0.reserve(relative.len() + 1);
         for name in relative.split(SEPARATORS).filter(|name| !matches!(*name, "" | ".")) {
-            let last = self.0[root..].rfind(SEPARATORS).map_or(root, |at| root + at);
-            if name == ".." && !matches!(self.0[last..].trim_start_matches(SEPARATORS), "" | "..") {
+            if name == ".."
+                && let last = self.0[root..].rfind(SEPARATORS).map_or(root, |at| root + at)
+                && !matches!(self.0[last..].trim_start_matches(SEPARATORS), "" | "..")
+            {
                 self.0.truncate(last);
             } else if name != ".." || matches!(&self.0[..root], "" | "~") {
                 if !self.0.is_empty() && !self.0.ends_with(SEPARATORS) {
@@ -199,6 +203,11 @@ pub fn path_from_uri(uri: &str) -> String {
     } else {
         path.into_owned()
     }
+}
+
+/// As [`path_from_uri`], but most paths are not copied.
+fn plain(text: &str) -> Cow<'_, str> {
+    if text.contains(':') { path_from_uri(text).into() } else { text.into() }
 }
 
 /// Splits a path after its root, which is empty for a relative path.

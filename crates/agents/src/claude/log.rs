@@ -164,11 +164,10 @@ impl<'a> Log<'a> {
 
     fn user(&mut self, row: &Row, message: &Message, meta: Meta) -> bool {
         let mut texts = Vec::new();
-        for item in message.content.items() {
-            let block: Block = item.parse();
+        for block in message.blocks() {
             match &*block.r#type.text() {
                 "tool_result" => self.tools.result(&block, row.tool_use_result, &mut self.builder),
-                _ => texts.extend(self.text_of(item, &block).map(Json::text)),
+                _ => texts.extend(self.text_of(&block).map(Json::text)),
             }
         }
         if row.is_compact_summary.is_true() {
@@ -242,8 +241,7 @@ impl<'a> Log<'a> {
             self.builder.add(meta.clone(), steps::error(&message.content.joined()));
             return;
         }
-        for item in message.content.items() {
-            let block: Block = item.parse();
+        for block in message.blocks() {
             let step = match &*block.r#type.text() {
                 "thinking" => steps::thinking(&block.thinking.text()),
                 // Tools that run on the model's server have their result in the same message.
@@ -255,7 +253,7 @@ impl<'a> Log<'a> {
                     self.tools.result(&block, Json::default(), &mut self.builder);
                     None
                 }
-                _ => (self.text_of(item, &block).map(Json::text))
+                _ => (self.text_of(&block).map(Json::text))
                     .filter(|text| text != "No response requested." && text != "(no content)")
                     .and_then(|text| steps::reply(&text)),
             };
@@ -267,10 +265,9 @@ impl<'a> Log<'a> {
     }
 
     /// The text of a block. One that should have some, or is of an unknown kind, is counted.
-    fn text_of<'j>(&mut self, item: Json<'j>, block: &Block<'j>) -> Option<Json<'j>> {
-        let text = if item.is_text() { item } else { block.text };
+    fn text_of<'j>(&mut self, block: &Block<'j>) -> Option<Json<'j>> {
         match &*block.r#type.text() {
-            _ if text.is_text() => return Some(text),
+            _ if block.text.is_text() => return Some(block.text),
             "text" => self.builder.tally.incomplete("text block", "text"),
             kind if LEFT_OUT_BLOCKS.contains(&kind) => {}
             kind => self.builder.tally.unknown(&format!("block {kind}")),

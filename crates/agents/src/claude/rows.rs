@@ -1,6 +1,6 @@
 //! The fields of Claude Code's rows, and the kinds of row that are left out.
 
-use crate::logs::json::record;
+use crate::logs::json::{Json, record};
 
 /// Rows about the state of the program. Of `attachment`, `progress` and `system` rows, which have
 /// ever more subtypes, the few that hold history are read and the others are left out too.
@@ -53,3 +53,19 @@ record! {
     pub struct Attachment { r#type, prompt, origin, is_meta }
 }
 record! { pub struct Sender { kind } }
+
+impl<'a> Message<'a> {
+    /// The blocks of its content. Bare text counts as a block without a type.
+    pub fn blocks(&self) -> Vec<Block<'a>> {
+        // Most are a list of objects, which takes one pass over the text and not two.
+        let blocks: Vec<_> = self.content.parse();
+        if !blocks.is_empty() {
+            return blocks;
+        }
+        let block = |item: Json<'a>| match item.is_text() {
+            true => Block { text: item, ..Block::default() },
+            false => item.parse(),
+        };
+        self.content.items().into_iter().map(block).collect()
+    }
+}

@@ -75,7 +75,9 @@ impl<'a> Json<'a> {
     /// The string. Empty for any other type.
     pub fn text(self) -> Cow<'a, str> {
         match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            Some(text) if text.contains('\\') => serde_json::from_str(self.0).unwrap_or_default(),
+            Some(text) if memchr::memchr(b'\\', text.as_bytes()).is_some() => {
+                serde_json::from_str(self.0).unwrap_or_default()
+            }
             text => text.unwrap_or_default().into(),
         }
     }
