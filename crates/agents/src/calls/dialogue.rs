@@ -35,7 +35,7 @@ impl<'a> Dialogue<'a> {
     /// Adds what was said, if anything. The first message is the conversation's opening.
     pub fn say(&mut self, meta: &Meta, step: Option<Step>) {
         let Some(step) = step else { return };
-        if self.builder.next_slot() == 0 && matches!(step.body, Body::Prompt { .. }) {
+        if self.builder.all_slots() == 0 && matches!(step.body, Body::Prompt { .. }) {
             self.builder.head.opening = builder::opening(meta.id.as_deref(), meta.at);
         }
         self.builder.add(meta.clone(), [step]);
@@ -51,7 +51,7 @@ impl<'a> Dialogue<'a> {
     }
 
     pub fn result(&mut self, id: &str, result: CallResult) {
-        if let Some((slot, call)) = self.pending.take(id) {
+        if let Some((slot, call)) = self.pending.take(id, &mut self.builder) {
             self.builder.set(slot, self.vocabulary.steps(call, result, self.options));
         }
     }
@@ -70,8 +70,18 @@ impl<'a> Dialogue<'a> {
         }
     }
 
+    /// Whether the result of a call is likely to come.
+    pub fn is_waiting(&self) -> bool {
+        self.pending.is_waiting(&self.builder)
+    }
+
+    pub fn finish(self) -> Result<Reading, Error> {
+        let options = self.options;
+        self.into_builder().finish(options).map(titles::without_cut_prompt)
+    }
+
     /// A conversation with a parent is a sub-agent's, so its steps lie one level deeper.
-    pub fn finish(mut self) -> Result<Reading, Error> {
+    pub fn into_builder(mut self) -> Builder {
         self.pending.finish(&mut self.builder, self.options);
         let head = &mut self.builder.head;
         if head.parent.as_ref().is_some_and(|parent| parent.id != head.id) {
@@ -81,6 +91,6 @@ impl<'a> Dialogue<'a> {
                 *depth = depth.saturating_add(1);
             }
         }
-        self.builder.finish(self.options).map(titles::without_cut_prompt)
+        self.builder
     }
 }

@@ -15,6 +15,7 @@ pub use self::dialogue::Dialogue;
 pub use self::edits::EditRecord;
 pub use self::vocabulary::{DELETE, SHELL, Synonyms, Vocabulary, number_after, shared_name};
 use crate::codex::Edits;
+use crate::logs::pieces::WAIT_SLOTS;
 use crate::logs::steps::{self, CallResult};
 use crate::logs::{self, listing};
 
@@ -121,13 +122,23 @@ pub struct Pending(HashMap<String, Vec<(Slot, Call)>>);
 impl Pending {
     /// Holds the place of a call.
     pub fn add(&mut self, call: Call, meta: Meta, builder: &mut Builder) {
-        let waiting = self.0.entry(meta.id.clone().unwrap_or_default()).or_default();
-        waiting.push((builder.add(meta, []), call));
+        let id = meta.id.clone().unwrap_or_default();
+        builder.references.give(&id);
+        self.0.entry(id).or_default().push((builder.add(meta, []), call));
     }
 
     /// The latest call with this id: some models use their ids again.
-    pub fn take(&mut self, id: &str) -> Option<(Slot, Call)> {
-        self.0.get_mut(id)?.pop()
+    pub fn take(&mut self, id: &str, builder: &mut Builder) -> Option<(Slot, Call)> {
+        let call = self.0.get_mut(id).and_then(Vec::pop);
+        if call.is_none() {
+            builder.references.ask(id);
+        }
+        call
+    }
+
+    /// Whether a result is likely to come.
+    pub fn is_waiting(&self, builder: &Builder) -> bool {
+        self.0.values().flatten().any(|(slot, _)| slot + WAIT_SLOTS > builder.next_slot())
     }
 
     /// Fills in the calls that are still running.

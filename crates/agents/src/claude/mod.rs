@@ -19,10 +19,7 @@ use trajectory_format::{Agent, Error, Options, Reading, builder};
 use self::log::Log;
 use self::side_files::SUB_AGENT;
 use crate::host::Host;
-use crate::logs::{
-    self,
-    pieces::{self, Resumable},
-};
+use crate::logs::pieces;
 use crate::profile::{Profile, Root};
 use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, has_extension};
 
@@ -89,16 +86,15 @@ fn claims(folders: &[&str], name: &str) -> bool {
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
-    let mut log = Log::new(PROFILE.agent.clone(), path, options);
-    logs::read(path, &mut log)?;
-    let mut reading = log.into_builder().finish(options)?;
+    let log = Log::new(PROFILE.agent.clone(), path, options);
+    let mut reading = pieces::read_whole(path, log, options)?;
     drop_warm_up(&mut reading);
     Ok(reading)
 }
 
 fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
-    let mut log = Log::new(PROFILE.agent.clone(), path, options);
-    let mut piece = pieces::read(path, extent, &mut log)?.finish(log, options)?;
+    let log = Log::new(PROFILE.agent.clone(), path, options);
+    let mut piece = pieces::read_one(path, extent, log, options)?;
     drop_warm_up(&mut piece.reading);
     Ok(piece)
 }

@@ -13,15 +13,13 @@ use super::rows::Block;
 use super::side_files::SideFiles;
 use super::tasks::Tasks;
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::WAIT_SLOTS;
 use crate::logs::steps::{self, CallResult};
 use crate::logs::tags;
 
 record! { struct GitOperation { commit, pr } }
 record! { struct GitResult { sha, kind, url, action } }
 record! { struct Polled { task_id, output, #[serde(rename = "exitCode")] exit_code } }
-
-/// A call that has had no result after this many more slots is unlikely to get one.
-const WAIT_SLOTS: usize = 32;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct State {

@@ -1,12 +1,14 @@
 //! Reads a session one event at a time. The events of sub-agents lie among the others.
 
+use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{self, Builder, Meta};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{Agent, Error, Options, Origin, Reading, Step};
+use trajectory_format::{Agent, Options, Origin, Step};
 
 use super::tools::Tools;
 use super::usage::Counter;
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::Resumable;
 use crate::logs::{steps, tags};
 
 /// The families of events of which the rest is bookkeeping, or repeats what is read.
@@ -42,9 +44,16 @@ record! {
 
 pub struct Log<'a> {
     pub builder: Builder,
-    options: &'a Options<'a>,
+    /// The title in the file beside the log. It counts until an event gives one.
+    pub side_title: Option<String>,
     tools: Tools<'a>,
+    state: State,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct State {
     counter: Counter,
+    has_own_title: bool,
     cwd: Option<String>,
     /// The latest reasoning, which both a message and an event of its own may hold.
     thought: String,
@@ -58,7 +67,7 @@ impl RowReader for Log<'_> {
         let meta = Meta {
             id: event.id.string(),
             at: event.timestamp.time(),
-            folder: self.cwd.clone().or_else(|| self.builder.head.project.clone()),
+            folder: self.state.cwd.clone().or_else(|| self.builder.head.project.clone()),
             depth: is_nested.into(),
             side_branch: false,
         };
@@ -81,17 +90,15 @@ impl<'a> Log<'a> {
     pub fn new(agent: Agent, options: &'a Options) -> Self {
         Self {
             builder: Builder::new(agent).naming_every_step(),
-            options,
+            side_title: None,
             tools: Tools::new(options),
-            counter: Counter::default(),
-            cwd: None,
-            thought: String::new(),
+            state: State::default(),
         }
     }
 
     /// Takes in an event, and returns what it says.
     fn event(&mut self, kind: &str, raw: Json, data: &Data, meta: &Meta) -> Vec<Step> {
-        let Self { builder, tools, counter, .. } = self;
+        let Self { builder, tools, state: State { counter, has_own_title, .. }, .. } = self;
         let mut said = Vec::new();
         match kind {
             "user.message" | "assistant.message" if !data.content.is_present() => {
@@ -117,7 +124,9 @@ impl<'a> Log<'a> {
                 self.move_to(&data.context.or(raw).parse());
             }
             "session.model_change" if meta.depth == 0 => counter.model = data.new_model.string(),
-            "session.title_changed" => builder.head.title = data.title.string(),
+            "session.title_changed" => {
+                (builder.head.title, *has_own_title) = (data.title.string(), true)
+            }
             "session.usage_record" => counter.record(data.usage, meta, builder),
             "session.shutdown" => counter.totals(data.model_metrics, meta, builder),
             "session.compaction_complete" => {
@@ -135,13 +144,13 @@ impl<'a> Log<'a> {
     }
 
     fn thinking(&mut self, text: Json) -> Option<Step> {
-        self.thought = text.string().filter(|text| *text != self.thought)?;
-        steps::thinking(&self.thought)
+        self.state.thought = text.string().filter(|text| *text != self.state.thought)?;
+        steps::thinking(&self.state.thought)
     }
 
     fn move_to(&mut self, context: &Context) {
         let (Some(cwd), head) = (context.cwd.string(), &mut self.builder.head) else { return };
-        if self.cwd.is_none() {
+        if self.state.cwd.is_none() {
             head.project = Some(cwd.clone());
             let usual = (context.host_type.text() == "github").then(|| "github.com".to_owned());
             let address =
@@ -151,12 +160,32 @@ impl<'a> Log<'a> {
         if head.project.as_ref() == Some(&cwd) {
             head.branch = context.branch.string().or(head.branch.take());
         }
-        self.cwd = Some(cwd);
+        self.state.cwd = Some(cwd);
+    }
+}
+
+impl Resumable for Log<'_> {
+    type State = State;
+    const MAY_CUT_TITLES: bool = true;
+
+    fn is_at_rest(&mut self) -> bool {
+        self.state.cwd.is_some() && !self.tools.is_waiting(&self.builder)
     }
 
-    pub fn finish(mut self) -> Result<Reading, Error> {
+    fn suspend(&mut self) -> State {
+        self.state.clone()
+    }
+
+    fn resume(&mut self, state: State) {
+        self.state = state;
+    }
+
+    fn into_builder(mut self) -> Builder {
+        if !self.state.has_own_title {
+            self.builder.head.title = self.side_title;
+        }
         self.tools.finish(&mut self.builder);
-        self.builder.finish(self.options)
+        self.builder
     }
 }
 

@@ -12,9 +12,9 @@ use trajectory_format::{Agent, Error, Options, Reading};
 
 use self::log::Log;
 use crate::host::Host;
-use crate::logs::{self, titles};
+use crate::logs::pieces;
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Format, Layout, Shape, read_side_file, stem};
+use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, read_side_file, stem};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("copilot"),
@@ -38,6 +38,7 @@ const LAYOUT: Layout = Layout {
 
 /// A rewind cuts the log.
 static EVENTS: Format = Format {
+    read_piece: Some(read_piece),
     is_whole: true,
     known_names: |folders| if folders.is_empty() { &[] } else { &[LOG] },
     companion: Some(|log| log.with_file_name(WORKSPACE)),
@@ -50,17 +51,23 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    pieces::read_whole(path, new_log(path, options), options)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    pieces::read_one(path, extent, new_log(path, options), options)
+}
+
+fn new_log<'a>(path: &Utf8Path, options: &'a Options) -> Log<'a> {
     let mut log = Log::new(PROFILE.agent.clone(), options);
-    let head = &mut log.builder.head;
-    head.id = stem(path).to_owned();
+    log.builder.head.id = stem(path).to_owned();
     if path.file_name() == Some(LOG) {
         let workspace = read_side_file(&path.with_file_name(WORKSPACE));
-        head.id = path.iter().nth_back(1).unwrap_or(LOG).to_owned();
-        head.title = value(&workspace, "name").or_else(|| value(&workspace, "summary"));
-        head.project = value(&workspace, "cwd");
+        log.builder.head.id = path.iter().nth_back(1).unwrap_or(LOG).to_owned();
+        log.side_title = value(&workspace, "name").or_else(|| value(&workspace, "summary"));
+        log.builder.head.project = value(&workspace, "cwd");
     }
-    logs::read(path, &mut log)?;
-    log.finish().map(titles::without_cut_prompt)
+    log
 }
 
 /// A value of a flat YAML file. One of several lines is a copy of a prompt, and is not needed.

@@ -43,7 +43,10 @@ impl<'a> Tools<'a> {
     /// Takes in a call that the user made, which may or may not have a start of its own.
     pub fn request(&mut self, start: &Start, meta: &Meta, builder: &mut Builder) {
         self.start(start, meta, builder);
-        self.requested.extend(start.tool_call_id.string());
+        if let Some(id) = start.tool_call_id.string() {
+            builder.references.give(&id);
+            self.requested.insert(id);
+        }
     }
 
     pub fn start(&mut self, start: &Start, meta: &Meta, builder: &mut Builder) {
@@ -60,6 +63,7 @@ impl<'a> Tools<'a> {
             (_, "report_intent" | "task_complete") => return,
             _ => name,
         };
+        builder.references.ask(&id);
         if !self.requested.contains(&id) {
             let call = Call { name, arguments, cwd: meta.folder.clone() };
             self.pending.add(call, Meta { id: Some(id), ..meta.clone() }, builder);
@@ -68,7 +72,7 @@ impl<'a> Tools<'a> {
 
     pub fn complete(&mut self, end: &Complete, builder: &mut Builder) {
         let id = end.tool_call_id.text();
-        let Some((slot, call)) = self.pending.take(&id) else { return };
+        let Some((slot, call)) = self.pending.take(&id, builder) else { return };
         let Output { content, detailed_content } = end.result.parse();
         let mut result = result(end, content);
         let mut line_separators: &[&str] = &[];
@@ -81,8 +85,9 @@ impl<'a> Tools<'a> {
                 let (exit_code, shell) = take_trailer(&mut result.output);
                 result.exit_code =
                     end.shell_execution.parse::<Exit>().exit_code.number().or(exit_code);
-                if let Some(&command) = self.shells.get(call.text(&["shellId", "sessionId"]))
-                    && call.name.starts_with("read_")
+                if call.name.starts_with("read_")
+                    && let Some(command) =
+                        self.running(call.text(&["shellId", "sessionId"]), builder)
                 {
                     return extend_command(
                         builder.steps(command),
@@ -90,7 +95,10 @@ impl<'a> Tools<'a> {
                         result.exit_code,
                     );
                 }
-                self.shells.extend(shell.map(|shell| (shell, slot)));
+                if let Some(shell) = shell {
+                    builder.references.give(format_args!("shell {shell}"));
+                    self.shells.insert(shell, slot);
+                }
             }
             // Only earlier versions number the lines.
             "view" if result.output.lines().all(|line| line.starts_with(char::is_numeric)) => {
@@ -112,9 +120,23 @@ impl<'a> Tools<'a> {
     }
 
     pub fn notice(&mut self, exit: &Exit, builder: &mut Builder) {
-        if let Some(&command) = self.shells.get(&*exit.shell_id.text()) {
+        if let Some(command) = self.running(&exit.shell_id.text(), builder) {
             extend_command(builder.steps(command), "", exit.exit_code.number());
         }
+    }
+
+    /// The command that runs in a shell.
+    fn running(&self, shell: &str, builder: &mut Builder) -> Option<Slot> {
+        let command = self.shells.get(shell).copied();
+        if command.is_none() {
+            builder.references.ask(format_args!("shell {shell}"));
+        }
+        command
+    }
+
+    /// Whether the result of a call is likely to come.
+    pub fn is_waiting(&self, builder: &Builder) -> bool {
+        self.pending.is_waiting(builder)
     }
 
     pub fn finish(self, builder: &mut Builder) {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{Builder, Meta};
 use trajectory_format::{ModelCall, Usage};
 
@@ -18,7 +19,7 @@ record! { struct Metric { usage } }
 /// Input, output, cache read and cache write.
 type Counts = [u64; 4];
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Counter {
     /// The model in use.
     pub model: Option<String>,

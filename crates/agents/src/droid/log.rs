@@ -1,12 +1,13 @@
 //! The rows of a Droid session.
 
-use trajectory_format::builder::{Builder, Meta};
+use trajectory_format::builder::{Builder, Meta, References};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{Agent, Error, Options, Reading, Status, Step, Usage};
+use trajectory_format::{Agent, Options, Status, Step, Usage};
 
 use super::tools::{self, VOCABULARY};
 use crate::calls::Dialogue;
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::Resumable;
 use crate::logs::steps::{self, CallResult};
 use crate::logs::tags;
 
@@ -28,7 +29,11 @@ record! {
     struct Tokens { input_tokens, output_tokens, cache_creation_tokens, cache_read_tokens }
 }
 
-pub struct Log<'a>(Dialogue<'a>);
+pub struct Log<'a> {
+    dialogue: Dialogue<'a>,
+    /// The text of the file of settings. `None` for a piece that is not the last.
+    settings: Option<String>,
+}
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
@@ -38,7 +43,9 @@ impl RowReader for Log<'_> {
         match &*row.r#type.text() {
             "session_start" => self.header(&row),
             "message" => self.message(row.message.parse(), &meta),
-            "compaction_state" => self.0.say(&meta, steps::summary(&row.summary_text.text())),
+            "compaction_state" => {
+                self.dialogue.say(&meta, steps::summary(&row.summary_text.text()))
+            }
             "todo_state" | "session_end" => {}
             kind => self.builder().tally.unknown(kind),
         }
@@ -46,17 +53,17 @@ impl RowReader for Log<'_> {
     }
 
     fn builder(&mut self) -> &mut Builder {
-        &mut self.0.builder
+        &mut self.dialogue.builder
     }
 }
 
 impl<'a> Log<'a> {
-    pub fn new(agent: &Agent, id: &str, options: &'a Options) -> Self {
-        Self(Dialogue::new(agent, id, &VOCABULARY, options))
+    pub fn new(agent: &Agent, id: &str, settings: String, options: &'a Options) -> Self {
+        Self { dialogue: Dialogue::new(agent, id, &VOCABULARY, options), settings: Some(settings) }
     }
 
     /// Droid keeps only the session's total of tokens, in its `settings`.
-    pub fn finish(mut self, settings: &str) -> Result<Reading, Error> {
+    fn count_total(&mut self, settings: &str) {
         let settings = Json::new(settings);
         let tokens: Tokens = settings.get("tokenUsage").parse();
         let usage = Usage {
@@ -66,13 +73,13 @@ impl<'a> Log<'a> {
             cache_write_tokens: tokens.cache_creation_tokens.count(),
             ..Usage::default()
         };
-        self.0.count_total(settings.get("model").string(), usage);
-        self.0.finish()
+        self.dialogue.count_total(settings.get("model").string(), usage);
     }
 
     fn header(&mut self, row: &Row) {
+        self.builder().references.ask(References::START);
         let [parent, original] =
-            [row.calling_session_id, row.parent].map(|id| self.0.link(id.string()));
+            [row.calling_session_id, row.parent].map(|id| self.dialogue.link(id.string()));
         let head = &mut self.builder().head;
         if let Some(id) = row.id.string() {
             head.id = id;
@@ -97,28 +104,55 @@ impl<'a> Log<'a> {
             let block: Block = item.parse();
             match &*block.r#type.text() {
                 "text" | "" if is_said && role == "assistant" => {
-                    self.0.say(meta, steps::reply(&block.text.or(item).text()));
+                    self.dialogue.say(meta, steps::reply(&block.text.or(item).text()));
                 }
                 "text" | "" | "image" | "document" | "redacted_thinking" => {}
-                "thinking" => self.0.say(meta, steps::thinking(&block.thinking.text())),
+                "thinking" => self.dialogue.say(meta, steps::thinking(&block.thinking.text())),
                 "tool_use" => {
                     let name = block.name.text();
                     let arguments = tools::reshaped(&name, block.input.arguments());
-                    self.0.call(Meta { id: block.id.string(), ..meta.clone() }, &name, arguments);
+                    self.dialogue.call(
+                        Meta { id: block.id.string(), ..meta.clone() },
+                        &name,
+                        arguments,
+                    );
                 }
                 "tool_result" => {
                     let status =
                         if block.is_error.is_true() { Status::Failed } else { Status::Done };
                     let output = block.content.joined();
                     let result = CallResult::new(status, tags::strip(&output, INJECTED));
-                    self.0.result(&block.tool_use_id.text(), result);
+                    self.dialogue.result(&block.tool_use_id.text(), result);
                 }
                 kind => self.builder().tally.unknown(kind),
             }
         }
         if is_said && role == "user" {
-            self.0.say(meta, prompt(message.content));
+            self.dialogue.say(meta, prompt(message.content));
         }
+    }
+}
+
+impl Resumable for Log<'_> {
+    type State = ();
+    const MAY_CUT_TITLES: bool = true;
+    const ADDS_AT_END: bool = true;
+
+    fn is_at_rest(&mut self) -> bool {
+        !self.dialogue.is_waiting()
+    }
+
+    fn suspend(&mut self) {
+        self.settings = None;
+    }
+
+    fn resume(&mut self, (): ()) {}
+
+    fn into_builder(mut self) -> Builder {
+        if let Some(settings) = self.settings.take() {
+            self.count_total(&settings);
+        }
+        self.dialogue.into_builder()
     }
 }
 

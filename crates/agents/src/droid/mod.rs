@@ -8,10 +8,11 @@ use trajectory_format::{Agent, Error, Options, Reading};
 
 use self::log::Log;
 use crate::host::Host;
-use crate::logs;
+use crate::logs::pieces;
 use crate::profile::{Profile, Root};
 use crate::sources::{
-    Annotation, Format, Layout, Shape, has_extension, opens_with, read_side_file, stem,
+    Annotation, Extent, Format, Layout, Piece, Shape, has_extension, opens_with, read_side_file,
+    stem,
 };
 
 pub static PROFILE: Profile = Profile {
@@ -30,6 +31,7 @@ const LAYOUT: Layout =
     Layout { enters: |folders| folders.len() == 1, claims: |_, name| has_extension(name, "jsonl") };
 
 static SESSIONS: Format = Format {
+    read_piece: Some(read_piece),
     companion: Some(settings_of),
     may_hold: |path| opens_with(path, r#""type":"session_start""#),
     ..Format::native(2, Shape::Log(LAYOUT, read))
@@ -45,7 +47,13 @@ fn settings_of(log: &Utf8Path) -> Utf8PathBuf {
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
-    let mut log = Log::new(&PROFILE.agent, stem(path), options);
-    logs::read(path, &mut log)?;
-    log.finish(&read_side_file(&settings_of(path)))
+    pieces::read_whole(path, new_log(path, options), options)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    pieces::read_one(path, extent, new_log(path, options), options)
+}
+
+fn new_log<'a>(path: &Utf8Path, options: &'a Options) -> Log<'a> {
+    Log::new(&PROFILE.agent, stem(path), read_side_file(&settings_of(path)), options)
 }

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use camino::Utf8Path;
-use trajectory_format::builder::{self, Builder, Meta, Slot};
+use serde::{Deserialize, Serialize};
+use trajectory_format::builder::{self, Builder, Meta, References, Slot};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{
-    Agent, Body, Error, Link, ModelCall, Options, Reading, Status, Step, Usage,
-};
+use trajectory_format::{Agent, Body, Link, ModelCall, Options, Status, Step, Usage};
 
 use super::project::{CHATS, Project};
 use super::tools::{Call, INJECTED};
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::Resumable;
 use crate::logs::steps::{self, CallResult};
 use crate::logs::tags;
 
@@ -34,6 +34,7 @@ record! { struct Thought { subject, description } }
 record! { struct Tokens { input, output, cached, thoughts, tool } }
 
 pub struct Log<'a> {
+    path: &'a Utf8Path,
     options: &'a Options<'a>,
     builder: Builder,
     project: Project,
@@ -45,6 +46,16 @@ pub struct Log<'a> {
     said: HashMap<u64, Slot>,
     /// Whether the messages that a summary has spared are being written again, under new ids.
     is_rewriting: bool,
+    /// Whether the last message was the user's, so that the one before has had its last change.
+    is_between_messages: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    /// As the header gives it.
+    id: String,
+    root: Option<String>,
+    is_sub_agent: bool,
 }
 
 impl RowReader for Log<'_> {
@@ -55,7 +66,7 @@ impl RowReader for Log<'_> {
             return Ok(());
         }
         self.builder.tally.row(None);
-        if let Some(&slot) = self.messages.get(&*row.rewind_to.text()) {
+        if let Some(slot) = self.slot_of(row.rewind_to) {
             self.builder.rewind(slot);
         } else if row.set.is_set() {
             self.header(&row.set.parse(), true);
@@ -80,8 +91,9 @@ impl RowReader for Log<'_> {
 }
 
 impl<'a> Log<'a> {
-    pub fn new(agent: Agent, path: &Utf8Path, options: &'a Options) -> Self {
+    pub fn new(agent: Agent, path: &'a Utf8Path, options: &'a Options) -> Self {
         Self {
+            path,
             options,
             builder: Builder::new(agent).naming_every_step(),
             project: Project::of(path),
@@ -90,17 +102,34 @@ impl<'a> Log<'a> {
             calls: HashMap::new(),
             said: HashMap::new(),
             is_rewriting: false,
+            is_between_messages: false,
+        }
+    }
+
+    fn slot_of(&mut self, message: Json) -> Option<Slot> {
+        let id = message.string()?;
+        self.builder.references.ask(&id);
+        self.messages.get(&id).copied()
+    }
+
+    fn name_slot(&mut self, message: Option<String>, slot: Slot) {
+        if let Some(id) = message {
+            self.builder.references.give(&id);
+            self.messages.insert(id, slot);
         }
     }
 
     fn header(&mut self, header: &Row, is_change: bool) {
+        if header.messages.is_set() || header.kind.is_set() {
+            self.builder.references.ask(References::START);
+        }
         let head = &mut self.builder.head;
         if let Some(id) = header.session_id.string() {
             head.id = id;
         }
         head.title = header.summary.string().or(head.title.take());
         head.started = head.started.or(header.start_time.time());
-        head.updated = header.last_updated.time().or(head.updated);
+        head.updated = header.last_updated.time().max(head.updated);
         head.folders.extend(header.directories.texts().map(String::from));
         if let Some(hash) = header.project_hash.string() {
             self.project.learn_hash(hash);
@@ -127,7 +156,8 @@ impl<'a> Log<'a> {
             "info" | "warning" => return,
             _ => return self.builder.tally.unknown(&kind),
         }
-        let known = self.messages.get(&*message.id.text()).copied();
+        let known = self.slot_of(message.id);
+        self.is_between_messages = kind == "user";
         if is_history && known.is_some() {
             return;
         }
@@ -140,13 +170,14 @@ impl<'a> Log<'a> {
         let is_repeat = hashes.iter().all(|hash| self.said.contains_key(hash));
         self.is_rewriting &= is_repeat && !message.tokens.is_set();
         if self.is_rewriting {
-            let original = hashes.first().map(|hash| self.said[hash]);
-            self.messages.extend(meta.id.zip(original));
+            if let Some(hash) = hashes.first() {
+                self.name_slot(meta.id, self.said[hash]);
+            }
             return;
         }
 
         let slot = known.unwrap_or_else(|| self.builder.add(meta.clone(), []));
-        self.messages.extend(meta.id.clone().map(|id| (id, slot)));
+        self.name_slot(meta.id.clone(), slot);
         self.said.extend(hashes.into_iter().map(|hash| (hash, slot)));
         let content = texts.concat();
         if kind == "gemini" && content == AFTER_SUMMARY {
@@ -175,6 +206,7 @@ impl<'a> Log<'a> {
 
     /// The message before this slot was a summary, even if the model left out its tag.
     fn end_summary(&mut self, slot: Slot) {
+        self.builder.references.ask(References::START);
         self.is_rewriting = true;
         if let Some(before) = slot.checked_sub(1)
             && let [Step { body: Body::Prompt { text }, .. }] = self.builder.steps(before)
@@ -239,16 +271,38 @@ impl<'a> Log<'a> {
         let call = ModelCall { id, at: meta.at, model: message.model.string(), usage };
         self.builder.count(slot.to_string(), call);
     }
+}
 
-    pub fn finish(mut self, path: &Utf8Path) -> Result<Reading, Error> {
+impl Resumable for Log<'_> {
+    type State = State;
+
+    fn is_at_rest(&mut self) -> bool {
+        self.is_between_messages && !self.is_rewriting && self.project.root.is_some()
+    }
+
+    fn suspend(&mut self) -> State {
+        let (id, root) = (self.builder.head.id.clone(), self.project.root.clone());
+        State { id, root, is_sub_agent: self.is_sub_agent }
+    }
+
+    fn resume(&mut self, state: State) {
+        // The file that names the root has changed, and with it the paths of earlier steps.
+        if self.project.root.is_some() && self.project.root != state.root {
+            self.builder.references.ask(References::START);
+        }
+        (self.builder.head.id, self.project.root) = (state.id, state.root);
+        self.is_sub_agent = state.is_sub_agent;
+    }
+
+    fn into_builder(mut self) -> Builder {
         self.project.learn_from_registry();
         let head = &mut self.builder.head;
         head.project.clone_from(&self.project.root);
         head.project_hash = self.project.hash.clone().filter(|_| head.project.is_none());
         if head.id.is_empty() {
-            head.id = path.file_stem().unwrap_or_default().to_owned();
+            head.id = self.path.file_stem().unwrap_or_default().to_owned();
         }
-        let mut folders = path.iter().rev().skip(1);
+        let mut folders = self.path.iter().rev().skip(1);
         let session = folders.next().filter(|_| folders.next() == Some(CHATS));
         if let Some(session) = session {
             // A sub-agent's id is unique only within its session.
@@ -265,7 +319,7 @@ impl<'a> Log<'a> {
                 .iter_mut()
                 .for_each(|step| self.project.anchor(&mut step.body));
         }
-        self.builder.finish(self.options)
+        self.builder
     }
 }
 

@@ -18,9 +18,9 @@ use self::project::CHATS;
 pub use self::project::project_hash;
 pub(crate) use self::tools::ran;
 use crate::host::Host;
-use crate::logs;
+use crate::logs::pieces::{self, Resumable};
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Format, Layout, Shape, has_extension};
+use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, has_extension};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("gemini"),
@@ -44,6 +44,7 @@ const LAYOUT: Layout = Layout {
 };
 
 static SESSIONS: Format = Format {
+    read_piece: Some(read_piece),
     may_hold: |path| !has_extension(path, "pb"),
     ..Format::native(3, Shape::Log(LAYOUT, read))
 };
@@ -54,9 +55,13 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
     let mut log = Log::new(PROFILE.agent.clone(), path, options);
-    match has_extension(path, "json") {
-        true => document::read(path, &mut log)?,
-        false => logs::read(path, &mut log)?,
+    if !has_extension(path, "json") {
+        return pieces::read_whole(path, log, options);
     }
-    log.finish(path)
+    document::read(path, &mut log)?;
+    log.into_builder().finish(options)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    pieces::read_one(path, extent, Log::new(PROFILE.agent.clone(), path, options), options)
 }

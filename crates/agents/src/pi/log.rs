@@ -1,15 +1,15 @@
 //! The rows of a pi session.
 
 use camino::Utf8Path;
-use trajectory_format::builder::{Builder, Meta};
+use serde::{Deserialize, Serialize};
+use trajectory_format::builder::{Builder, Meta, References};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{
-    Agent, Error, ForeignPath, ModelCall, Options, Reading, Status, Step, Usage,
-};
+use trajectory_format::{Agent, ForeignPath, ModelCall, Options, Status, Step, Usage};
 
 use super::tree::Tree;
 use crate::calls::{Call, Dialogue, SHELL, Vocabulary, number_after};
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::Resumable;
 use crate::logs::steps::{self, CallResult};
 
 static VOCABULARY: Vocabulary = Vocabulary {
@@ -46,6 +46,12 @@ pub struct Log<'a> {
     model: Option<String>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    tip: Option<String>,
+    model: Option<String>,
+}
+
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
         let row: Row = serde_json::from_str(json)?;
@@ -70,7 +76,7 @@ impl RowReader for Log<'_> {
             kind => self.builder().tally.unknown(kind),
         }
         let slots = first_slot..self.builder().next_slot();
-        self.tree.add(row.id.string(), row.parent_id, slots);
+        self.tree.add(row.id.string(), row.parent_id, slots, &mut self.dialogue.builder.references);
         Ok(())
     }
 
@@ -85,12 +91,8 @@ impl<'a> Log<'a> {
         Self { dialogue, tree: Tree::default(), model: None }
     }
 
-    pub fn finish(mut self) -> Result<Reading, Error> {
-        self.tree.set_left_branches_aside(&mut self.dialogue.builder);
-        self.dialogue.finish()
-    }
-
     fn header(&mut self, row: &Row) {
+        self.builder().references.ask(References::START);
         let original = row.parent_session.or(row.branched_from).string();
         let original = self.dialogue.link(original.as_deref().map(id_in_name));
         let head = &mut self.builder().head;
@@ -169,8 +171,32 @@ impl<'a> Log<'a> {
         if usage != Usage::default() {
             let id = response_id.or(meta.id.clone());
             let call = ModelCall { id: id.clone(), at: meta.at, model: self.model.clone(), usage };
-            self.builder().count(id.unwrap_or_default(), call);
+            let key = id.unwrap_or_default();
+            self.builder().references.claim(&key);
+            self.builder().count(key, call);
         }
+    }
+}
+
+impl Resumable for Log<'_> {
+    type State = State;
+    const MAY_CUT_TITLES: bool = true;
+
+    fn is_at_rest(&mut self) -> bool {
+        !self.dialogue.is_waiting()
+    }
+
+    fn suspend(&mut self) -> State {
+        State { tip: self.tree.tip.clone(), model: self.model.clone() }
+    }
+
+    fn resume(&mut self, state: State) {
+        (self.tree, self.model) = (Tree::after(state.tip), state.model);
+    }
+
+    fn into_builder(mut self) -> Builder {
+        self.tree.set_left_branches_aside(&mut self.dialogue.builder);
+        self.dialogue.into_builder()
     }
 }
 

@@ -8,9 +8,9 @@ use trajectory_format::{Agent, Error, Options, Reading};
 
 use self::log::Log;
 use crate::host::Host;
-use crate::logs;
+use crate::logs::pieces;
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Format, Layout, Shape, has_extension, opens_with};
+use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, has_extension, opens_with};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("pi"),
@@ -28,6 +28,7 @@ const LAYOUT: Layout =
     Layout { enters: |folders| folders.len() == 1, claims: |_, name| has_extension(name, "jsonl") };
 
 static SESSIONS: Format = Format {
+    read_piece: Some(read_piece),
     may_hold: |path| opens_with(path, r#""type":"session""#),
     ..Format::native(1, Shape::Log(LAYOUT, read))
 };
@@ -39,7 +40,9 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
-    let mut log = Log::new(&PROFILE.agent, path, options);
-    logs::read(path, &mut log)?;
-    log.finish()
+    pieces::read_whole(path, Log::new(&PROFILE.agent, path, options), options)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    pieces::read_one(path, extent, Log::new(&PROFILE.agent, path, options), options)
 }

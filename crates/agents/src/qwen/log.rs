@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use trajectory_format::builder::{self, Builder, Meta, Slot};
+use trajectory_format::builder::{self, Builder, Meta, References, Slot};
 use trajectory_format::jsonl::RowReader;
-use trajectory_format::{Agent, Error, Link, ModelCall, Options, Origin, Reading, Step, Usage};
+use trajectory_format::{Agent, Link, ModelCall, Options, Origin, Step, Usage};
 
 use super::tools::{self, Response};
 use crate::calls::{Call, Pending};
 use crate::logs::json::{Json, record};
+use crate::logs::pieces::Resumable;
 use crate::logs::{steps, tags};
 
 /// Elements that Qwen Code or a hook adds to a prompt.
@@ -74,7 +75,10 @@ impl RowReader for Log<'_> {
             "" => self.builder.tally.incomplete("row", "type"),
             _ => self.builder.tally.unknown(&kind),
         }
-        self.ends.extend(row.uuid.string().map(|id| (id, self.builder.next_slot())));
+        if let Some(id) = row.uuid.string() {
+            self.builder.references.claim(&id);
+            self.ends.insert(id, self.builder.next_slot());
+        }
         Ok(())
     }
 
@@ -117,7 +121,7 @@ impl<'a> Log<'a> {
         }
         if row.usage_metadata.is_set() {
             let id = meta.id.clone().filter(|id| builder::is_global(id));
-            let key = meta.id.clone().unwrap_or_else(|| self.builder.next_slot().to_string());
+            let key = meta.id.clone().unwrap_or_else(|| self.builder.all_slots().to_string());
             let usage = usage(&row.usage_metadata.parse());
             self.builder
                 .count(key, ModelCall { id, at: meta.at, model: row.model.string(), usage });
@@ -128,7 +132,7 @@ impl<'a> Log<'a> {
         let answers = parts.items().into_iter().map(|part| part.parse::<Part>().function_response);
         for answer in answers.filter(|answer| answer.is_set()) {
             let response: Response = answer.parse();
-            if let Some((slot, call)) = self.pending.take(&response.id.text()) {
+            if let Some((slot, call)) = self.pending.take(&response.id.text(), &mut self.builder) {
                 let steps = tools::steps(call, &response, row.tool_call_result, self.options);
                 self.builder.set(slot, steps);
             }
@@ -151,21 +155,35 @@ impl<'a> Log<'a> {
             }
             // Its parent is the last row that stays, or nothing.
             "rewind" => {
+                let parent = row.parent_uuid.string();
+                self.builder.references.ask(parent.as_deref().unwrap_or(References::START));
                 let known = self.ends.get(&*row.parent_uuid.text()).copied();
                 let Some(from) = known.or(row.parent_uuid.is_null().then_some(0)) else { return };
                 let mut later = from..self.builder.next_slot();
                 if let Some(slot) = later.find(|&slot| !self.builder.meta(slot).side_branch) {
                     self.builder.rewind(slot);
                 }
-                self.ends.extend(row.parent_uuid.string().map(|id| (id, self.builder.next_slot())));
+                self.ends.extend(parent.map(|id| (id, self.builder.next_slot())));
             }
             _ => {}
         }
     }
+}
 
-    pub fn finish(mut self) -> Result<Reading, Error> {
+impl Resumable for Log<'_> {
+    type State = ();
+
+    fn is_at_rest(&mut self) -> bool {
+        self.builder.head.project.is_some() && !self.pending.is_waiting(&self.builder)
+    }
+
+    fn suspend(&mut self) {}
+
+    fn resume(&mut self, (): ()) {}
+
+    fn into_builder(mut self) -> Builder {
         self.pending.finish(&mut self.builder, self.options);
-        self.builder.finish(self.options)
+        self.builder
     }
 }
 

@@ -11,9 +11,9 @@ use trajectory_format::{Agent, Error, Link, Options, Reading};
 
 use self::log::Log;
 use crate::host::Host;
-use crate::logs;
+use crate::logs::pieces;
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Format, Layout, Shape, stem};
+use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, stem};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("qwen"),
@@ -45,6 +45,7 @@ const LAYOUT: Layout = Layout {
 };
 
 static CHATS: Format = Format {
+    read_piece: Some(read_piece),
     may_hold: |path| path.iter().any(|name| name == ".qwen"),
     ..Format::native(2, Shape::Log(LAYOUT, read))
 };
@@ -54,6 +55,14 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
 }
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
+    pieces::read_whole(path, new_log(path, options), options)
+}
+
+fn read_piece(path: &Utf8Path, extent: &Extent, options: &Options) -> Result<Piece, Error> {
+    pieces::read_one(path, extent, new_log(path, options), options)
+}
+
+fn new_log<'a>(path: &Utf8Path, options: &'a Options) -> Log<'a> {
     let mut log = Log::new(PROFILE.agent.clone(), options);
     let head = &mut log.builder.head;
     head.id = stem(path).to_owned();
@@ -63,6 +72,5 @@ fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, E
         head.id = format!("{}-of-{session}", head.id);
         head.parent = Some(Link { agent: head.agent.clone(), id: session.to_owned() });
     }
-    logs::read(path, &mut log)?;
-    log.finish()
+    log
 }

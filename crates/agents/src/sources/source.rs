@@ -69,6 +69,7 @@ impl<'a> Source<'a> {
         self.location.format.read_piece.is_some()
             && self.annotation.parts.is_empty()
             && !has_extension(&self.id.path, "zst")
+            && !has_extension(&self.id.path, "json")
     }
 
     /// Opens its file.

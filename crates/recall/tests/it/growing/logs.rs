@@ -20,11 +20,11 @@ pub struct Log {
     pub rows: Vec<Value>,
     count: usize,
     /// The row that the next one follows.
-    tip: Value,
+    pub tip: Value,
     /// What each prompt followed.
-    forks: Vec<Value>,
+    pub forks: Vec<Value>,
     /// Calls without a result, and tasks that go on.
-    waiting: Vec<String>,
+    pub waiting: Vec<String>,
     running: Vec<String>,
 }
 
@@ -54,18 +54,18 @@ impl Log {
     }
 
     /// Mostly one of the last few.
-    fn recent<T: Clone>(&mut self, items: &[T]) -> Option<T> {
+    pub fn recent<T: Clone>(&mut self, items: &[T]) -> Option<T> {
         let reach = if self.below(6) == 0 { items.len() } else { items.len().min(3) };
         let back = self.below(reach.max(1));
         items.iter().rev().nth(back).cloned()
     }
 
-    fn id(&mut self) -> String {
+    pub fn id(&mut self) -> String {
         self.count += 1;
         format!("{:024}", self.count)
     }
 
-    fn words(&mut self) -> String {
+    pub fn words(&mut self) -> String {
         let count = 1 + self.below(6);
         let mut words: Vec<_> =
             (0..count).map(|_| WORDS[self.below(WORDS.len())].to_owned()).collect();
@@ -77,11 +77,11 @@ impl Log {
         words.join(" ")
     }
 
-    fn folder(&mut self) -> &'static str {
+    pub fn folder(&mut self) -> &'static str {
         if self.below(6) == 0 { "/srv/other" } else { "/srv/shop" }
     }
 
-    fn push(&mut self, mut row: Value) {
+    pub fn push(&mut self, mut row: Value) {
         let second = 1_768_000_000 + self.rows.len() as i64 / 2;
         if row["timestamp"].is_null() {
             row["timestamp"] = json!(Timestamp::from_second(second).unwrap());

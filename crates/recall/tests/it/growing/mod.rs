@@ -1,6 +1,7 @@
 //! A log that grows is read from where it was left, with the result of one reading of the whole.
 
 mod logs;
+mod other_logs;
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -10,6 +11,7 @@ use eddy_recall::{Filter, Kind, Memory, Query};
 use serde_json::{Value, json};
 
 use self::logs::{CLAUDE, CODEX, Log, WORDS, password};
+use self::other_logs::{COPILOT, DROID, GEMINI, PI, QWEN};
 use crate::support::Scratch;
 
 const ID: &str = "5e55";
@@ -105,6 +107,7 @@ fn any_way_of_growing(file: &str, event: fn(&mut Log)) {
             }
         }
         assert_eq!(count(&grown, "SELECT count(*) FROM cursors WHERE instr(data, 'heron')"), 0);
+        assert_eq!(count(&grown, "SELECT count(*) FROM cuts WHERE instr(state, 'heron')"), 0);
     }
     assert!(cuts >= 50, "the logs had only {cuts} cuts");
 }
@@ -117,6 +120,69 @@ fn any_way_of_growing_a_claude_log_gives_one_whole_reading() {
 #[test]
 fn any_way_of_growing_a_codex_log_gives_one_whole_reading() {
     any_way_of_growing(CODEX, Log::codex_event);
+}
+
+#[test]
+fn any_way_of_growing_a_qwen_log_gives_one_whole_reading() {
+    any_way_of_growing(QWEN, Log::qwen_event);
+}
+
+#[test]
+fn any_way_of_growing_a_gemini_log_gives_one_whole_reading() {
+    any_way_of_growing(GEMINI, Log::gemini_event);
+}
+
+#[test]
+fn any_way_of_growing_a_copilot_log_gives_one_whole_reading() {
+    any_way_of_growing(COPILOT, Log::copilot_event);
+}
+
+#[test]
+fn any_way_of_growing_a_pi_log_gives_one_whole_reading() {
+    any_way_of_growing(PI, Log::pi_event);
+}
+
+#[test]
+fn any_way_of_growing_a_droid_log_gives_one_whole_reading() {
+    any_way_of_growing(DROID, Log::droid_event);
+}
+
+/// A log that has grown once, by rows that refer to nothing earlier, so that it has cuts.
+fn with_cuts(file: &str, first_rows: &[Value], prompt: impl Fn(&str) -> Value) -> Scratch {
+    let (scratch, mut log) = (Scratch::new(), Log::new(0, 20_000));
+    first_rows.iter().for_each(|row| log.push(row.clone()));
+    for text in ["cart and total", "more"] {
+        (0..10).for_each(|_| log.push(prompt(text)));
+        append(&scratch, file, std::mem::take(&mut log.text));
+        scratch.memory();
+    }
+    assert!(count(&scratch, "SELECT count(*) FROM cuts") > 0);
+    scratch
+}
+
+#[test]
+fn a_total_in_a_side_file_counts_once() {
+    let header = json!({"type": "session_start", "cwd": "/srv/shop"});
+    let prompt =
+        |text: &str| json!({"type": "message", "message": {"role": "user", "content": text}});
+    let scratch = with_cuts(DROID, &[header], prompt);
+    for tokens in [5, 70] {
+        let settings = json!({"tokenUsage": {"inputTokens": tokens}});
+        scratch.put(&DROID.replace("jsonl", "settings.json"), settings.to_string());
+        let calls = scratch.load(ID).calls;
+        assert_eq!(Vec::from_iter(calls.iter().map(|call| call.usage.input_tokens)), [tokens]);
+    }
+}
+
+#[test]
+fn a_title_in_a_side_file_is_taken_unless_it_was_cut_from_the_first_prompt() {
+    let start = json!({"type": "session.start", "data": {"cwd": "/srv/shop"}});
+    let prompt = |text: &str| json!({"type": "user.message", "data": {"content": text}});
+    let scratch = with_cuts(COPILOT, &[start], prompt);
+    for (name, title) in [("cart and to", None), ("Checkout", Some("Checkout"))] {
+        scratch.put(&COPILOT.replace("events.jsonl", "workspace.yaml"), format!("name: {name}"));
+        assert_eq!(scratch.load(ID).title.as_deref(), title);
+    }
 }
 
 #[test]
