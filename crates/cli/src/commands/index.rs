@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use eddy::Memory;
+use eddy_archive::Rescrub;
 use serde_json::json;
 
 use crate::context::Context;
@@ -63,22 +64,26 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn rescrub(memory: &mut Memory, yes: bool, context: &Context) -> Result<()> {
-    let mut found = memory.archive().preview_rescrub()?;
-    let counts =
-        format!("{} in {}", count(found.passages, "passage"), count(found.records, "conversation"));
-    if found.passages > 0 {
-        if !yes {
-            writeln!(
-                io::stderr(),
-                "Your patterns match {counts}. The archive may hold the only copy."
-            )?;
-        }
-        output::confirm("Replace them for good?", yes)?;
-        found = memory.change(|archive, lock| archive.rescrub(lock))?;
+    let counts = |found: &Rescrub| {
+        format!("{} in {}", count(found.passages, "passage"), count(found.records, "conversation"))
+    };
+    // A preview costs as much as the scrubbing, so it is made only for the question.
+    let preview = if yes { None } else { Some(memory.archive().preview_rescrub()?) };
+    if let Some(found) = preview.filter(|found| found.passages > 0) {
+        let counts = counts(&found);
+        writeln!(
+            io::stderr(),
+            "Your patterns match {counts}. The archive may hold the only copy."
+        )?;
+        output::confirm("Replace them for good?", false)?;
     }
+    let found = match preview {
+        Some(nothing) if nothing.passages == 0 => nothing,
+        _ => memory.change(|archive, lock| archive.rescrub(lock))?,
+    };
     match found.passages {
         _ if context.json => output::json(&found),
         0 => output::text("Nothing in the archive matches the rules or your patterns.\n"),
-        _ => output::text(&format!("Replaced {counts}.\n")),
+        _ => output::text(&format!("Replaced {}.\n", counts(&found))),
     }
 }
