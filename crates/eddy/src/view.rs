@@ -33,10 +33,12 @@ impl Eddy {
         }
         let options = self.view_options();
         let mut export = Export::start(folder, format, &options)?;
+        let projects = memory.archive().projects(&[])?;
         for summary in conversations {
-            stream(memory, summary, |beginning, later| export.add(beginning, later))??;
+            let project = projects.root_of(summary, None);
+            stream(memory, summary, |beginning, later| export.add(beginning, later, project))??;
         }
-        Ok(export.finish()?)
+        Ok(export.finish(&memory.archive().forgotten()?)?)
     }
 
     /// Adds up the dialogues that pass `filter`. Of one that reaches beyond the filter's times,

@@ -5,22 +5,12 @@ use serde::Serialize;
 use trajectory_format::Conversation;
 
 use crate::folder::{Folder, WriteError};
-use crate::html::List;
-use crate::json::write_json;
+use crate::format::Format;
+use crate::html::Site;
+use crate::json::write_unclosed_json;
 use crate::markdown::write_markdown;
 use crate::outline::Options;
 use crate::steps::LaterSteps;
-
-/// The kind of files to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// CommonMark, with long output folded.
-    Markdown,
-    /// Every field that is archived.
-    Json,
-    /// Pages that work offline, and a list of them.
-    Html,
-}
 
 /// What an [`Export`] wrote.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -28,57 +18,55 @@ pub enum Format {
 pub struct Exported {
     /// One for each conversation, in their order.
     pub files: Vec<Utf8PathBuf>,
-    /// The page that lists them, in an HTML export.
+    /// The page that lists them and the folder's earlier pages, in an HTML export.
     pub index: Option<Utf8PathBuf>,
+    /// The earlier exports that were kept beside new ones, as they may have been edited.
+    pub kept: Vec<Utf8PathBuf>,
 }
 
 /// An export under way. It takes one step at a time, so that few are in memory.
 ///
-/// A file is replaced only if it is an earlier export of the same conversation.
+/// A file is replaced only if it is an unedited export of the same conversation.
 pub struct Export<'a> {
     folder: Folder<'a>,
     format: Format,
     options: &'a Options,
-    list: Option<List<'a>>,
+    site: Option<Site<'a>>,
     files: Vec<Utf8PathBuf>,
 }
 
 impl<'a> Export<'a> {
-    /// Makes the folder, if it does not exist.
+    /// Makes the folder, if it does not exist. It waits for another HTML export into that folder.
     pub fn start(
         path: &'a Utf8Path,
         format: Format,
         options: &'a Options,
     ) -> Result<Self, WriteError> {
-        let extension = match format {
-            Format::Markdown => "md",
-            Format::Json => "json",
-            Format::Html => "html",
-        };
-        let folder = Folder::create(path, extension)?;
-        let list = (format == Format::Html).then(|| List::new(folder.index_name(), options));
-        Ok(Self { folder, format, options, list, files: Vec::new() })
+        let folder = Folder::create(path, format)?;
+        let site = (format == Format::Html).then(|| Site::open(&folder, options)).transpose()?;
+        Ok(Self { folder, format, options, site, files: Vec::new() })
     }
 
-    /// Writes a conversation's file.
+    /// Writes a conversation's file. A list has it under `project`, the top of its repository.
     pub fn add(
         &mut self,
         beginning: &Conversation,
         later: LaterSteps<'_>,
+        project: Option<&str>,
     ) -> Result<(), WriteError> {
         let name = self.folder.name_for(beginning, &self.options.zone);
-        let file = self.folder.write(&name, |out| match (&mut self.list, self.format) {
-            (Some(list), _) => list.add(out, beginning, later, &name),
-            (None, Format::Json) => write_json(out, beginning, later),
+        let file = self.folder.write(&name, |out| match (&mut self.site, self.format) {
+            (Some(site), _) => site.add(out, beginning, later, &name, project),
+            (None, Format::Json) => write_unclosed_json(out, beginning, later),
             (None, _) => write_markdown(out, beginning, later, self.options),
         });
         self.files.push(file?);
         Ok(())
     }
 
-    /// Writes the list of an HTML export.
-    pub fn finish(self) -> Result<Exported, WriteError> {
-        let index = self.list.map(|list| self.folder.write(list.name(), |out| list.write(out)));
-        Ok(Exported { files: self.files, index: index.transpose()? })
+    /// Writes the list of an HTML export. It leaves out earlier pages with a `forgotten` id.
+    pub fn finish(mut self, forgotten: &[String]) -> Result<Exported, WriteError> {
+        let index = self.site.map(|site| site.finish(&mut self.folder, forgotten)).transpose()?;
+        Ok(Exported { files: self.files, index, kept: self.folder.kept })
     }
 }

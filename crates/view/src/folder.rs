@@ -1,6 +1,6 @@
-//! Names and writes files without touching any that eddy did not export.
+//! Names and writes files without touching any that eddy did not export, or that was edited.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,7 +8,9 @@ use eddy_files::private;
 use jiff::tz::TimeZone;
 use trajectory_format::Conversation;
 
-use crate::signature::{INDEX_SIGNATURE, signature};
+use crate::checksum::{is_unedited, write_checked};
+use crate::format::Format;
+use crate::signature::{INDEX_SIGNATURE, find_signature, signature};
 use crate::words;
 
 const TITLE_BYTES: usize = 60;
@@ -26,19 +28,21 @@ pub struct WriteError {
 }
 
 pub(crate) struct Folder<'a> {
-    path: &'a Utf8Path,
-    extension: &'static str,
+    pub path: &'a Utf8Path,
+    format: Format,
+    /// The edited exports that have been given a new one beside them.
+    pub kept: Vec<Utf8PathBuf>,
 }
 
 impl<'a> Folder<'a> {
-    pub fn create(path: &'a Utf8Path, extension: &'static str) -> Result<Self, WriteError> {
+    pub fn create(path: &'a Utf8Path, format: Format) -> Result<Self, WriteError> {
         private::create_dir(path).map_err(at(path))?;
-        Ok(Self { path, extension })
+        Ok(Self { path, format, kept: Vec::new() })
     }
 
     /// Date, title and id. It starts with a date or `undated`, so it never is a name that Windows
     /// reserves, such as `con`.
-    pub fn name_for(&self, conversation: &Conversation, zone: &TimeZone) -> String {
+    pub fn name_for(&mut self, conversation: &Conversation, zone: &TimeZone) -> String {
         let date = conversation.started.map(|time| words::date(time, zone));
         let id = conversation.id.as_str();
         let is_uuid = id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
@@ -47,11 +51,39 @@ impl<'a> Folder<'a> {
             slug(&conversation.heading(), TITLE_BYTES),
             slug(if is_uuid { &id[..8] } else { id }, ID_BYTES),
         ];
-        self.free_name(&slug(&parts.join(" "), usize::MAX), &signature(conversation))
+        let (signature, mut edited) = (signature(conversation), None);
+        for name in self.names(slug(&parts.join(" "), usize::MAX)) {
+            let path = self.path.join(&name);
+            if is_free(&path) {
+                self.kept.extend(edited);
+                return name;
+            }
+            if signature_of(&path).as_ref() == Some(&signature) {
+                if is_unedited(&path, self.format) {
+                    return name;
+                }
+                edited = Some(path);
+            }
+        }
+        unreachable!("there are always more names")
     }
 
+    /// The name that the list has, or can take. Pages link to it, so it stays the same after an edit.
     pub fn index_name(&self) -> String {
-        self.free_name("index", INDEX_SIGNATURE)
+        self.first_name("index", |path| {
+            is_free(path) || signature_of(path).as_deref() == Some(INDEX_SIGNATURE)
+        })
+    }
+
+    /// Moves the file `name`, if it was edited, to a free name with this `stem`.
+    pub fn set_aside_if_edited(&mut self, name: &str, stem: &str) -> Result<(), WriteError> {
+        let path = self.path.join(name);
+        if !is_free(&path) && !is_unedited(&path, self.format) {
+            let aside = self.path.join(self.first_name(stem, is_free));
+            fs::rename(&path, &aside).map_err(at(&aside))?;
+            self.kept.push(aside);
+        }
+        Ok(())
     }
 
     pub fn write(
@@ -60,29 +92,38 @@ impl<'a> Folder<'a> {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Utf8PathBuf, WriteError> {
         let path = self.path.join(name);
-        private::replace_with(&path, write).map_err(at(&path))?;
+        private::replace_with(&path, |out| write_checked(out, self.format, write))
+            .map_err(at(&path))?;
         Ok(path)
     }
 
-    /// The first of `stem`, `stem-2` and so on that is free, or is a file with this signature.
-    fn free_name(&self, stem: &str, signature: &str) -> String {
-        let mut name = format!("{stem}.{}", self.extension);
-        for number in 2.. {
-            let path = self.path.join(&name);
-            let Ok(metadata) = path.symlink_metadata() else { break };
-            if metadata.is_file() && head(&path).is_ok_and(|head| head.contains(signature)) {
-                break;
-            }
-            name = format!("{stem}-{number}.{}", self.extension);
-        }
-        name
+    fn first_name(&self, stem: &str, is_usable: impl Fn(&Utf8Path) -> bool) -> String {
+        let mut names = self.names(stem.to_owned());
+        names.find(|name| is_usable(&self.path.join(name))).expect("there are always more names")
+    }
+
+    /// `stem`, `stem-2` and so on, with the extension.
+    fn names(&self, stem: String) -> impl Iterator<Item = String> + use<> {
+        let extension = self.format.extension();
+        (1..).map(move |number| match number {
+            1 => format!("{stem}.{extension}"),
+            _ => format!("{stem}-{number}.{extension}"),
+        })
     }
 }
 
-fn head(path: &Utf8Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(HEAD_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+/// What the file says that it is an export of. A link to a file is no export.
+pub(crate) fn signature_of(path: &Utf8Path) -> Option<String> {
+    if !path.symlink_metadata().ok()?.is_file() {
+        return None;
+    }
+    let mut head = Vec::new();
+    File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+    find_signature(&String::from_utf8_lossy(&head)).map(str::to_owned)
+}
+
+fn is_free(path: &Utf8Path) -> bool {
+    path.symlink_metadata().is_err()
 }
 
 /// Lower-case letters and digits of any script, joined by hyphens, so that it is safe in a link too.
@@ -93,6 +134,6 @@ fn slug(text: &str, max_bytes: usize) -> String {
     slug[..slug.floor_char_boundary(max_bytes)].trim_end_matches('-').to_owned()
 }
 
-fn at(path: &Utf8Path) -> impl FnOnce(io::Error) -> WriteError + '_ {
+pub(crate) fn at(path: &Utf8Path) -> impl FnOnce(io::Error) -> WriteError + '_ {
     move |source| WriteError { path: path.to_owned(), source }
 }

@@ -23,6 +23,16 @@ pub fn write_json(
     beginning: &Conversation,
     later: LaterSteps<'_>,
 ) -> io::Result<()> {
+    write_unclosed_json(out, beginning, later)?;
+    out.write_all(b"\n}\n")
+}
+
+/// Like [`write_json`], but more fields may follow.
+pub(crate) fn write_unclosed_json(
+    out: &mut dyn Write,
+    beginning: &Conversation,
+    later: LaterSteps<'_>,
+) -> io::Result<()> {
     let (title, calls) = (Some(beginning.heading()), beginning.calls.clone());
     let conversation = Conversation { title, calls, ..beginning.head() };
     let document =
@@ -34,7 +44,7 @@ pub fn write_json(
         let step = pretty_json(&step)?.replace('\n', "\n    ");
         write!(out, "{}\n    {step}", if number == 0 { "" } else { "," })?;
     }
-    writeln!(out, "{}]\n}}", if beginning.steps.is_empty() { "" } else { "\n  " })
+    write!(out, "{}]", if beginning.steps.is_empty() { "" } else { "\n  " })
 }
 
 /// Indented JSON that is safe to print.

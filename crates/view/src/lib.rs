@@ -19,10 +19,12 @@
 //! assert!(text.contains("**Command** *(failed, exit 0)*"));
 //! ```
 
+mod checksum;
 mod entry;
 mod export;
 mod fields;
 mod folder;
+mod format;
 mod html;
 mod json;
 mod markdown;
@@ -38,8 +40,9 @@ mod turns;
 pub mod words;
 
 pub use crate::entry::{Entry, Part};
-pub use crate::export::{Export, Exported, Format};
+pub use crate::export::{Export, Exported};
 pub use crate::folder::WriteError;
+pub use crate::format::Format;
 pub use crate::json::{pretty_json, write_json};
 pub use crate::markdown::{markdown, write_markdown};
 pub use crate::marks::{Mark, Tone};

@@ -14,6 +14,12 @@ pub(crate) fn signature(conversation: &Conversation) -> String {
     format!("eddy export: {agent:.40} {digest:.16}.")
 }
 
+/// The signature in the first bytes of a file.
+pub(crate) fn find_signature(head: &str) -> Option<&str> {
+    let rest = &head[head.find("eddy export: ")?..];
+    Some(&rest[..=rest.find('.')?])
+}
+
 /// The SHA-256 hash, in Base64.
 pub(crate) fn digest(text: &str) -> String {
     BASE64_STANDARD.encode(Sha256::digest(text))

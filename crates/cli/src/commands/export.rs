@@ -72,6 +72,15 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             say!(page, "Exported {number} to {BOLD}{}{BOLD:#}", eddy_quote::plain(place.as_str()));
         }
     }
+    if let Some(first) = exported.kept.first() {
+        say!(
+            page,
+            "Kept {} that you may have edited, {} {}",
+            count(exported.kept.len(), "earlier file"),
+            if exported.kept.len() == 1 { "as" } else { "such as" },
+            eddy_quote::plain(first.as_str())
+        );
+    }
     page.print()
 }
 

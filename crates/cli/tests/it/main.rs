@@ -10,6 +10,7 @@ mod dismiss;
 mod doctor;
 mod exclude;
 mod export;
+mod export_again;
 mod faults;
 mod fix;
 mod forget;

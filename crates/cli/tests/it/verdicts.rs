@@ -94,7 +94,7 @@ fn every_answer_gives_a_command_the_same_verdict() {
         let page = fs::read_to_string(home.path.join(exported["files"][0].as_str().unwrap()));
         let page = page.unwrap();
         let heading = page.split("id=\"step-3\"").nth(1).unwrap().split("</summary>").next();
-        let spans = heading.unwrap().split("<span").skip(1);
+        let spans = heading.unwrap().split("<span class=\"mark ").skip(1);
         let on_page: Vec<_> = spans.map(|span| span.split(['>', '<']).nth(1).unwrap()).collect();
         assert_eq!(on_page, marks);
     }

@@ -1,9 +1,14 @@
-//! Markdown, as a page shows it.
+//! Prompts and Markdown, as a page shows them.
 
 use askama::filters::Safe;
 use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd, html};
 
-use crate::prose::parse;
+use crate::prose::{parse, with_links};
+
+/// Text as it was typed, with its web addresses as links.
+pub(super) fn plain(text: &str) -> Safe<String> {
+    render(with_links(text).into_iter())
+}
 
 /// Renders Markdown.
 pub(super) fn prose(text: &str) -> Safe<String> {
@@ -16,6 +21,10 @@ pub(super) fn prose(text: &str) -> Safe<String> {
         Event::Start(Tag::Table(_)) => Event::Start(Tag::Table(Vec::new())),
         other => other,
     });
+    render(events)
+}
+
+fn render<'a>(events: impl Iterator<Item = Event<'a>>) -> Safe<String> {
     let mut rendered = String::new();
     html::push_html(&mut rendered, events);
     Safe(rendered)

@@ -1,171 +1,180 @@
 //! Conversations as pages that need nothing but a browser, and the page that lists them.
+//!
+//! A conversation's page is complete in itself. The list holds one [`Row`] for each page of the
+//! folder, and loads the parts of the [search index](search) that a query needs.
 
-mod chart;
+mod assets;
+mod catalog;
 mod content;
+mod page;
+mod passages;
+mod scrape;
+mod search;
+mod tokenizer;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::io::{self, Write};
-use std::sync::LazyLock;
 
 use askama::Template;
-use eddy_quote as quote;
-use jiff::civil::Date;
-use trajectory_format::{Body, Conversation, ForeignPath, Form, Kind, Step, TodoState};
+use camino::Utf8PathBuf;
+use eddy_files::private;
+use eddy_quote::one_line;
+use trajectory_format::{Conversation, Form, Kind};
 
-use self::chart::Chart;
-use crate::entry::{Entry, Part};
-use crate::marks::Mark;
-use crate::outline::{Heading, Options, Outline};
-use crate::signature::{INDEX_SIGNATURE, digest, signature};
+use self::catalog::Row;
+use self::page::PageWriter;
+use self::passages::{Field, Passage};
+use self::search::IndexWriter;
+use crate::folder::{self, Folder, WriteError, at};
+use crate::outline::{Options, Outline};
+use crate::reader::StepReader;
+use crate::signature::{INDEX_SIGNATURE, signature};
 use crate::steps::{self, LaterSteps};
-use crate::text::diff_lines;
-use crate::words::count;
+use crate::words::{count, date, date_and_time};
 
-const STYLE: &str = include_str!("../../templates/style.css");
-const SCRIPT: &str = include_str!("../../templates/search.js");
+/// The folder beside the pages that holds the catalog and the search index.
+const DATA_FOLDER: &str = "eddy-search";
 
-/// Allows this style and this script, and nothing else.
-static POLICY: LazyLock<String> = LazyLock::new(|| {
-    format!(
-        "default-src 'none'; base-uri 'none'; form-action 'none'; \
-         style-src 'sha256-{}'; script-src 'sha256-{}'",
-        digest(STYLE),
-        digest(SCRIPT)
-    )
-});
-
-/// Longer words, such as encoded data, are left out of the search.
-const WORD_BYTES: usize = 120;
-
-/// The list of an export, which grows as its pages are made.
-pub(crate) struct List<'a> {
-    name: String,
+/// The pages of a folder, while some are added to it.
+pub(crate) struct Site<'a> {
     options: &'a Options,
-    rows: Vec<Row>,
-    prompt_days: Vec<Date>,
-}
-
-struct Row {
-    file: String,
-    title: String,
-    agent: String,
-    project: String,
-    extent: String,
-    date: Option<Date>,
-    words: String,
+    list_name: String,
+    data: Utf8PathBuf,
+    index: IndexWriter,
+    /// The pages that were indexed in this export, by their keys.
+    rows: BTreeMap<String, Row>,
+    _lock: File,
 }
 
 #[derive(Template)]
 #[template(path = "index.html")]
-struct IndexPage<'a> {
+struct ListPage<'a> {
     signature: &'a str,
     rows: &'a [Row],
-    prompts: usize,
-    chart: Option<Chart>,
+    json: &'a str,
 }
 
-#[derive(Template)]
-#[template(path = "conversation.html")]
-struct ConversationPage<'a> {
-    signature: String,
-    index: &'a str,
-    outline: &'a Outline<'a>,
-}
-
-#[derive(Template)]
-#[template(path = "step.html")]
-struct StepPart<'a> {
-    /// The turn that it starts.
-    turn: Option<Heading>,
-    entry: Entry<'a>,
-}
-
-impl<'a> List<'a> {
-    pub fn new(name: String, options: &'a Options) -> Self {
-        Self { name, options, rows: Vec::new(), prompt_days: Vec::new() }
+impl<'a> Site<'a> {
+    pub fn open(folder: &Folder<'_>, options: &'a Options) -> Result<Self, WriteError> {
+        let data = folder.path.join(DATA_FOLDER);
+        let open = || {
+            private::create_dir(&data)?;
+            let lock = private::open(data.join("lock"))?;
+            lock.lock()?;
+            Ok((lock, IndexWriter::create(&data)?))
+        };
+        let (_lock, index) = open().map_err(at(&data))?;
+        let list_name = folder.index_name();
+        Ok(Self { options, list_name, data, index, rows: BTreeMap::new(), _lock })
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Lists a conversation under `file`, and writes that file's content.
+    /// Lists and indexes a conversation under `file`, and writes that file's content.
     pub fn add(
         &mut self,
         out: &mut dyn Write,
         beginning: &Conversation,
         later: LaterSteps<'_>,
         file: &str,
+        project: Option<&str>,
     ) -> io::Result<()> {
-        let day = |time| self.options.zone.to_datetime(time).date();
-        let mut outline = Outline::of(beginning, self.options);
-        let frame = ConversationPage {
-            signature: signature(beginning),
-            index: &self.name,
-            outline: &outline,
+        let (zone, signature) = (&self.options.zone, signature(beginning));
+        let outline = Outline::of(beginning, self.options);
+        let mut row = Row {
+            id: beginning.id.clone(),
+            title: outline.title.clone(),
+            agent: one_line((self.options.agent_name)(&beginning.agent)),
+            project: one_line(project.or(beginning.project.as_deref()).unwrap_or_default()),
+            time: beginning.updated.map(|time| date_and_time(time, zone)).unwrap_or_default(),
+            ..Row::new(&signature, file)
         };
-        let frame = frame.render().map_err(askama::Error::into_io_error)?;
-        let (top, bottom) = frame.split_at(frame.rfind("\n</main>").unwrap_or(frame.len()));
-        out.write_all(top.as_bytes())?;
-
-        let (mut words, mut prompts) = (BTreeSet::new(), 0);
-        for text in beginning.project.iter().chain(&beginning.branch).chain([&beginning.id]) {
-            add_words(&mut words, text);
+        let mut document = self.index.document(&row.key);
+        document.add(&Passage::of_head(Field::Title, &row.title))?;
+        let facts = [&row.agent, &row.project, &row.id].into_iter().chain(&beginning.branch);
+        for fact in facts {
+            document.add(&Passage::of_head(Field::Detail, &one_line(fact)))?;
         }
+
+        let mut page = PageWriter::start(out, beginning, outline, &self.list_name)?;
+        let mut reader = StepReader::default();
         for (number, step) in steps::numbered(beginning, later) {
             if step.stands() && step.kind() == Kind::Prompt {
-                prompts += 1;
-                self.prompt_days.extend(step.at.or(beginning.started).map(day));
+                row.count_prompt(step.at.or(beginning.started).map(|time| date(time, zone)));
             }
-            add_words(&mut words, searched(&step));
-            StepPart { turn: outline.turn_at(&step), entry: Entry::of(number, &step) }
-                .write_into(out)?;
+            let entry = reader.entry(number, &step);
+            for passage in Passage::all_of(&entry, step.origin) {
+                document.add(&passage)?;
+            }
+            page.add(&entry, &step)?;
         }
-        write!(out, "{}{bottom}", if beginning.steps.is_empty() { "" } else { "\n</section>" })?;
+        page.finish(zone)?;
 
-        let project = ForeignPath::new(beginning.project.as_deref().unwrap_or_default());
-        self.rows.push(Row {
-            file: file.to_owned(),
-            title: outline.title,
-            agent: quote::one_line((self.options.agent_name)(&beginning.agent)),
-            project: quote::line(project.name(), 40),
-            extent: match beginning.form {
-                Form::Memory => "memory".to_owned(),
-                Form::Plan => "plan".to_owned(),
-                _ if beginning.parent.is_some() => "sub-agent".to_owned(),
-                _ => count(prompts, "prompt"),
-            },
-            date: beginning.updated.map(day),
-            words: Vec::from_iter(words).join(" "),
-        });
+        row.extent = match beginning.form {
+            Form::Memory => "memory".to_owned(),
+            Form::Plan => "plan".to_owned(),
+            _ if beginning.parent.is_some() => "sub-agent".to_owned(),
+            _ => count(row.prompts, "prompt"),
+        };
+        row.text = document.finish()?;
+        self.rows.insert(row.key.clone(), row);
         Ok(())
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (prompts, chart) = (self.prompt_days.len(), Chart::of(&self.prompt_days));
-        IndexPage { signature: INDEX_SIGNATURE, rows: &self.rows, prompts, chart }.write_into(out)
-    }
-}
+    /// Writes the index and the list, for the new pages and the earlier ones that are still there.
+    pub fn finish(
+        mut self,
+        folder: &mut Folder<'_>,
+        forgotten: &[String],
+    ) -> Result<Utf8PathBuf, WriteError> {
+        let mut earlier = catalog::read(&self.data);
+        earlier.retain(|row| {
+            !self.rows.contains_key(&row.key)
+                && !forgotten.contains(&row.id)
+                && folder.path.join(&row.file).is_file()
+        });
+        self.adopt_unlisted(folder, &earlier, forgotten)?;
 
-/// The text of a step that the search box looks through.
-fn searched(step: &Step) -> &str {
-    match &step.body {
-        Body::Prompt { text }
-        | Body::Reply { text }
-        | Body::Memory { text }
-        | Body::Plan { text, .. } => text,
-        Body::Command(run) => &run.command,
-        Body::Edit(edit) => &edit.path,
-        _ => "",
-    }
-}
+        let kept_keys = earlier.iter().map(|row| row.key.clone()).collect();
+        let mut rows: Vec<_> = self.rows.into_values().chain(earlier).collect();
+        rows.sort_by(|a, b| (&b.time, &a.file).cmp(&(&a.time, &b.file)));
+        let texts = rows.iter().map(|row| (row.key.as_str(), &row.text));
+        self.index.finish(&kept_keys, texts).map_err(at(&self.data))?;
+        let json = catalog::write(&self.data, &rows).map_err(at(&self.data))?;
 
-/// The search box has each word once, in lower case.
-fn add_words(words: &mut BTreeSet<String>, text: &str) {
-    for word in quote::plain(text).to_lowercase().split_whitespace() {
-        // Chinese and Japanese put no spaces between words.
-        if (word.len() <= WORD_BYTES || !word.is_ascii()) && !words.contains(word) {
-            words.insert(word.to_owned());
+        folder.set_aside_if_edited(&self.list_name, "index-earlier")?;
+        let list = ListPage { signature: INDEX_SIGNATURE, rows: &rows, json: &json };
+        folder.write(&self.list_name, |out| list.write_into(out))
+    }
+
+    /// Lists and indexes the exported pages that no row stands for: those of eddy 0.1, of an export
+    /// that was stopped, or from another folder.
+    fn adopt_unlisted(
+        &mut self,
+        folder: &Folder<'_>,
+        earlier: &[Row],
+        forgotten: &[String],
+    ) -> Result<(), WriteError> {
+        let listed = || self.rows.values().chain(earlier);
+        let mut keys: BTreeSet<_> = listed().map(|row| row.key.clone()).collect();
+        let mut files: BTreeSet<_> = eddy_files::entries(folder.path)
+            .map(|entry| entry.file_name().to_owned())
+            .filter(|name| name.ends_with(".html"))
+            .collect();
+        for row in listed() {
+            files.remove(&row.file);
         }
+        for file in files {
+            let path = folder.path.join(&file);
+            let Some(signature) = folder::signature_of(&path) else { continue };
+            let row = Row::new(&signature, &file);
+            if signature == INDEX_SIGNATURE || !keys.insert(row.key.clone()) {
+                continue;
+            }
+            let row = scrape::page(&path, row, &mut self.index, forgotten).map_err(at(&path))?;
+            if let Some(row) = row {
+                self.rows.insert(row.key.clone(), row);
+            }
+        }
+        Ok(())
     }
 }

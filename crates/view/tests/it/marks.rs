@@ -33,8 +33,8 @@ fn text_markdown_and_html_show_the_same_marks() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().try_into().unwrap();
         let mut export = Export::start(path, Format::Html, &options).unwrap();
-        export.add(&conversation, &mut std::iter::empty()).unwrap();
-        let page = std::fs::read_to_string(&export.finish().unwrap().files[0]).unwrap();
+        export.add(&conversation, &mut std::iter::empty(), None).unwrap();
+        let page = std::fs::read_to_string(&export.finish(&[]).unwrap().files[0]).unwrap();
         let document = markdown(&conversation, &options);
 
         for shown in [&text, &document, &page] {
