@@ -1,6 +1,6 @@
 //! Lists, finds and loads conversations. The user's patterns run over all text on its way out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
 
 use eddy_redact::{Scrub, Scrubber};
@@ -79,6 +79,21 @@ impl Archive {
             }
         }
         Ok(children)
+    }
+
+    /// The conversation that the user held, which a sub-agent's, or one of its own, belongs to.
+    pub fn main_conversation(&self, mut summary: Summary) -> Result<Summary> {
+        // A damaged log could make the parents form a circle.
+        let mut seen = HashSet::from([summary.key]);
+        while let Some(relative) = &summary.parent
+            && let Some(parent) = self.summary(relative.key)?
+        {
+            if !seen.insert(parent.key) {
+                break;
+            }
+            summary = parent;
+        }
+        Ok(summary)
     }
 
     /// The conversation with this id, or the only one with an id that starts so.

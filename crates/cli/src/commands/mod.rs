@@ -4,6 +4,7 @@ mod background;
 mod backup;
 mod blame;
 mod brief;
+mod browse;
 mod config;
 mod dismiss;
 mod doctor;
@@ -41,6 +42,8 @@ use crate::filters::Filters;
 pub enum Command {
     /// Find conversations by anything that was said or done in them
     Search(search::Args),
+    /// Search, read and resume conversations in the terminal
+    Browse(browse::Args),
     /// List conversations, newest first
     Last(last::Args),
     /// Print one conversation
@@ -108,6 +111,7 @@ pub fn run(command: Option<Command>, context: &Context) -> Result<ExitCode> {
     let Some(command) = command else { return overview::run(context).map(|()| ExitCode::SUCCESS) };
     match command {
         Command::Search(args) => search::run(&args, context)?,
+        Command::Browse(args) => return browse::run(args, context),
         Command::Last(args) => last::run(&args, context)?,
         Command::Show(args) => show::run(&args, context)?,
         Command::Index(args) => index::run(&args, context)?,

@@ -35,6 +35,7 @@ pub fn run(context: &Context) -> Result<()> {
     say_problems(&mut page, &memory.archive().sources()?, false);
     say!(page, "\nTry next:");
     for (command, purpose) in [
+        ("browse", "search, read and resume them"),
         ("search WORDS", "find a conversation"),
         ("show ID", "read one"),
         ("brief", "see where this project stands"),

@@ -1,10 +1,7 @@
 //! `eddy resume`.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use config_edit::Shell;
-use eddy_archive::{Archive, Summary};
 use serde_json::json;
 
 use crate::context::Context;
@@ -19,7 +16,7 @@ pub struct Args {
 
 pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
     let memory = context.memory()?;
-    let summary = main_conversation(memory.archive(), memory.archive().resolve(id)?)?;
+    let summary = memory.archive().main_conversation(memory.archive().resolve(id)?)?;
     let words = match eddy_agent_logs::resume(&memory.archive().head(summary.key)?) {
         Ok(words) => words,
         Err(hint) => {
@@ -47,21 +44,6 @@ pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
         line = format!("cd {}{} {line}", quoted(&folder), if cfg!(windows) { ";" } else { " &&" });
     }
     output::raw(format!("{line}\n").as_bytes())
-}
-
-/// The conversation that the user held, which a sub-agent's, or one of its own, belongs to.
-fn main_conversation(archive: &Archive, mut summary: Summary) -> Result<Summary> {
-    // A damaged log could make the parents form a circle.
-    let mut seen = HashSet::from([summary.key]);
-    while let Some(relative) = &summary.parent
-        && let Some(parent) = archive.summary(relative.key)?
-    {
-        if !seen.insert(parent.key) {
-            break;
-        }
-        summary = parent;
-    }
-    Ok(summary)
 }
 
 /// One word for a POSIX shell or, on Windows, for PowerShell.

@@ -5,6 +5,7 @@
 mod backup;
 mod blame;
 mod brief;
+mod browse;
 mod corrections;
 mod dismiss;
 mod doctor;

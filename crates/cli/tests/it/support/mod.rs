@@ -4,6 +4,8 @@ pub mod claude;
 pub mod logs;
 pub mod mcp_client;
 pub mod shop;
+#[cfg(unix)]
+pub mod terminal;
 pub mod uploads;
 pub mod zoo;
 
