@@ -64,6 +64,8 @@ pub enum Stage {
     Reading,
     /// From the archive into the index.
     Indexing,
+    /// From the archive into the vectors of a sentence model.
+    Embedding,
 }
 
 /// How many threads to start for so many shares of work.

@@ -30,6 +30,20 @@ pub fn show(memory: &mut Memory) {
 fn bar(stage: Stage, total: usize) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}").expect("the template is valid");
-    let verb = if stage == Stage::Reading { "Reading" } else { "Indexing" };
+    let verb = match stage {
+        Stage::Reading => "Reading",
+        Stage::Indexing => "Indexing",
+        Stage::Embedding => "Embedding",
+    };
     ProgressBar::new(total as u64).with_style(style).with_message(verb)
+}
+
+/// It goes from the screen when it is dropped.
+pub fn download(name: &str, bytes: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template(
+        "Downloading {msg} {bar:30} {decimal_bytes}/{decimal_total_bytes}",
+    );
+    ProgressBar::new(bytes)
+        .with_style(style.expect("the template is valid"))
+        .with_message(name.to_owned())
 }

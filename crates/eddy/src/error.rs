@@ -49,6 +49,17 @@ pub enum Error {
         /// Why, if that is known.
         reason: Option<String>,
     },
+    /// A model's file could not be downloaded.
+    #[error("cannot download {url}: {reason}")]
+    Download {
+        /// Its address.
+        url: String,
+        /// What curl said, or what is wrong with the file.
+        reason: String,
+    },
+    /// The program that downloads a model could not be run.
+    #[error("cannot run curl")]
+    NoCurl(#[source] io::Error),
     /// A file or folder cannot be changed.
     #[error("cannot write to {path}")]
     Unwritable {
@@ -89,6 +100,11 @@ impl Error {
             Self::Briefing(error) => error.hint(),
             Self::Export(_) => "Check the folder's permissions and the free space on its disk.",
             Self::Unread { .. } => "`eddy doctor` says more about the sources.",
+            Self::Download { .. } => {
+                "Nothing was changed. Check the network, HTTPS_PROXY and HF_ENDPOINT, or name a \
+                 model's folder in the setting `model`."
+            }
+            Self::NoCurl(_) => "Install curl, or name a model's folder in the setting `model`.",
             Self::NoAgent(_) => "Start your agent once, then run `eddy install` again.",
             Self::NoProgram => "Move the program to a folder with a plain name.",
             Self::NotAFolder(_) => "Name the workspace's folder.",

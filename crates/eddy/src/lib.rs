@@ -41,6 +41,7 @@ mod install;
 mod listing;
 mod locations;
 mod memory;
+mod model;
 mod project;
 mod team;
 mod view;
@@ -67,6 +68,7 @@ pub use crate::install::{
     AgentConfig, Checkup, InstallOptions, InstallReport, Notice, Trial, advice, installable_agents,
 };
 pub use crate::listing::{Listed, Overview};
+pub use crate::model::{HUB_MODELS, HubFile, HubModel};
 pub use crate::view::stream;
 
 /// Compiles the examples in the manual. Only the repository has that page, and only tests read it.

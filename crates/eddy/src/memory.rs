@@ -29,6 +29,7 @@ impl Eddy {
     /// If the archive or the index cannot be used.
     pub fn memory_again(&self, earlier: Memory) -> Result<Memory> {
         let mut memory = earlier.reopen(self.memory_settings())?;
+        memory.use_model(self.model_folder());
         memory.refresh()?;
         Ok(memory)
     }
@@ -41,7 +42,8 @@ impl Eddy {
     /// If the archive cannot be used.
     pub fn open_memory(&self) -> Result<Memory> {
         let Survey { locations, new_variables } = self.survey();
-        let memory = Memory::open(self.settings_with(locations))?;
+        let mut memory = Memory::open(self.settings_with(locations))?;
+        memory.use_model(self.model_folder());
         self.remember_variables(new_variables);
         // Reading must work where nothing can be written. The purge is tried again at each
         // opening, and `doctor` reports why it fails.

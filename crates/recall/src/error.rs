@@ -1,6 +1,7 @@
 //! What can go wrong, and what to do about it.
 
 use std::io;
+use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -17,6 +18,15 @@ pub enum Error {
     /// The index could not be built or read.
     #[error("cannot use the search index")]
     Index(#[from] tantivy::TantivyError),
+    /// The sentence model could not be opened or run.
+    #[error(transparent)]
+    Model(Arc<eddy_embed::Error>),
+}
+
+impl From<eddy_embed::Error> for Error {
+    fn from(error: eddy_embed::Error) -> Self {
+        Self::Model(Arc::new(error))
+    }
 }
 
 impl Error {
@@ -26,6 +36,9 @@ impl Error {
             Self::Archive(error) => error.hint(),
             Self::Index(_) => {
                 "Check the folder's permissions and the free space on its disk, then run the command again."
+            }
+            Self::Model(_) => {
+                "Run `eddy model get` to download a model again, or correct the setting `model`."
             }
         }
     }

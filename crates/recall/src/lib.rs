@@ -27,6 +27,7 @@
 
 mod error;
 mod index;
+mod meaning;
 mod memory;
 mod search;
 pub mod work;

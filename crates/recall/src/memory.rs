@@ -11,6 +11,7 @@ use tantivy::TantivyError;
 
 use crate::error::{Error, Result};
 use crate::index::Index;
+use crate::meaning::{LazyModel, Vectors};
 
 /// The archive and its index. It holds a lock only inside a call.
 pub struct Memory {
@@ -21,7 +22,8 @@ pub struct Memory {
     may_wait: bool,
     /// Why the last [`refresh`](Self::refresh) could not write.
     refusal: Option<Error>,
-    progress: Arc<dyn Fn(Progress) + Send + Sync>,
+    pub(crate) model: Option<LazyModel>,
+    pub(crate) progress: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Memory {
@@ -47,7 +49,14 @@ impl Memory {
     }
 
     fn new(archive: Archive, may_wait: bool) -> Self {
-        Self { archive, index: None, may_wait, refusal: None, progress: Arc::new(|_| ()) }
+        Self {
+            archive,
+            index: None,
+            may_wait,
+            refusal: None,
+            model: None,
+            progress: Arc::new(|_| ()),
+        }
     }
 
     /// The archive, for listing and loading conversations, and for projects and notes.
@@ -82,8 +91,10 @@ impl Memory {
         self.refusal.as_ref()
     }
 
-    /// Reads every surviving source again and builds the index anew. The archive loses nothing.
+    /// Reads every surviving source again and builds the index anew, and drops the vectors. The
+    /// archive loses nothing.
     pub fn rebuild(&mut self) -> Result<CatchUp> {
+        self.remove_vectors()?;
         let folder = self.archive.index_dir();
         let start_over = |archive: &Archive, lock: &Lock| {
             archive.distrust_sources(lock)?;
@@ -107,7 +118,9 @@ impl Memory {
         change: impl FnOnce(&Archive, &Lock) -> eddy_archive::Result<T>,
     ) -> Result<(T, CatchUp)> {
         let lock = self.archive.lock()?;
+        let vectors = Vectors::stored(&self.archive);
         let outcome = self.change_and_follow(&lock, change);
+        let erased = Vectors::erase_removed(vectors, &self.archive, &lock);
         let folder = self.archive.index_dir();
         let is_clean = |index: Index| index.holds_nothing_removed(&self.archive);
         if outcome.is_err() && !Index::open(&folder).is_ok_and(is_clean) {
@@ -115,7 +128,7 @@ impl Memory {
             self.index = None;
             let _ = private::remove(&folder);
         }
-        outcome
+        outcome.and_then(|outcome| erased.map(|()| outcome))
     }
 
     fn change_and_follow<T>(

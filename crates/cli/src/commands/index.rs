@@ -30,6 +30,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     if args.rescrub {
         return rescrub(&mut memory, args.yes, context);
     }
+    memory.embed_all()?;
     let sources = memory.archive().sources()?;
     let total = memory.archive().dialogues()?;
     let hidden = memory.archive().hidden()?.len();
@@ -81,6 +82,7 @@ fn rescrub(memory: &mut Memory, yes: bool, context: &Context) -> Result<()> {
         Some(nothing) if nothing.passages == 0 => nothing,
         _ => memory.change(|archive, lock| archive.rescrub(lock))?,
     };
+    memory.embed_all()?;
     match found.passages {
         _ if context.json => output::json(&found),
         0 => output::text("Nothing in the archive matches the rules or your patterns.\n"),

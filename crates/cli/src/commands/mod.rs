@@ -18,6 +18,7 @@ mod index;
 mod install;
 mod last;
 mod mcp;
+mod model;
 mod note;
 mod overview;
 mod redact;
@@ -50,6 +51,8 @@ pub enum Command {
     Show(show::Args),
     /// Catch up on all sources now
     Index(index::Args),
+    /// Show, download or remove the model that lets search go by meaning
+    Model(model::Args),
     /// Copy standard input to standard output without its secrets
     Redact,
     /// Show the conversations that changed a file, with their prompts and diffs
@@ -115,6 +118,7 @@ pub fn run(command: Option<Command>, context: &Context) -> Result<ExitCode> {
         Command::Last(args) => last::run(&args, context)?,
         Command::Show(args) => show::run(&args, context)?,
         Command::Index(args) => index::run(&args, context)?,
+        Command::Model(args) => model::run(&args, context)?,
         Command::Redact => redact::run(context)?,
         Command::Blame(args) => blame::run(&args, context)?,
         Command::How(args) => how::run(&args, context)?,

@@ -4,10 +4,14 @@ use anyhow::Result;
 use eddy::{Match, Query, Results};
 use trajectory_format::Kind;
 
+use super::model::still_to_embed;
 use crate::context::Context;
 use crate::filters::{self, Filters};
 use crate::output::{self, DIM, Page, WARN, say};
 use crate::sources::say_no_match;
+
+/// Conversations that are going on always lack their latest vectors, which is not worth a line.
+const USUAL_BACKLOG: usize = 2;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,13 +33,17 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     let query = Query::new(args.words.join(" "))
         .filter(args.filters.to_filter(context, memory)?)
         .kinds(args.kind.clone());
-    let results = memory.search(&query.limit(args.limit))?;
+    let results = context.eddy.search(memory, &query.limit(args.limit))?;
+    warn_of_model(&results)?;
     if context.json {
         return output::json(&results);
     }
     let mut page = Page::default();
     if results.hits.is_empty() {
         say_no_match(&mut page, memory, !args.filters.is_empty() || !args.kind.is_empty())?;
+        if memory.archive().count()? > 0 {
+            say_model_hint(&mut page, &results, context);
+        }
         return page.print();
     }
     say_fallbacks(&mut page, &results);
@@ -47,7 +55,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         }
         for found in &hit.matches {
             let step = found.kind.map(|_| found.step.to_string()).unwrap_or_default();
-            let mark = if found.abandoned { " (reverted)" } else { "" };
+            let mark = found.marks();
             say!(page, "  {DIM}{step:>4} {:<8}{mark}{DIM:#} {}", found.label(), highlighted(found));
         }
         say!(page);
@@ -58,7 +66,26 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         "{DIM}Read one with `{} show ID`, or a part with `--step N`.{more}{DIM:#}",
         context.program()
     );
+    say_model_hint(&mut page, &results, context);
     page.print()
+}
+
+fn warn_of_model(results: &Results) -> Result<()> {
+    let mut page = Page::default();
+    if let Some(problem) = &results.model_problem {
+        let problem = eddy_quote::plain(problem);
+        say!(page, "{WARN}Searched by words alone: {problem}{WARN:#}");
+    }
+    output::to_stderr(&page)
+}
+
+fn say_model_hint(page: &mut Page, results: &Results, context: &Context) {
+    if results.lacks_model && !context.is_demo() {
+        say!(page, "{DIM}To search by meaning as well as by words, run `eddy model get`.{DIM:#}");
+    }
+    if results.unembedded > USUAL_BACKLOG {
+        say!(page, "{DIM}{}{DIM:#}", still_to_embed(results.unembedded));
+    }
 }
 
 fn say_fallbacks(page: &mut Page, results: &Results) {

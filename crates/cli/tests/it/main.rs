@@ -24,6 +24,7 @@ mod install;
 mod locations;
 mod long;
 mod mcp;
+mod model;
 mod note;
 mod other_stores;
 mod output;

@@ -40,13 +40,11 @@ impl<'a> Layer<'a> {
     }
 
     pub fn data_dir(&self) -> Result<Option<Utf8PathBuf>> {
-        match items(&self.settings.home) {
-            [] => Ok(None),
-            [path] => paths::locate(path, &self.environment.home, self.base())
-                .map(Some)
-                .map_err(|fault| self.bad_entry("home", 0, fault)),
-            _ => Err(self.wrong("home", "one path")),
-        }
+        self.one_path("home", &self.settings.home)
+    }
+
+    pub fn model(&self) -> Result<Option<Utf8PathBuf>> {
+        self.one_path("model", &self.settings.model)
     }
 
     pub fn windsurf_roots(&self) -> Result<Option<Vec<Utf8PathBuf>>> {
@@ -122,6 +120,16 @@ impl<'a> Layer<'a> {
 
     pub fn setting(&self, key: &str) -> Setting {
         Setting { key: key.to_owned(), file: self.file.map(Utf8Path::to_owned) }
+    }
+
+    fn one_path(&self, key: &str, written: &Option<Strings>) -> Result<Option<Utf8PathBuf>> {
+        match items(written) {
+            [] => Ok(None),
+            [path] => paths::locate(path, &self.environment.home, self.base())
+                .map(Some)
+                .map_err(|fault| self.bad_entry(key, 0, fault)),
+            _ => Err(self.wrong(key, "one path")),
+        }
     }
 
     fn paths<T>(

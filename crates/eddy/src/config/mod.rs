@@ -50,6 +50,8 @@ pub struct Config {
     pub summarizer: Vec<String>,
     /// How long the summarizer may run.
     pub summarizer_timeout: Duration,
+    /// The folder of a sentence model, to use instead of the downloaded one.
+    pub model: Option<Utf8PathBuf>,
     /// The projects that are neither stored nor shown.
     pub exclusions: Exclusions,
     /// The built-in rules and the user's patterns.
@@ -93,6 +95,7 @@ impl Config {
                 first.summarizer_timeout.or(second.summarizer_timeout),
                 120,
             ),
+            model: variables.model()?.or(file.model()?),
             exclusions: Exclusions::new(&excluded, &data_dir, &environment.home),
             redactor: redactor(&file, &variables)?,
             data_dir,

@@ -26,6 +26,7 @@ pub(super) const KEYS: &[&str] = &[
     "auto_recall",
     "summarizer",
     "summarizer_timeout",
+    "model",
 ];
 
 #[derive(Default, Deserialize)]
@@ -46,6 +47,7 @@ pub(super) struct Settings {
     pub auto_recall: Option<Switch>,
     pub summarizer: Option<Strings>,
     pub summarizer_timeout: Option<Seconds>,
+    pub model: Option<Strings>,
 }
 
 #[derive(Deserialize)]

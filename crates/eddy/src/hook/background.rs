@@ -98,11 +98,15 @@ impl Reloading<'_> {
 
 impl Archiver for Reloading<'_> {
     fn archive(&mut self, job: &Job) -> Result<Option<String>, String> {
-        self.run(|eddy| eddy.archive(job))
+        self.run(|eddy| {
+            let remark = eddy.archive(job)?;
+            eddy.log_failure(eddy.embed_some());
+            Ok(remark)
+        })
     }
 
     fn catch_up(&mut self) -> Result<(), String> {
-        self.run(Eddy::prepare_brief)
+        self.run(|eddy| eddy.prepare_brief().and(eddy.embed_some()))
     }
 
     fn clean_up(&mut self) -> Result<Option<Timestamp>, String> {

@@ -24,10 +24,17 @@ pub(super) const TOOL: Tool = Tool {
 fn answer(call: Call<'_>) -> Result<String, Refusal> {
     let Question { text, filter, offset, limit } = call.question("query", 5)?;
     let query = Query::new(text).filter(filter);
-    let results = call.memory.search(&query.offset(offset).limit(limit).matches(2))?;
+    let results = call.eddy.search(call.memory, &query.offset(offset).limit(limit).matches(2))?;
     let mut answer = Answer::default();
+    if let Some(problem) = &results.model_problem {
+        answer.push(&format!("Searched by words alone: {}", line(problem, 200)));
+    }
     if results.hits.is_empty() {
-        return Ok(answer.finish(&call.scope.nothing("No conversation matches")));
+        let mut footer = call.scope.nothing("No conversation matches");
+        if results.lacks_model {
+            footer += " The user can add search by meaning with `eddy model get`.";
+        }
+        return Ok(answer.finish(&footer));
     }
     answer.push(&format!("Best matches {}. `read` takes an id and a step.", call.scope.place()));
     for correction in &results.corrections {
@@ -47,7 +54,7 @@ fn entry(call: &Call<'_>, hit: &Hit) -> Result<String, Refusal> {
         entry += &format!("\n  in its sub-agent id={}", id(call.memory, sub_agent)?);
     }
     for found in hit.matches.iter().filter(|found| found.kind.is_some()) {
-        let mark = if found.abandoned { " (reverted)" } else { "" };
+        let mark = found.marks();
         let snippet = line(&found.snippet, 300);
         entry += &format!("\n  step={} {}{mark}: {snippet}", found.step, found.label());
     }

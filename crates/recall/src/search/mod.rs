@@ -1,6 +1,7 @@
 //! Answers a query with conversations, best first.
 
 mod dates;
+mod fuse;
 mod matches;
 mod parse;
 mod query;
@@ -15,20 +16,27 @@ mod terms;
 
 use std::collections::HashSet;
 
-use eddy_archive::Summary;
+use eddy_archive::{Scope, Summary};
 use trajectory_format::Form;
 
+use self::fuse::Nearness;
 pub use self::query::Query;
 pub use self::results::{Correction, Hit, Match, Results};
 use self::score::Ranked;
 pub use self::snippet::Highlighter;
-use crate::error::Result;
+use self::terms::Role;
+use crate::error::{Error, Result};
 use crate::index::{Index, searchable};
+use crate::meaning::is_embedded;
 use crate::memory::Memory;
+
+/// A search has found little if no hit holds this much of the query in one place.
+const GOOD_COVERAGE: f32 = 0.5;
 
 impl Memory {
     /// Searches what the last catch-up indexed. An index that turns out damaged is rebuilt first,
-    /// unless the memory was opened [as it is](Self::open_as_is).
+    /// unless the memory was opened [as it is](Self::open_as_is). With a [model](Self::use_model),
+    /// the vectors that are made by now count too.
     pub fn search(&mut self, query: &Query) -> Result<Results> {
         self.with_index(|memory, index| memory.answer(index, query))
     }
@@ -46,11 +54,28 @@ impl Memory {
             let summary = if divided.contains(&key) { scope.summary(key)? } else { None };
             Ok(summary.map(|summary| scope.steps(&summary)).transpose()?)
         };
-        let ranking =
+        let mut ranking =
             rank::rank(index, &query_terms, &query.kinds, parsed.period, &mut steps_in_scope)?;
 
-        let mut highlighter = Highlighter::of_terms(&query_terms.found);
         let mut results = Results::default();
+        let has_meaning = query.by_meaning
+            && !parsed.is_literal()
+            && (query.kinds.is_empty() || query.kinds.iter().copied().any(is_embedded));
+        if has_meaning {
+            match Nearness::of(&text, self, &query.kinds, &mut steps_in_scope) {
+                Ok(Some(nearness)) => {
+                    results.unembedded = nearness.unembedded();
+                    let best = first_in_scope(&ranking, &mut scope)?;
+                    let has_phrase = query_terms.found.iter().any(|it| it.role == Role::Required);
+                    nearness.fuse(&mut ranking, best, !has_phrase);
+                }
+                Ok(None) => {}
+                // The words still give their answer.
+                Err(error) => results.model_problem = Some(with_cause(&error)),
+            }
+        }
+
+        let mut highlighter = Highlighter::of_terms(&query_terms.found);
         let mut seen = HashSet::new();
         for ranked in ranking {
             let Some(found_in) = scope.summary(ranked.key)? else { continue };
@@ -87,6 +112,10 @@ impl Memory {
             });
             results.corrections = seen.collect();
         }
+        results.lacks_model = self.model.is_none()
+            && query.offset == 0
+            && (has_meaning || results.hits.is_empty())
+            && results.hits.iter().all(|hit| hit.coverage < GOOD_COVERAGE);
         Ok(results)
     }
 
@@ -98,25 +127,20 @@ impl Memory {
         most: usize,
         highlighter: &mut Highlighter,
     ) -> Result<Hit> {
-        // `None` stands for the title.
-        let best: Vec<_> = ranked
-            .steps
-            .iter()
-            .flatten()
-            .take(most)
-            .map(|found| found.kind.map(|_| found.step))
-            .collect();
-        let steps = self.archive.steps(summary, best.iter().copied().flatten())?;
-        let matches = best.iter().filter_map(|number| {
-            let (text, kind, abandoned) = match number {
+        let best = Vec::from_iter(ranked.steps.iter().flatten().take(most));
+        let numbers = best.iter().filter(|found| found.kind.is_some()).map(|found| found.step);
+        let steps = self.archive.steps(summary, numbers)?;
+        let matches = best.iter().filter_map(|found| {
+            let (text, kind, abandoned) = match found.kind {
                 None => (summary.title.as_str().into(), None, false),
-                Some(number) => {
-                    let (_, step) = steps.iter().find(|(own, _)| own == number)?;
+                Some(_) => {
+                    let (_, step) = steps.iter().find(|(number, _)| *number == found.step)?;
                     (searchable(step), Some(step.kind()), !step.stands())
                 }
             };
             let (snippet, highlights) = highlighter.snippet(&text);
-            Some(Match { step: number.unwrap_or(0), kind, snippet, highlights, abandoned })
+            let by_meaning = ranked.by_meaning == Some(found.place()) && highlights.is_empty();
+            Some(Match { step: found.step, kind, snippet, highlights, abandoned, by_meaning })
         });
         let matches = matches.collect();
         Ok(Hit {
@@ -128,4 +152,18 @@ impl Memory {
             matches,
         })
     }
+}
+
+fn first_in_scope(ranking: &[Ranked], scope: &mut Scope<'_>) -> Result<Option<usize>> {
+    for (place, ranked) in ranking.iter().enumerate() {
+        if scope.summary(ranked.key)?.is_some() {
+            return Ok(Some(place));
+        }
+    }
+    Ok(None)
+}
+
+fn with_cause(error: &Error) -> String {
+    let cause = std::error::Error::source(error);
+    cause.map_or(error.to_string(), |cause| format!("{error}: {cause}"))
 }

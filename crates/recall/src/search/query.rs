@@ -15,6 +15,7 @@ pub struct Query {
     pub(super) limit: usize,
     pub(super) matches: usize,
     pub(super) fallback: Fallback,
+    pub(super) by_meaning: bool,
 }
 
 impl Query {
@@ -28,6 +29,7 @@ impl Query {
             limit: 10,
             matches: 3,
             fallback: Fallback::NearSpelling,
+            by_meaning: true,
         }
     }
 
@@ -68,11 +70,11 @@ impl Query {
     }
 
     /// For a search at each key: a last word that occurs nowhere, and has no space after it,
-    /// stands for its commonest completion.
+    /// stands for its commonest completion. The model takes no part.
     #[must_use]
     pub fn being_typed(self) -> Self {
         let is_unfinished = self.text.ends_with(char::is_alphanumeric);
         let fallback = if is_unfinished { Fallback::Completion } else { self.fallback };
-        Self { fallback, ..self }
+        Self { fallback, by_meaning: false, ..self }
     }
 }

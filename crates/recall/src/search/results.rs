@@ -18,6 +18,15 @@ pub struct Results {
     pub corrections: Vec<Correction>,
     /// Whether a quoted phrase occurs nowhere, so that its words were looked for one by one.
     pub loosened: bool,
+    /// How many conversations lack vectors, so that they may be found by their words alone.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unembedded: usize,
+    /// Why the model that is on took no part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_problem: Option<String>,
+    /// Whether the words found little, and no model is on that could find more.
+    #[serde(skip)]
+    pub lacks_model: bool,
 }
 
 /// A conversation that matches.
@@ -60,6 +69,9 @@ pub struct Match {
     /// Whether the step was reverted or lies on a side branch.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub abandoned: bool,
+    /// Whether it has none of the query's words, and was found by its meaning.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_meaning: bool,
 }
 
 /// A near spelling that stood in for a word.
@@ -77,10 +89,23 @@ impl Match {
     pub fn label(&self) -> &'static str {
         label(self.kind)
     }
+
+    /// What to say after its label, with a space in front; mostly nothing.
+    pub fn marks(&self) -> &'static str {
+        match (self.abandoned, self.by_meaning) {
+            (true, _) => " (reverted)",
+            (false, true) => " (by meaning)",
+            (false, false) => "",
+        }
+    }
 }
 
 fn label(kind: Option<Kind>) -> &'static str {
     kind.map_or("title", Kind::name)
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn kind_or_title<S: serde::Serializer>(

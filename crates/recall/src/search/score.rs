@@ -52,6 +52,8 @@ pub(super) struct Ranked {
     pub evidence: f32,
     /// Whether it holds the query nearly word for word, or the names that are most of the query.
     pub is_exact: bool,
+    /// The step among its `steps` that only its meaning put there, by its place.
+    pub by_meaning: Option<u32>,
     /// Its best documents, best first.
     pub steps: [Option<Facts>; MATCHES],
 }
@@ -161,6 +163,7 @@ impl<'a> Scorer<'a> {
             evidence: best_held / self.rarest_weight,
             is_exact: self.runs_of_a_copy.is_some_and(|runs| most_runs >= runs)
                 || self.weight_of(held(matches) & self.names) >= self.query_weight / 2.0,
+            by_meaning: None,
             steps,
         }
     }
