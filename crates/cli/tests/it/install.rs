@@ -1,5 +1,7 @@
 //! `install`, `uninstall`, `config` and the installed half of `doctor`.
 
+mod agents;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::process::Stdio;
@@ -51,13 +53,13 @@ fn parsed(home: &Home, name: &str) -> Value {
     serde_json::from_str(read(home, name).trim_start_matches('\u{feff}')).unwrap()
 }
 
-/// The file name and state of each piece that is not current. `doctor` must fail if there are any.
+/// The file name and state of each piece that has drifted. `doctor` must fail if there are any.
 fn drift(home: &Home) -> Vec<String> {
     let output = home.run(&["doctor", "--json"]);
     let rows = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["installed"];
     let rows = column(rows, "path").into_iter().zip(column(rows, "state"));
     let mut drift: Vec<_> = rows
-        .filter(|(_, state)| state != "current")
+        .filter(|(_, state)| state != "current" && state != "pending")
         .map(|(path, state)| format!("{} {state}", Utf8Path::new(&path).file_stem().unwrap()))
         .collect();
     drift.dedup();

@@ -1,6 +1,6 @@
 //! Telling the tool's pieces from other people's.
 
-use config_edit::{PieceState, Plan, Receipt};
+use config_edit::{Goal, HookEntry, Piece, PieceState, Plan, Receipt};
 
 use crate::scratch::{Layout, OWNER, PROGRAM, Scratch, installed, outcomes, refused};
 
@@ -84,4 +84,60 @@ fn a_file_broken_at_uninstall_stays_on_the_receipt() {
     scratch.replace("file", "oops", "");
     scratch.uninstall();
     assert_eq!(scratch.read("file"), "{}");
+}
+
+#[test]
+fn an_untouched_piece_is_neither_mended_nor_forgotten() {
+    let mut scratch = Scratch::with("file", "{}");
+    let hook = |program| [scratch.hook("file", Layout::Flat, "stop", program)];
+    let (old, new, server) = (hook("/old/name"), hook(PROGRAM), scratch.server("file"));
+    scratch.install(&[old[0].clone(), server]);
+    let goal = Goal { untouched: &new, ..Goal::default() };
+    assert_eq!(outcomes(&scratch.apply(Plan::new(OWNER, &scratch.receipt, goal))), ["Remove"]);
+    assert!(scratch.read("file").contains("/old/name") && !scratch.read("file").contains("mcp"));
+    scratch.uninstall();
+    assert_eq!(scratch.read("file"), "{}");
+}
+
+#[test]
+fn a_header_comes_with_the_first_hook_and_goes_with_the_last() {
+    let hook = |scratch: &Scratch, name: &str| {
+        let entry = HookEntry {
+            header: vec![("version".into(), 1.into())],
+            table: Some("hooks".into()),
+            event: "stop".into(),
+            grouped: false,
+            matcher: None,
+            fields: vec![("command".into(), PROGRAM.into())],
+        };
+        Piece::hook(&scratch.path(name), entry)
+    };
+    for (before, version) in [
+        ("", Some(1)),
+        ("{ }", Some(1)),
+        (r#"{"hooks": {}}"#, Some(1)),
+        (r#"{"version": 2}"#, Some(2)),
+        (r#"{"hooks": {"start": []}}"#, None),
+    ] {
+        let after: serde_json::Value = serde_json::from_str(&installed(before, hook)).unwrap();
+        assert_eq!(after["version"].as_u64(), version, "{before}");
+    }
+
+    let mut scratch = Scratch::new();
+    scratch.install(&[hook(&scratch, "file")]);
+    scratch.replace("file", r#""stop""#, r#""start": [{"command": "mine"}], "stop""#);
+    scratch.uninstall();
+    assert!(scratch.read("file").contains(r#""version": 1"#));
+}
+
+#[test]
+fn a_script_has_its_checksum_in_a_comment_of_its_language() {
+    let mut scratch = Scratch::new();
+    let script = [Piece::script(&scratch.path("hook.sh"), "hook", "tool hook".into(), "#")];
+    scratch.install(&script);
+    assert!(scratch.read("hook.sh").starts_with("tool hook\n\n# installed by tool, checksum "));
+    assert_eq!(outcomes(&scratch.uninstall()), ["Remove"]);
+    scratch.install(&script);
+    scratch.replace("hook.sh", "tool hook", "tool hook --mine");
+    assert_eq!(outcomes(&scratch.uninstall()), ["it was edited after it was installed"]);
 }
