@@ -16,23 +16,14 @@ use crate::store::{Store, isolated};
 const ROUNDS: usize = 101;
 
 /// Longer than a round, so that one waiting process serves all; short, so that it is soon gone.
-const QUIET_SECONDS: &str = "2";
+const QUIET_SECONDS: u64 = 2;
 
 /// `daimon` is empty, or a Python and daimon's hook script.
 pub fn hooks_and_mcp(store: &Store, daimon: &[Utf8PathBuf]) -> Result<()> {
     let history = store.sample(1_000)?;
     let (project, queries) = (history[0].project.clone().context("no project")?, queries(&history));
     let query = |round: usize, shape: usize| queries[round % queries.len()][shape].as_str();
-    let hook = |event: Value| {
-        let mut command = store.eddy(&["hook"]);
-        if event.get("hook_event_name").is_some() {
-            command.env("DEVIN_PROJECT_DIR", &project);
-        }
-        clock::output(
-            command.env("EDDY_FINALIZER_QUIET_SECONDS", QUIET_SECONDS),
-            &event.to_string(),
-        )
-    };
+    let hook = |event| hook(store, &project, &event);
     let prompt = |round: usize| {
         let info = json!({"user_prompt": query(round, 2)});
         json!({"agent_action_name": "pre_user_prompt", "trajectory_id": "bench", "execution_id": round.to_string(), "tool_info": info})
@@ -45,10 +36,6 @@ pub fn hooks_and_mcp(store: &Store, daimon: &[Utf8PathBuf]) -> Result<()> {
             )?
             .0)
         })
-    };
-    let framed = |(took, answer): (Duration, String)| {
-        ensure!(answer.contains("eddy-history"), "no history in: {answer}");
-        Ok(took)
     };
 
     let mut server = store.eddy(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -64,11 +51,7 @@ pub fn hooks_and_mcp(store: &Store, daimon: &[Utf8PathBuf]) -> Result<()> {
                 framed(clock::output(&mut store.eddy(&["brief", "--project", &project]), "")?)
             }),
             Box::new(move |round| framed(client.recall(query(round, 1))?)),
-            Box::new(|round| {
-                framed(hook(
-                    json!({"hook_event_name": "SessionStart", "session_id": format!("s{round}")}),
-                )?)
-            }),
+            Box::new(|round| start_hook(store, &project, round)),
             Box::new(|round| {
                 Ok(hook(json!({"hook_event_name": "UserPromptSubmit", "session_id": format!("s{round}"), "prompt": query(round, 2)}))?.0)
             }),
@@ -111,9 +94,33 @@ pub fn hooks_and_mcp(store: &Store, daimon: &[Utf8PathBuf]) -> Result<()> {
         times[1],
         &format!("{:.1}x cat{}", times[1].div_duration_f64(times[0]), peer.unwrap_or_default()),
     );
-    // The waiting process must be done before its folder is removed.
-    std::thread::sleep(Duration::from_secs(QUIET_SECONDS.parse::<u64>()? + 2));
+    wait_for_background();
     Ok(())
+}
+
+/// A new conversation's hook, which must push the briefing.
+pub fn start_hook(store: &Store, project: &str, round: usize) -> Result<Duration> {
+    let event = json!({"hook_event_name": "SessionStart", "session_id": format!("s{round}")});
+    framed(hook(store, project, &event)?)
+}
+
+/// Lets the process that hooks start come to its end.
+pub fn wait_for_background() {
+    std::thread::sleep(Duration::from_secs(QUIET_SECONDS + 2));
+}
+
+fn hook(store: &Store, project: &str, event: &Value) -> Result<(Duration, String)> {
+    let mut command = store.eddy(&["hook"]);
+    if event.get("hook_event_name").is_some() {
+        command.env("DEVIN_PROJECT_DIR", project);
+    }
+    command.env("EDDY_FINALIZER_QUIET_SECONDS", QUIET_SECONDS.to_string());
+    clock::output(&mut command, &event.to_string())
+}
+
+fn framed((took, answer): (Duration, String)) -> Result<Duration> {
+    ensure!(answer.contains("eddy-history"), "no history in: {answer}");
+    Ok(took)
 }
 
 struct Client {

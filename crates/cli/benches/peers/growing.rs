@@ -8,6 +8,7 @@ use camino::Utf8Path;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
+use crate::agent;
 use crate::clock::{self, medians, row};
 use crate::indexing::share;
 use crate::store::Store;
@@ -42,6 +43,17 @@ pub fn one_more_turn(original: &Utf8Path) -> Result<()> {
     };
     let took = medians(ROUNDS, &mut [Box::new(brief)])?[0];
     row("brief after one turn", took, &share(took, first));
+
+    // The slowest case: the turn is archived, and the hook has to bring the brief up to date.
+    let hook = |round| {
+        log.add_turn()?;
+        clock::process(&mut store.eddy(&["index"]))?;
+        let took = agent::start_hook(&store, &project, round);
+        agent::wait_for_background();
+        took
+    };
+    let took = medians(ROUNDS, &mut [Box::new(hook)])?[0];
+    row("start hook after one turn", took, &share(took, first));
     Ok(())
 }
 

@@ -42,6 +42,9 @@ struct Options {
     /// Leave out the histories of ten times the size
     #[arg(long)]
     quick: bool,
+    /// Leave out all histories but those of --real and --growing
+    #[arg(long)]
+    only_given: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -63,6 +66,19 @@ impl Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if !options.only_given {
+        invented_histories(&options)?;
+    }
+    if let Some(home) = &options.real {
+        let real = Store::given(home)?;
+        let peers = options.peers(&real, Store::copy_logs)?;
+        indexing::first_index(&real, &peers)?;
+        searching::search(&real, &peers)?;
+    }
+    options.growing.iter().try_for_each(|log| growing::one_more_turn(log))
+}
+
+fn invented_histories(options: &Options) -> Result<()> {
     let store = |profile| Store::new(profile, options.homes.as_deref());
 
     let talk = store(Profile::TALK)?;
@@ -77,14 +93,6 @@ fn main() -> Result<()> {
     indexing::first_index(&heavy, &peers)?;
     indexing::unsealing(&heavy)?;
     searching::work(&heavy)?;
-
-    if let Some(home) = &options.real {
-        let real = Store::given(home)?;
-        let peers = options.peers(&real, Store::copy_logs)?;
-        indexing::first_index(&real, &peers)?;
-        searching::search(&real, &peers)?;
-    }
-    options.growing.iter().try_for_each(|log| growing::one_more_turn(log))?;
 
     if !options.quick {
         let large = store(Profile::TALK_X10)?;
