@@ -63,7 +63,7 @@ fn surrogate_escapes(json: &str) -> Vec<usize> {
 }
 
 /// Whether a backslash escapes the byte at `at`.
-pub(crate) fn is_escaped(json: &[u8], at: usize) -> bool {
+pub fn is_escaped(json: &[u8], at: usize) -> bool {
     json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }
 

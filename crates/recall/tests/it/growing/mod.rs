@@ -229,6 +229,9 @@ fn a_secret_leaves_earlier_and_later_turns() {
         }
         let script = scratch.script(ID);
         assert_eq!(script.matches("try [redacted:password] there").count(), 2, "{value}");
+        // Each value has a place, so no part of the log is parsed again for it.
+        let sql = "SELECT json_array_length(CAST(data AS TEXT), '$.secrets.unplaced') FROM cursors";
+        assert_eq!(count(&scratch, sql), 0, "{value}");
         for folder in ["eddy", "eddy/index"] {
             for file in scratch.home.join(folder).read_dir().unwrap() {
                 let bytes = fs::read(file.unwrap().path()).unwrap_or_default();
@@ -236,6 +239,21 @@ fn a_secret_leaves_earlier_and_later_turns() {
             }
         }
     }
+}
+
+#[test]
+fn a_secret_in_another_file_leaves_later_turns() {
+    let (scratch, mut log) = followed();
+    let (start, value) = (log.text.len(), password(0));
+    let output = format!("DB_PASSWORD={value}");
+    let file = scratch.put(&CLAUDE.replace(".jsonl", "/tool-results/a.txt"), output);
+    log.tool("Bash", json!({"command": "env"}), "DB_", json!({"persistedOutputPath": file}));
+    append(&scratch, CLAUDE, &log.text[start..]);
+    for (count, text) in [(20, "a"), (20, "b"), (1, &*format!("try {value} there"))] {
+        append(&scratch, CLAUDE, turns(&mut log, count, text));
+        scratch.memory();
+    }
+    assert!(scratch.script(ID).contains("try [redacted:password] there"));
 }
 
 #[test]
