@@ -296,13 +296,14 @@ fn count(words: &[&str], labels: &[&str]) -> Option<u32> {
         return number.parse().ok().filter(|_| labels.contains(&label));
     }
     let labelled = words.windows(2).find_map(|pair| {
-        let is_label = pair[0].strip_suffix(':').is_some_and(|label| labels.contains(&label));
-        pair[1].trim_end_matches([',', '.']).parse().ok().filter(|_| is_label)
+        pair[0].strip_suffix(':').filter(|label| labels.contains(label))?;
+        pair[1].trim_end_matches([',', '.']).parse().ok()
     });
     labelled.or_else(|| {
         words.windows(2).find_map(|pair| {
+            let number = pair[0].trim_start_matches('(').parse().ok()?;
             let label = pair[1].trim_end_matches([',', ';', '.', ')']).trim_end_matches("(s");
-            pair[0].trim_start_matches('(').parse().ok().filter(|_| labels.contains(&label))
+            labels.contains(&label).then_some(number)
         })
     })
 }
