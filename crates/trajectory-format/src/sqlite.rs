@@ -12,10 +12,11 @@ use std::time::{Duration, SystemTime};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags, Row};
+use rusqlite::{Connection, OpenFlags, Row, RowIndex};
 use twox_hash::XxHash3_64;
 
 use crate::Error;
+use crate::text::lossy;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 /// How often a read without locks is tried before SQLite's locking takes over.
@@ -122,4 +123,14 @@ impl Database {
         });
         Files { main, wal, shm, journal }
     }
+}
+
+/// The text or blob in a column. `None` for any other value, and if the row has no such column.
+pub fn bytes<'a>(row: &'a Row, column: impl RowIndex) -> Option<&'a [u8]> {
+    row.get_ref(column).ok()?.as_bytes().ok()
+}
+
+/// Its [`bytes`] as text, or the empty string.
+pub fn text(row: &Row, column: impl RowIndex) -> String {
+    lossy(bytes(row, column).unwrap_or_default()).into_owned()
 }

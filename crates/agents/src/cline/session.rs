@@ -119,12 +119,10 @@ pub fn add(message: &Message, origin: Origin, builder: &mut Builder, options: &O
         cost_usd: metrics.cost.cost(),
         ..Usage::default()
     };
-    if usage != Usage::default() {
-        // A message's own id is short, and unique only with its time.
-        let id = meta.id.zip(meta.at).map(|(id, at)| format!("{id}.{at}"));
-        let model = row.model_info.parse::<Model>().id.string();
-        builder.head.calls.push(ModelCall { id, at: meta.at, model, usage });
-    }
+    // A message's own id is short, and unique only with its time.
+    let id = meta.id.zip(meta.at).map(|(id, at)| format!("{id}.{at}"));
+    let model = row.model_info.parse::<Model>().id.string();
+    builder.add_call(ModelCall { id, at: meta.at, model, usage });
 }
 
 fn said_as_user(message: &Message, origin: Origin) -> Option<Step> {

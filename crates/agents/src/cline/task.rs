@@ -235,11 +235,9 @@ impl<'a> Task<'a> {
             cost_usd: used.cost.cost(),
             ..Usage::default()
         };
-        if usage != Usage::default() {
-            let (head, at) = (&mut self.builder.head, self.meta.at);
-            let id = at.map(|at| format!("{}.{at}", head.id));
-            head.calls.push(ModelCall { id, at, model: model.clone(), usage });
-        }
+        let at = self.meta.at;
+        let id = at.map(|at| format!("{}.{at}", self.builder.head.id));
+        self.builder.add_call(ModelCall { id, at, model: model.clone(), usage });
     }
 }
 

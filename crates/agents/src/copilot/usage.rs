@@ -103,7 +103,5 @@ fn add_call(
         cache_write_tokens,
         ..Usage::default()
     };
-    if usage != Usage::default() {
-        builder.head.calls.push(ModelCall { id, at: meta.at, model, usage });
-    }
+    builder.add_call(ModelCall { id, at: meta.at, model, usage });
 }

@@ -170,13 +170,10 @@ impl<'a> Messages<'a> {
     }
 
     fn count(&mut self, usage: Usage) {
-        if usage == Usage::default() {
-            return;
-        }
         let Message { at, model, .. } = &self.message;
         let Usage { input_tokens, cache_read_tokens, output_tokens, .. } = usage;
         let id = at.map(|at| format!("{at}.{input_tokens}.{cache_read_tokens}.{output_tokens}"));
-        self.builder.head.calls.push(ModelCall { id, at: *at, model: model.clone(), usage });
+        self.builder.add_call(ModelCall { id, at: *at, model: model.clone(), usage });
     }
 
     pub fn finish(mut self) -> Result<Reading, Error> {

@@ -5,7 +5,7 @@ use camino::Utf8Path;
 use rusqlite::{Connection, OptionalExtension, Row};
 use trajectory_format::builder::{self, Builder};
 use trajectory_format::jsonl::{self, MAX_LINE_BYTES};
-use trajectory_format::sqlite::{Database, Session};
+use trajectory_format::sqlite::{Database, Session, bytes, text};
 use trajectory_format::{Agent, Error, Link, Options, Reading, json};
 
 use super::session::Messages;
@@ -148,12 +148,4 @@ fn take(row: &Row, undone: &str, reader: &mut Messages) -> Result<(), Error> {
         None => reader.builder.tally.overlong(),
     }
     reader.builder.check_limits()
-}
-
-fn bytes<'a>(row: &'a Row, column: usize) -> Option<&'a [u8]> {
-    row.get_ref(column).ok()?.as_bytes().ok()
-}
-
-fn text(row: &Row, column: usize) -> String {
-    String::from_utf8_lossy(bytes(row, column).unwrap_or_default()).into_owned()
 }

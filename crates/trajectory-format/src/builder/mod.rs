@@ -33,7 +33,7 @@ pub use self::ids::{is_global, opening};
 pub use crate::reading::Tally;
 use crate::{
     Actor, Agent, Body, Conversation, Error, Kind, ModelCall, Options, Origin, Reading, Step, Text,
-    Tool,
+    Tool, Usage,
 };
 
 /// The most steps that one conversation may have.
@@ -150,6 +150,13 @@ impl Builder {
         }
         while let Some(slot) = self.standing.pop_if(|slot| *slot >= from) {
             self.meta(slot).side_branch = true;
+        }
+    }
+
+    /// Counts a call that is reported only once, unless it has used nothing.
+    pub fn add_call(&mut self, call: ModelCall) {
+        if call.usage != Usage::default() {
+            self.head.calls.push(call);
         }
     }
 

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Row};
 use serde_json::Value;
 
-use crate::text::lossy;
+use crate::sqlite::{bytes, text};
 use crate::{Error, json};
 
 pub(super) fn column_or_null<'a>(
@@ -14,17 +14,9 @@ pub(super) fn column_or_null<'a>(
     Ok(if db.column_exists(None, table, name)? { name } else { "NULL" })
 }
 
-fn bytes<'a>(row: &'a Row, column: &str) -> &'a [u8] {
-    row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default()
-}
-
-pub(super) fn text(row: &Row, column: &str) -> String {
-    lossy(bytes(row, column)).into_owned()
-}
-
 /// Null for a column that holds no JSON.
 pub(super) fn json(row: &Row, column: &str) -> Value {
-    json::parse(bytes(row, column)).unwrap_or_default()
+    json::parse(bytes(row, column).unwrap_or_default()).unwrap_or_default()
 }
 
 pub(super) fn time(row: &Row, column: &str) -> Option<jiff::Timestamp> {

@@ -10,11 +10,11 @@ use rusqlite::{Connection, MAIN_DB, Row};
 use serde_json::{Value, json};
 
 use super::acp;
-use super::columns::{column_or_null, json, text, time};
+use super::columns::{column_or_null, json, time};
 use super::forest::{Forest, Message, Outline, is_typed};
 use super::session;
 use crate::builder::{self, Builder};
-use crate::sqlite::{Database, Session};
+use crate::sqlite::{Database, Session, text};
 use crate::{Agent, Conversation, Error, Link, Options, Reading, json};
 
 /// A session is saved within this time of its first prompt.

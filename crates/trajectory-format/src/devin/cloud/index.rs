@@ -8,9 +8,10 @@ use rusqlite::{Connection, OptionalExtension};
 use serde_json::Value;
 
 use crate::Error;
-use crate::devin::columns::{json, text};
+use crate::devin::columns::json;
 use crate::json::field;
 use crate::sqlite::Database;
+use crate::sqlite::text;
 
 const STORE_KEYS: &str = "windsurf.acp.messageStore.session.";
 const INFO_KEYS: &str = "windsurf.acp.sessioninfo.session.";

@@ -11,11 +11,11 @@ use rusqlite::{Connection, OptionalExtension};
 use serde_json::{Value, json};
 
 pub use self::index::{Cached, index};
-use super::columns::{json, text};
+use super::columns::json;
 use super::{acp, session};
 use crate::builder::{Builder, MAX_STEPS, Meta, TOO_MANY_STEPS};
 use crate::json::{field, list};
-use crate::sqlite::Database;
+use crate::sqlite::{Database, text};
 use crate::text::{filled, first_filled};
 use crate::{Agent, Body, Error, Options, Reading, Step, Tool};
 
