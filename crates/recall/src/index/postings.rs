@@ -171,9 +171,13 @@ impl<'a> TermCursor<'a> {
             self.postings.positions(&mut positions);
         }
         if let Some(before) = before {
-            let ends_at = |position| before.positions.binary_search(&position).is_ok();
+            // Both lists are in order, so one pass over each is enough.
+            let mut ends = before.positions.iter().copied().peekable();
+            let is_other_term = before.term != self.term;
             positions.retain(|&position| {
-                ends_at(position.wrapping_sub(1)) || (before.term != self.term && ends_at(position))
+                while ends.next_if(|&end| end + 1 < position).is_some() {}
+                ends.peek()
+                    .is_some_and(|&end| end + 1 == position || (is_other_term && end == position))
             });
         }
         Ends { positions, term: self.term }
