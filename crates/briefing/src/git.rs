@@ -1,29 +1,13 @@
 //! The `git` program.
 
-use std::process::{Command, Stdio};
-
 use camino::Utf8Path;
 
 use crate::error::{Error, Result};
 use crate::text::complaint;
 
-/// Set inside a git hook, these would turn every command on the user's own repository.
-const REDIRECTING: [&str; 5] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
-
 /// Runs `git` in `folder`, and returns what it printed.
 pub(crate) fn run(folder: &Utf8Path, args: &[&str]) -> Result<String> {
-    let mut command = Command::new("git");
-    for name in REDIRECTING {
-        command.env_remove(name);
-    }
-    let output = command
-        .arg("-C")
-        .arg(folder)
-        .args(args)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(Error::NoGit)?;
+    let output = eddy_archive::git_in(folder).args(args).output().map_err(Error::NoGit)?;
     if !output.status.success() {
         let message = complaint(&String::from_utf8_lossy(&output.stderr));
         return Err(Error::Git { verb: args[0].to_owned(), message });

@@ -7,11 +7,8 @@ use eddy::{Filter, Memory};
 use crate::context::Context;
 use crate::failure::bad_usage;
 use crate::filters::Filters;
-use crate::output::{DIM, Page, count, say};
+use crate::output::{DIM, Page, say};
 use crate::sources::say_nothing_found;
-
-/// How many lines of a diff are printed without `--full`.
-const DIFF_LINES: usize = 24;
 
 /// The flags that the three questions share.
 #[derive(clap::Args)]
@@ -60,13 +57,4 @@ impl Reach {
 pub fn say_footer(page: &mut Page, more: bool, context: &Context) {
     let more = if more { " There are more: raise --limit." } else { "" };
     say!(page, "{DIM}Read a step with `{} show ID --step N`.{more}{DIM:#}", context.program());
-}
-
-pub fn say_diff(page: &mut Page, diff: &str, indent: usize, full: bool) {
-    let shown = if full { usize::MAX } else { DIFF_LINES };
-    page.diff(&diff.split_inclusive('\n').take(shown).collect::<String>(), indent);
-    let rest = diff.lines().count().saturating_sub(shown);
-    if rest > 0 {
-        say!(page, "{:indent$}{DIM}… {}; --full shows all{DIM:#}", "", count(rest, "more line"));
-    }
 }

@@ -18,6 +18,17 @@ pub enum Error {
     /// The index could not be built or read.
     #[error("cannot use the search index")]
     Index(#[from] tantivy::TantivyError),
+    /// A line was asked about that the file does not have, or the file cannot be read.
+    #[error("there is no line {line} in {path}")]
+    NoLine {
+        /// The file.
+        path: String,
+        /// The line's number.
+        line: usize,
+    },
+    /// Neither git nor any conversation knows this commit.
+    #[error("found no commit `{0}`")]
+    UnknownCommit(String),
     /// The sentence model could not be opened or run.
     #[error(transparent)]
     Model(Arc<eddy_embed::Error>),
@@ -34,6 +45,12 @@ impl Error {
     pub fn hint(&self) -> &'static str {
         match self {
             Self::Archive(error) => error.hint(),
+            Self::NoLine { .. } => {
+                "Name a line of the file as it is on this machine, counted from 1."
+            }
+            Self::UnknownCommit(_) => {
+                "Ask from inside its repository, or name that as the project."
+            }
             Self::Index(_) => {
                 "Check the folder's permissions and the free space on its disk, then run the command again."
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use trajectory_format::ForeignPath;
 
 use crate::launchers;
-use crate::parse::SimpleCommand;
+use crate::parse::{SimpleCommand, file_name};
 use crate::programs::{self, Check, Flag, Role};
 
 /// One piece of work that a command does. `make lint test` does two.
@@ -74,6 +74,24 @@ impl Job {
         self.covers(failed) || (failed.miscalled && failed.is_work() && is_second_try)
     }
 
+    /// Whether this job, run soon after `failed`, looks like another way to the same end: a part of
+    /// the failed check, the same program, or another program on the same things. Unlike
+    /// [`mends`](Self::mends), it proves nothing.
+    pub fn takes_over(&self, failed: &Self) -> bool {
+        let (own, others) = (self.operands(), failed.operands());
+        let shared = others.iter().filter(|operand| own.contains(operand)).count();
+        let has_same_operands = shared > 0 && 2 * shared >= others.len();
+        match failed.role {
+            Role::Check(_) => {
+                self.role == failed.role && (failed.covers(self) || has_same_operands)
+            }
+            Role::Look => self.tool == failed.tool && has_same_operands,
+            _ => {
+                self.role != Role::Look && (self.program() == failed.program() || has_same_operands)
+            }
+        }
+    }
+
     /// Whether [`mends`](Self::mends) could hold once the output of this job's run is known. It
     /// saves loading the runs that cannot matter.
     pub fn may_mend(&self, failed: &Self) -> bool {
@@ -124,6 +142,12 @@ impl Job {
         Self { dir: locate(&self.dir), ..self }
     }
 
+    /// Whether both come from the same command, whatever a run of it has shown since.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        (&self.tool, &self.dir, &self.targets, &self.filters)
+            == (&other.tool, &other.dir, &other.targets, &other.filters)
+    }
+
     pub(crate) fn program(&self) -> &str {
         self.tool.split(' ').next().unwrap_or_default()
     }
@@ -157,7 +181,14 @@ impl Job {
         }
     }
 
-    fn installs(&self) -> bool {
+    /// The last names of the things that it works on.
+    fn operands(&self) -> Vec<&str> {
+        let named = self.targets.iter().chain(&self.filters).filter(|it| !it.starts_with('-'));
+        named.map(|operand| file_name(operand)).filter(|name| name.len() > 2).collect()
+    }
+
+    /// Whether it installs packages.
+    pub fn installs(&self) -> bool {
         self.tool.ends_with(" install") || self.tool.ends_with(" add")
     }
 

@@ -3,7 +3,7 @@
 //! A [`CommandLine`] is split into simple commands, and each does some [`Job`]s. A [`Run`] says
 //! which jobs of a recorded step passed and which failed, and sums that up as a [`Verdict`].
 //! [`Job::mends`] says whether a later pass settles a failure. [`StepOutcome`] extends the verdict
-//! to edits and other steps.
+//! to edits and other steps. An [`Invocation`] is a part of a line that is worth running again.
 //!
 //! ```
 //! use eddy_shell::{Run, Verdict};
@@ -23,9 +23,11 @@
 
 mod commits;
 mod evidence;
+mod invocation;
 mod job;
 mod launchers;
 mod line;
+mod messages;
 mod outcome;
 mod output;
 mod parse;
@@ -35,12 +37,14 @@ mod started;
 mod verdict;
 
 pub use self::commits::{NewCommit, commits, is_hash};
+pub use self::invocation::Invocation;
 pub use self::job::Job;
 pub use self::line::CommandLine;
+pub use self::messages::abridged;
 pub use self::outcome::StepOutcome;
 pub use self::output::{error_line, shows_error};
 pub use self::parse::SimpleCommand;
-pub use self::programs::{Check, Role};
+pub use self::programs::{Check, Role, is_versioning};
 pub use self::run::Run;
 pub use self::verdict::{ParseVerdictError, Verdict};
 

@@ -34,6 +34,17 @@ impl CommandLine {
         self.commands.iter().all(is_look)
     }
 
+    /// Whether the line only shows or searches files other than logs, so that an error in its
+    /// output is somebody's text and not an event.
+    pub fn only_reads_files(&self) -> bool {
+        let is_log =
+            |word: &String| [".log", ".out", ".output"].iter().any(|end| word.ends_with(end));
+        self.commands.iter().all(|command| {
+            Job::all_of(command).iter().all(|job| programs::reads_files(&job.tool))
+                && !command.words.iter().any(is_log)
+        })
+    }
+
     /// Whether all that the line prints comes from `program`.
     pub fn only_prints_from(&self, program: &str) -> bool {
         let (mut is_run, mut is_filter) = (false, false);
@@ -48,20 +59,6 @@ impl CommandLine {
             is_filter = command.then == Operator::Pipe;
         }
         is_run
-    }
-
-    /// The folder and words of each command that matters to someone who runs the line again.
-    /// Lines that differ only in spacing, quotes, logging or a `| tail` give the same.
-    pub fn normalized(&self, mut locate: impl FnMut(&str) -> String) -> Vec<(String, Vec<String>)> {
-        let only_looks = self.only_looks();
-        let commands = self.commands.iter().filter(|command| only_looks || !is_look(command));
-        let each = commands.map(|command| {
-            // A log's name does not matter, but the file that `echo` writes does.
-            let is_logged = Job::all_of(command).iter().any(Job::is_work);
-            let outputs = if is_logged { &[][..] } else { &command.outputs };
-            (locate(&command.dir), [&command.words, &command.inputs, outputs].concat())
-        });
-        each.collect()
     }
 }
 

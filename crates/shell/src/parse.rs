@@ -30,6 +30,11 @@ pub struct SimpleCommand {
     /// Whether some of what it prints goes to `/dev/null`.
     pub(crate) is_muted: bool,
     pub(crate) then: Operator,
+    /// Its redirections from and to files that are no logs, as typed. Text that it is given
+    /// stands as `<<…`.
+    pub(crate) redirections: String,
+    /// The `wsl … bash -c` whose script it is part of; empty if it ran on the machine itself.
+    pub(crate) wsl: String,
 }
 
 /// What follows a simple command.
@@ -64,9 +69,12 @@ fn parse_into(line: &str, dir: &str, nesting: u8, commands: &mut Vec<SimpleComma
         let words = &command.words;
         if matches!(&*words[0].to_lowercase(), "cd" | "pushd" | "set-location" | "push-location") {
             dir = ForeignPath::new(&dir).join(words[1..].last().map_or("~", |to| to)).into();
-        } else if let Some(script) = inner_script(words).filter(|_| nesting > 0) {
+        } else if let Some((shell, script)) = inner_script(words).filter(|_| nesting > 0) {
             let start = commands.len();
             parse_into(&script, &dir, nesting - 1, commands);
+            if program_name(&words[0]) == "wsl" {
+                commands[start..].iter_mut().for_each(|inner| inner.wsl = shell.join(" "));
+            }
             if let Some(last) = commands[start..].last_mut().filter(|it| it.then == Operator::End) {
                 last.then = command.then;
                 last.outputs.extend(command.outputs);
@@ -79,20 +87,23 @@ fn parse_into(line: &str, dir: &str, nesting: u8, commands: &mut Vec<SimpleComma
     }
 }
 
-/// The script of `bash -c SCRIPT` and the like, also behind `wsl`.
-fn inner_script(words: &[String]) -> Option<String> {
-    let name = |word: &str| file_name(word).to_lowercase().replace(".exe", "");
+/// The words before the script of `bash -c SCRIPT` and the like, also behind `wsl`, and that script.
+fn inner_script(words: &[String]) -> Option<(&[String], String)> {
     let is_shell = |word: &String| {
-        matches!(&*name(word), "sh" | "bash" | "zsh" | "pwsh" | "powershell" | "cmd")
+        matches!(&*program_name(word), "sh" | "bash" | "zsh" | "pwsh" | "powershell" | "cmd")
     };
-    let is_behind_wsl = name(&words[0]) == "wsl" && words.iter().any(is_shell);
+    let is_behind_wsl = program_name(&words[0]) == "wsl" && words.iter().any(is_shell);
     if !is_shell(&words[0]) && !is_behind_wsl {
         return None;
     }
     let flag = words.iter().position(|word| {
         matches!(&*word.to_lowercase(), "-c" | "-lc" | "-ec" | "-ic" | "-command" | "/c")
     })?;
-    Some(words[flag + 1..].join(" "))
+    Some((&words[..=flag], words[flag + 1..].join(" ")))
+}
+
+fn program_name(word: &str) -> String {
+    file_name(word).to_lowercase().replace(".exe", "")
 }
 
 /// The last name of a path in a parsed word, whose slashes all lean forward.
@@ -128,6 +139,12 @@ fn split(line: &str) -> Vec<Part> {
                 rest = rest.trim_start_matches(|c| c != '\n');
             } else if let Some((arrows, after)) = redirection(rest) {
                 let (target, after) = word(after.trim_start_matches(' '));
+                let typed = &rest[..rest.len() - after.len()];
+                if arrows.starts_with("<<") {
+                    part.command.redirections.push_str(" <<…");
+                } else if !typed.starts_with('2') && (arrows == "<" || !is_log(&target)) {
+                    part.command.redirections.extend([" ", typed]);
+                }
                 match (arrows, target.as_str()) {
                     ("<<", _) => here_document = Some((target, parts.len())),
                     (_, "1" | "2") => {}
@@ -179,6 +196,14 @@ fn split(line: &str) -> Vec<Part> {
     parts
 }
 
+/// Whether output that goes to `target` is only put aside.
+fn is_log(target: &str) -> bool {
+    matches!(target, "1" | "2" | "/dev/null" | "$null" | "nul" | "NUL")
+        || target.ends_with(".log")
+        || target.contains("/tmp/")
+        || target.contains("TMPDIR")
+}
+
 /// The lines before the one that is `delimiter`, and what follows that word.
 fn split_here_document<'a>(text: &'a str, delimiter: &str) -> (&'a str, &'a str) {
     let delimiter = delimiter.trim_start_matches('-');
@@ -198,6 +223,17 @@ fn redirection(text: &str) -> Option<(&str, &str)> {
     let after = text.trim_start_matches(['<', '>']);
     let arrows = &text[..text.len() - after.len()];
     (!arrows.is_empty()).then(|| (arrows, after.strip_prefix('&').unwrap_or(after)))
+}
+
+/// The words of a [`SimpleCommand::text`], each as it was typed and without its quotes.
+pub(crate) fn typed_words(mut text: &str) -> impl Iterator<Item = (&str, String)> {
+    std::iter::from_fn(move || {
+        text = text.trim_start_matches(' ');
+        let (plain, after) = word(text);
+        let typed = &text[..text.len() - after.len()];
+        text = after;
+        (!typed.is_empty()).then_some((typed, plain))
+    })
 }
 
 /// The first word of `text` without its quotes, and the rest.

@@ -169,6 +169,41 @@ pub(crate) fn is_harmless(program: &str) -> bool {
     program == "head" || keeps_ending(program) || is_silent(program)
 }
 
+/// Whether a tool only shows or searches the files of a project.
+#[rustfmt::skip]
+pub(crate) fn reads_files(tool: &str) -> bool {
+    is_harmless(tool) || matches!(tool,
+        "grep" | "egrep" | "fgrep" | "rg" | "ag" | "ack" | "findstr" | "sed" | "awk" | "nl" | "bat"
+        | "less" | "more" | "ls" | "dir" | "tree" | "find" | "fd" | "wc" | "sort" | "uniq" | "cut" | "tr"
+        | "xargs" | "diff" | "test" | "[" | "[[" | "pwd" | "get-content" | "get-childitem" | "select-string"
+        | "git diff" | "git show" | "git grep" | "git status" | "git blame" | "git ls-files")
+}
+
+/// Whether a [`Job::tool`](crate::Job::tool) belongs to git or GitHub.
+pub fn is_versioning(tool: &str) -> bool {
+    tool.starts_with("git ") || tool.starts_with("gh ")
+}
+
+/// Whether a command removes data, ends a process or overrides a safeguard.
+#[rustfmt::skip]
+pub(crate) fn destroys(tool: &str, args: &[String]) -> bool {
+    let has = |words: &[&str]| args.iter().any(|arg| words.contains(&arg.as_str()));
+    let is_destructive = |word: &str| matches!(&*word.to_lowercase(),
+        "rm" | "rmi" | "rmdir" | "del" | "remove" | "delete" | "drop" | "dropdb" | "destroy" | "truncate"
+        | "prune" | "purge" | "reset" | "wipe" | "flushall" | "flushdb" | "unpublish" | "uninstall"
+        | "kill" | "pkill" | "killall" | "taskkill" | "stop" | "down" | "dd" | "shred" | "force");
+    // A name such as `tests/delete_user.py` or `--rm` says nothing of what is done.
+    let acts = args.iter().filter(|arg| !arg.contains(['/', '.', '_']) || arg.contains(' '));
+    let mut words = acts.map(String::as_str).filter(|arg| *arg != "--rm").chain([tool])
+        .flat_map(|arg| arg.split(|c: char| !c.is_alphanumeric()));
+    match tool {
+        "git clean" | "git restore" => true,
+        "git checkout" if has(&["--", "."]) => true,
+        _ if tool.starts_with("git ") && has(&["-f", "-D"]) => true,
+        _ => has(&["--no-verify", "--admin"]) || words.any(is_destructive),
+    }
+}
+
 /// Whether a program's first argument says what it does.
 #[rustfmt::skip]
 pub(crate) fn takes_verb(program: &str) -> bool {

@@ -2,40 +2,9 @@
 
 use std::fmt;
 
-use eddy_shell::StepOutcome;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use trajectory_format::{Change, Usage};
-
-/// Heads the steps between an error's last failure and the pass.
-pub const CURE: &str = "Done before it passed:";
-
-/// Heads the run that showed an error. One that passed has only read it from a log.
-pub fn failure(outcome: StepOutcome) -> &'static str {
-    if outcome == StepOutcome::Succeeded { "Seen in a log:" } else { "Failed:" }
-}
-
-/// Stands in place of the pass when there was none. `outcome` is as for [`failure`].
-pub fn no_pass(outcome: StepOutcome) -> &'static str {
-    match outcome {
-        StepOutcome::Succeeded => "The error is from a log, and no later run shows that it ended.",
-        _ => "This command never passed afterwards.",
-    }
-}
-
-/// Heads the other steps that followed a failure.
-pub fn attempts(has_passed: bool) -> &'static str {
-    if has_passed { "Tried, but not enough or not kept:" } else { "Done afterwards:" }
-}
-
-/// Heads the run that passed.
-pub fn pass(is_elsewhere: bool, has_cure: bool) -> &'static str {
-    match (is_elsewhere, has_cure) {
-        (true, _) => "Passed in a later conversation:",
-        (false, true) => "Passed:",
-        (false, false) => "Passed, with no recorded change since it last failed:",
-    }
-}
 
 /// What an edit did to its file.
 pub fn verb(change: Change) -> &'static str {

@@ -8,7 +8,7 @@ use crate::questions::{Reach, say_footer};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Words that the command line holds. Put `--` before any that start with a dash
+    /// The task, in your own words or the command's. Put `--` before any that start with a dash
     #[arg(required = true)]
     words: Vec<String>,
     #[command(flatten)]
@@ -24,16 +24,22 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
     }
     let mut page = Page::default();
     if recipes.commands.is_empty() && !recipes.more {
-        args.reach.say_none(&mut page, &memory, "No command with these words has passed.")?;
+        args.reach.say_none(&mut page, &memory, "No command that fits these words has passed.")?;
         return page.print();
     }
     for recipe in &recipes.commands {
         page.block(&recipe.command, 0, BOLD);
+        if let Some(description) = &recipe.description {
+            say!(page, "  {}", eddy_quote::one_line(description));
+        }
         let facts = [
             recipe.folder.as_ref().map(|folder| format!("in {folder}")),
-            Some(format!("passed {}", count(recipe.runs, "time"))),
+            (recipe.runs > 0).then(|| format!("passed {}", count(recipe.runs, "time"))),
+            (recipe.starts > 0).then(|| {
+                format!("started {} with no result on record", count(recipe.starts, "time"))
+            }),
             (recipe.failures > 0).then(|| format!("failed {}", count(recipe.failures, "time"))),
-            recipe.last_run.map(|at| format!("last pass {}", date(at))),
+            recipe.last_run.map(|at| format!("last {}", date(at))),
             Some(format!(
                 "{} step {}",
                 memory.archive().short_id(&recipe.conversation)?,
@@ -42,8 +48,8 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         ];
         let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         say!(page, "  {DIM}{}{DIM:#}", eddy_quote::one_line(&facts));
-        if recipe.failed_since {
-            say!(page, "  {WARN}Its latest run failed.{WARN:#}");
+        for warning in recipe.warnings() {
+            say!(page, "  {WARN}{}{WARN:#}", eddy_quote::one_line(&warning));
         }
         say!(page);
     }

@@ -2,9 +2,12 @@
 
 use camino::Utf8Path;
 use serde_json::{Value, json};
-use trajectory_format::Agent;
+use trajectory_format::{Agent, Body};
 
-use crate::support::{APP, Home, chat, column, edit, prompt, rejected_edit, reply, success};
+use crate::support::mcp_client::Client;
+use crate::support::{
+    APP, Home, chat, column, command, edit, fake_token, prompt, rejected_edit, reply, success,
+};
 
 fn save_edit(home: &Home, id: &str, day: i64, project: impl AsRef<str>, file: &str) {
     let project = project.as_ref();
@@ -127,6 +130,138 @@ fn windows_paths_match_however_they_are_spelled() {
         assert_eq!(blamed(&home, &home.path, &[path]), ["windows"], "{path}");
     }
     assert!(blamed(&home, &home.path, &[r"D:\Users\Dev\app\Main.cs"]).is_empty());
+}
+
+const FLOAT: &str = "def total(prices):\n    return sum(prices)\n";
+const ROUNDED: &str = "def total(prices):\n    return round_to_cents(sum(prices), 'even')\n";
+const TAX: &str = "def tax(amount):\n    return amount * TAX_RATE\n";
+
+/// Commits all files at noon on a day of March 2026, after the conversations of that day.
+fn commit(home: &Home, day: u8, subject: &str) {
+    home.git("shop", &["add", "-A"]);
+    let mut git = std::process::Command::new("git");
+    git.current_dir(home.path.join("shop")).env("HOME", &home.path).env("GIT_CONFIG_NOSYSTEM", "1");
+    git.envs(
+        ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"]
+            .map(|name| (name, format!("2026-03-{day:02}T12:00:00Z"))),
+    );
+    git.args([
+        "-c",
+        "user.name=dev",
+        "-c",
+        "user.email=dev@example.test",
+        "commit",
+        "-qm",
+        subject,
+    ]);
+    success(git.output().unwrap());
+}
+
+/// A repository in which two conversations changed `cart.py`, which was then formatted, given a
+/// line by hand, and renamed to `basket.py`.
+fn shop() -> Home {
+    let home = Home::new();
+    home.git("", &["init", "-q", "shop"]);
+    let (shop, file) = (home.path.join("shop"), home.path.join("shop/cart.py"));
+    let save =
+        |id, day, steps: Vec<Body>| home.save(&chat(Agent::CASCADE, id, shop.as_str(), day, steps));
+    home.put("shop/cart.py", FLOAT);
+    commit(&home, 1, "Begin");
+    let steps = vec![
+        prompt("Why are some invoices a cent off?"),
+        reply("They are off because total adds floats and never calls round_to_cents."),
+        prompt("OK, fix it."),
+        edit(file.as_str(), FLOAT, ROUNDED),
+    ];
+    save("rounding", 2, steps);
+    home.put("shop/cart.py", ROUNDED);
+    commit(&home, 2, "Round totals");
+    let both = format!("{ROUNDED}{TAX}");
+    save("tax", 3, vec![prompt("Work out the sales tax too"), edit(file.as_str(), ROUNDED, &both)]);
+    let formatted =
+        both.replace("(sum(prices), 'even')", "(\n        sum(prices), \"even\",\n    )");
+    home.put("shop/cart.py", format!("{formatted}TOKEN = '{}'\n", fake_token()));
+    commit(&home, 3, "Add tax");
+    home.git("shop", &["mv", "cart.py", "basket.py"]);
+    commit(&home, 4, "Rename");
+    save("namesake", 5, vec![prompt("Start a new cart module"), edit(file.as_str(), "", "new\n")]);
+    home
+}
+
+fn in_shop(home: &Home, args: &[&str]) -> String {
+    success(home.command(args).current_dir(home.path.join("shop")).output().unwrap())
+}
+
+#[test]
+fn gives_the_request_the_reason_and_the_commit_through_renames() {
+    let home = shop();
+    assert_eq!(blamed(&home, &home.path, &["shop/basket.py"]), ["tax", "rounding"]);
+    let answer = in_shop(&home, &["blame", "basket.py"]);
+    for said in [
+        "asked   Why are some invoices",
+        "reason  They are off because",
+        " Round totals\n",
+        "Renamed from",
+    ] {
+        assert!(answer.contains(said), "{answer}");
+    }
+    assert!(!answer.contains("OK, fix it.") && !answer.contains("+def tax"), "{answer}");
+    assert!(in_shop(&home, &["blame", "basket.py", "--full"]).contains("+def tax"));
+
+    home.git("shop", &["mv", "basket.py", "staged.py"]);
+    assert_eq!(blamed(&home, &home.path, &["shop/staged.py"]), ["tax", "rounding"]);
+}
+
+#[test]
+fn a_line_belongs_to_the_edit_that_wrote_it_however_it_was_formatted() {
+    let home = shop();
+    let author = |line: &str| blamed(&home, &home.path, &[&format!("shop/basket.py:{line}")]);
+    assert!(author("1").is_empty());
+    assert_eq!([author("2"), author("3:9"), author("6")], [["rounding"], ["rounding"], ["tax"]]);
+    let by_hand = in_shop(&home, &["blame", "basket.py:7"]);
+    assert!(by_hand.contains("No recorded edit") && by_hand.contains("Add tax"), "{by_hand}");
+    assert!(!by_hand.contains(&fake_token()));
+    for missing in ["shop/basket.py:0", "shop/basket.py:8", "shop/gone.py:1"] {
+        assert!(home.error(&["blame", missing], 1).contains("there is no line"));
+    }
+}
+
+#[test]
+fn a_commit_belongs_to_the_conversations_whose_lines_it_holds() {
+    let home = shop();
+    let behind = |revision| blamed(&home, &home.path.join("shop"), &["--commit", revision]);
+    assert_eq!([behind("HEAD~1"), behind("HEAD~2")], [["tax"], ["rounding"]]);
+    assert!(behind("HEAD").is_empty() && behind("HEAD~3").is_empty());
+    for unknown in ["--commit=0123abc", "--commit=--output=written"] {
+        assert!(home.error(&["blame", unknown, "-p", "shop"], 1).contains("found no commit"));
+    }
+
+    let answer: Value =
+        serde_json::from_str(&in_shop(&home, &["blame", "--json", "--commit", "HEAD~2"])).unwrap();
+    let mut command = home.command(&["mcp"]);
+    command.current_dir(home.path.join("shop"));
+    let mut mcp = Client::connect(command);
+    for path in [answer["commit"]["hash"].clone(), "basket.py:2".into()] {
+        let told = mcp.call("blame", json!({"path": path}));
+        assert!(told.contains("id=rounding") && told.contains("asked: Why are some"), "{told}");
+    }
+}
+
+#[test]
+fn a_commit_that_git_lacks_is_known_from_the_record() {
+    let home = Home::new();
+    let steps = [
+        prompt("Round the totals to whole cents"),
+        edit(&format!("{APP}/cart.py"), FLOAT, ROUNDED),
+        edit(&format!("{APP}/notes.txt"), "a\n", "b\n"),
+        command("git add cart.py && git commit -m Round", "[main 1a2b3c4] Round", 0),
+    ];
+    home.save(&chat(Agent::CASCADE, "rounding", APP, 1, steps));
+    let made = &home.json(&["blame", "--commit", "1a2b3c4d5e"])["conversations"][0];
+    assert_eq!(column(&made["edits"], "path"), ["/home/dev/app/cart.py"]);
+    assert_eq!(made["committed"], 3);
+    assert!(home.text(&["blame", "cart.py"]).contains("1a2b3c4 Round"));
+    assert!(!home.text(&["blame", "notes.txt"]).contains("1a2b3c4"));
 }
 
 #[test]

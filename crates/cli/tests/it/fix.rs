@@ -4,7 +4,7 @@ use serde_json::Value;
 use trajectory_format::{Agent, Body};
 
 use crate::support::{
-    APP, Home, chat, column, command, edit, fake_token, feed, prompt, rejected_edit, success,
+    APP, Home, chat, column, command, edit, fake_token, feed, prompt, rejected_edit, reply, success,
 };
 
 const ERROR: &str = "ModuleNotFoundError: No module named 'yaml'";
@@ -151,7 +151,7 @@ fn an_error_in_the_log_of_ci_is_a_case_that_reading_the_log_does_not_end() {
     save(&home, "ci", APP, 1, [read_log(), cure, read_log()]);
     let answer = home.text(&["fix", ERROR]);
     assert!(
-        answer.contains("edit /home/dev/app/ci.yml") && answer.contains("from a log"),
+        answer.contains("Done about it:\n     2 edit ci.yml") && answer.contains("Not verified"),
         "{answer}"
     );
 }
@@ -167,6 +167,92 @@ fn takes_a_whole_output_on_standard_input_and_repeats_no_secret() {
     let answer = success(feed(home.command(&["fix"]), pasted));
     assert!(answer.contains("$ git push") && !answer.contains(&fake_token()), "{answer}");
     assert!(home.error(&["fix"], 2).contains("nothing to look for"));
+}
+
+#[test]
+fn a_pasted_error_has_the_edits_that_answered_it_as_an_unverified_cure() {
+    let home = Home::new();
+    let file = |name| format!("{APP}/{name}");
+    let work = [
+        prompt(&format!("The server dies:\n{ERROR}")),
+        edit(&file("guess.py"), "a\n", "b\n"),
+        prompt("Still broken"),
+        reply("The module is missing because the image does not install yaml."),
+        prompt("OK, fix it."),
+        edit(&file("requirements.txt"), "flask\n", "flask\npyyaml\n"),
+        command("pytest && git commit -am yaml", "3 passed", 0),
+        prompt("Now change the logo"),
+        edit(&file("logo.svg"), "a\n", "b\n"),
+    ];
+    save(&home, "pasted", APP, 1, work);
+    let case = &home.json(&["fix", ERROR])["cases"][0];
+    assert_eq!([&case["evidence"], &case["failure"]["kind"]], ["unverified", "prompt"]);
+    assert_eq!(described(&case["cure"]), ["/home/dev/app/requirements.txt (accepted)"]);
+    assert_eq!(described(&case["attempts"]), ["/home/dev/app/guess.py (accepted)"]);
+    assert_eq!(case["explanation"]["step"], 4);
+    let answer = home.text(&["fix", ERROR]);
+    assert!(answer.contains("+pyyaml") && answer.contains("Not verified"), "{answer}");
+
+    save(
+        &home,
+        "ran",
+        APP,
+        0,
+        [command("make", ERROR, 2), command("uv sync", "", 0), command("make", "", 0)],
+    );
+    assert_eq!(
+        column(&home.json(&["fix", ERROR])["cases"], "evidence"),
+        ["verified", "unverified"]
+    );
+}
+
+#[test]
+fn another_command_may_carry_the_work_on_but_verifies_nothing() {
+    for (failed, next, evidence) in [
+        ("git checkout topic", "git switch --detach topic", "continued"),
+        ("pytest", "pytest tests/a.py", "continued"),
+        ("pytest tests/a.py", "pytest tests/b.py", "unverified"),
+        ("./deploy.sh", "make docs", "unverified"),
+    ] {
+        let home = Home::new();
+        save(&home, "work", APP, 1, [command(failed, ERROR, 1), command(next, "2 passed", 0)]);
+        let case = &home.json(&["fix", ERROR])["cases"][0];
+        assert!(case["evidence"] == evidence && case["passed"].is_null(), "{case}");
+        let answer = home.text(&["fix", ERROR]);
+        assert_eq!(answer.contains("never passed"), evidence == "unverified", "{answer}");
+    }
+}
+
+#[test]
+fn the_cure_of_a_wrong_call_is_the_right_one_and_is_told_once() {
+    let home = Home::new();
+    let error = "error: no library targets found in package `app`";
+    let work = [
+        command("cargo test --lib", error, 101),
+        command("cargo test", "1 failed", 101),
+        edit("/home/dev/app/other.rs", "a\n", "b\n"),
+        command("cargo test", "1 passed", 0),
+    ];
+    save(&home, "older", APP, 1, work);
+    let case = &home.json(&["fix", error])["cases"][0];
+    assert!(described(&case["cure"]).is_empty() && case["changed_command"] == true, "{case}");
+
+    let work = [command("cargo test a --lib", error, 101), command("cargo test a", "1 passed", 0)];
+    save(&home, "newer", APP, 2, work);
+    assert_eq!(column(&home.json(&["fix", error])["cases"], "id"), ["newer"]);
+    assert!(home.text(&["fix", error]).contains("(2 times)\n  Passed when run this way:"));
+}
+
+#[test]
+fn a_long_cure_shows_the_edit_that_bears_on_the_error() {
+    let home = Home::new();
+    let mut work = vec![command("make", &format!("loader.py:3: {ERROR}"), 2)];
+    work.extend((0..60).map(|number| edit(&format!("{APP}/page{number}.py"), "a\n", "b\n")));
+    work.insert(30, edit(&format!("{APP}/loader.py"), "import a\n", "import json\n"));
+    work.push(command("make", "", 0));
+    save(&home, "long", APP, 1, work);
+    let answer = home.text(&["fix", ERROR]);
+    assert!(answer.contains("+import json") && answer.contains("53 more steps"), "{answer}");
 }
 
 #[test]

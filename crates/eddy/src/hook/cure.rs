@@ -33,7 +33,7 @@ impl Eddy {
         let Some(mut memory) = Memory::open_as_is(self.memory_settings())? else { return Ok(None) };
         let filter = Filter::project(memory.archive().project_of(folder)?);
         let question = Question { filter, limit: MAX_CASES, ..Question::new(output) };
-        for case in memory.fix(&question)?.cases {
+        for case in memory.cures(&question)? {
             let id = memory.archive().short_id(&case.summary)?;
             let Some(text) = self.describe(&case, &id) else { continue };
             let name = format!("cure {} {}", sub_agent.unwrap_or_default(), case.line);
@@ -73,6 +73,7 @@ impl Eddy {
                     let changed = changed.filter(|line| line.starts_with(['+', '-']));
                     lines.extend(changed.map(|line| format!("  {line}")));
                 }
+                Detail::Prompt | Detail::Tool { .. } => {}
             }
         }
         Some(eddy_quote::frame(&lines.join("\n"))).filter(|text| text.len() <= MAX_BYTES)

@@ -1,10 +1,10 @@
 //! `fix`: what ended an error before.
 
-use eddy::work::{Case, CaseStep, Detail, Fixes};
-use eddy_view::{Mark, words};
+use eddy::work::{Case, CaseStep, Detail, Fixes, Highlight};
+use eddy_view::Mark;
 
 use super::{Call, OFFSET, PROJECT, Parameter, Tool};
-use crate::answer::{Answer, changes, heading, id, line, size};
+use crate::answer::{Answer, changes, heading, id, line};
 use crate::error::Refusal;
 
 pub(super) const TOOL: Tool = Tool {
@@ -16,10 +16,11 @@ pub(super) const TOOL: Tool = Tool {
     answer,
 };
 
-/// What one case spends on its cure, on the diffs in it, and on the attempts that were no cure.
-const CURE_BYTES: usize = 1000;
-const DIFF_BYTES: usize = 600;
-const ATTEMPT_BYTES: usize = 300;
+/// How many steps of a cure and of the attempts are shown, and how many diffs of what size.
+const CURE_STEPS: usize = 6;
+const ATTEMPTS: usize = 3;
+const DIFFS: usize = 2;
+const DIFF_BYTES: usize = 400;
 
 fn answer(call: Call<'_>) -> Result<String, Refusal> {
     let question = call.question("error", 4)?;
@@ -54,41 +55,29 @@ fn entry(call: &Call<'_>, case: &Case) -> Result<String, Refusal> {
     let brief = |step: &CaseStep| describe(call, case, step);
     let mut lines = vec![
         heading(call.memory, &case.summary, &call.eddy.zone())?,
-        format!(
-            "{} {}\n  {}",
-            words::failure(case.failure.outcome),
-            brief(&case.failure)?,
-            line(&case.line, 200)
-        ),
-        match &case.passed {
-            Some(passed) => {
-                let title = words::pass(passed.conversation != case.summary, !case.cure.is_empty());
-                format!("{title} {}", brief(passed)?)
-            }
-            None => words::no_pass(case.failure.outcome).to_owned(),
+        format!("{} {}\n  {}", case.failure_title(), brief(&case.failure)?, line(&case.line, 200)),
+        match case.ending() {
+            (ending, Some(run)) => format!("{ending} {}", brief(run)?),
+            (ending, None) => ending.to_owned(),
         },
     ];
-    let edits = case.cure.iter().filter(|step| matches!(step.detail, Detail::Edit { .. })).count();
-    let mut left_out = case.omitted;
-    for (title, steps, room, diff_bytes) in [
-        (words::CURE, &case.cure, CURE_BYTES, DIFF_BYTES.checked_div(edits)),
-        (words::attempts(case.passed.is_some()), &case.attempts, ATTEMPT_BYTES, None),
+    if let Some(said) = &case.explanation {
+        lines.push(format!("The agent said at step={}: {}", said.step, line(&said.text, 320)));
+    }
+    let mut left_out = case.omitted + case.cure.len() + case.attempts.len();
+    for (title, steps, limit, diffs) in [
+        (case.cure_title(), &case.cure, CURE_STEPS, DIFFS),
+        (case.attempts_title(), &case.attempts, ATTEMPTS, 0),
     ] {
         if !steps.is_empty() {
             lines.push(title.to_owned());
         }
-        let mut spent = 0;
-        for step in steps {
-            let text = format!("- {}", brief(step)?);
-            spent += size(&text);
-            if spent > room {
-                left_out += 1;
-                continue;
-            }
-            lines.push(text);
-            // A shorter piece of a diff would show no change.
-            if let (Detail::Edit { diff, .. }, Some(bytes @ 150..)) = (&step.detail, diff_bytes) {
-                lines.push(changes(diff, bytes));
+        for Highlight { step, count, with_diff, .. } in Case::digest(steps, limit, diffs) {
+            left_out -= count;
+            let more = if count > 1 { format!(" ({count} times)") } else { String::new() };
+            lines.push(format!("- {}{more}", brief(step)?));
+            if let (Detail::Edit { diff, .. }, true) = (&step.detail, with_diff) {
+                lines.push(changes(diff, DIFF_BYTES));
             }
         }
     }
@@ -99,10 +88,7 @@ fn entry(call: &Call<'_>, case: &Case) -> Result<String, Refusal> {
 }
 
 fn describe(call: &Call<'_>, case: &Case, step: &CaseStep) -> Result<String, Refusal> {
-    let what = match &step.detail {
-        Detail::Command { command, .. } => format!("$ {}", line(command, 200)),
-        Detail::Edit { path, .. } => format!("edit {}", line(path, 160)),
-    };
+    let what = line(&step.detail.headline(case.summary.project.as_deref()), 200);
     let place = format!("step={} ({})", step.step, Mark::from(step.outcome));
     if step.conversation == case.summary {
         return Ok(format!("{place} {what}"));

@@ -16,4 +16,4 @@ mod write;
 pub(crate) use self::document::{Facts, searchable};
 pub(crate) use self::irregular::base_form;
 pub(crate) use self::postings::Posting;
-pub(crate) use self::reader::Index;
+pub(crate) use self::reader::{Index, VERSION};

@@ -16,7 +16,7 @@ use super::document::{self, Facts};
 use crate::error::{Error, Result};
 
 /// Raise it with any change to documents or terms.
-pub(super) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 4;
 
 /// Holds the digest of all other files as they were after the last commit.
 const CHECKSUM_FILE: &str = "checksum";

@@ -11,7 +11,7 @@ mod score;
 mod segment;
 mod snippet;
 mod spelling;
-mod stop_words;
+pub(crate) mod stop_words;
 mod terms;
 
 use std::collections::HashSet;

@@ -26,10 +26,10 @@ const CHINESE_STOP_WORDS: &[&str] = &[
 ];
 
 /// The Chinese stop word that `text` starts with.
-pub(super) fn chinese_stop_word(text: &str) -> Option<&'static str> {
+pub(crate) fn chinese_stop_word(text: &str) -> Option<&'static str> {
     CHINESE_STOP_WORDS.iter().copied().find(|stop_word| text.starts_with(stop_word))
 }
 
-pub(super) fn is_stop_word(word: &str) -> bool {
+pub(crate) fn is_stop_word(word: &str) -> bool {
     STOP_WORDS.iter().any(|stop_word| stop_word.eq_ignore_ascii_case(word))
 }

@@ -1,6 +1,6 @@
 //! One spelling for all the ways to reach a file or folder.
 
-use eddy_archive::{Action, Archive, Projects, Summary};
+use eddy_archive::{Archive, Projects, Summary};
 use foldhash::HashMap;
 use trajectory_format::ForeignPath;
 
@@ -28,14 +28,18 @@ impl Places {
     }
 
     /// Spells the folders of a command's jobs, given each relative to where the command started.
-    pub fn locator(&mut self, action: &Action, summary: &Summary) -> impl FnMut(&str) -> String {
-        let start = ForeignPath::new(starting_folder(action, summary));
+    pub fn locator(&mut self, start: &str) -> impl FnMut(&str) -> String {
+        let start = ForeignPath::new(start);
         move |dir| self.canonical(start.join(dir).as_str())
     }
 }
 
 /// The folder that a command was started in; empty if nothing tells.
-pub(super) fn starting_folder<'a>(action: &'a Action, summary: &'a Summary) -> &'a str {
-    let cwd = action.cwd.as_deref().filter(|cwd| !matches!(*cwd, "" | "."));
+pub(super) fn starting_folder<'a>(cwd: Option<&'a str>, summary: &'a Summary) -> &'a str {
+    let cwd = cwd.filter(|cwd| !matches!(*cwd, "" | "."));
     cwd.or(summary.project.as_deref()).unwrap_or_default()
+}
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

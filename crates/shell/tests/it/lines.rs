@@ -73,18 +73,6 @@ fn knows_whose_output_a_line_prints() {
     }
 }
 
-#[test]
-fn trivial_differences_normalize_away() {
-    let normalized = |line| CommandLine::parse(line).normalized(str::to_owned);
-    assert_eq!(
-        normalized("cd web && make  'all'"),
-        normalized("(cd ./web; make all > log | tail)")
-    );
-    assert_ne!(normalized("make"), normalized("make -j4"));
-    assert_ne!(normalized("make"), normalized("cd web && make"));
-    assert_ne!(normalized("echo 1 > a"), normalized("echo 1 > b"));
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(7),

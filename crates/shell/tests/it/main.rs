@@ -1,5 +1,6 @@
 //! Tests of the crate's public API.
 
+mod invocations;
 mod lines;
 mod mending;
 mod verdicts;

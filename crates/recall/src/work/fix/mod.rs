@@ -2,19 +2,28 @@
 
 mod answer;
 mod atoms;
+mod cases;
 mod episodes;
+mod events;
+mod ranking;
+mod reports;
 mod signature;
+mod wording;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use eddy_archive::Scope;
-use trajectory_format::{Body, Kind, Step};
+use trajectory_format::{Body, Kind};
 
-pub use self::answer::{Case, CaseStep, Detail, Fixes, Mention};
-use self::episodes::{Episode, Tracer, may_have_failed};
+pub use self::answer::{Case, CaseStep, Detail, Evidence, Fixes, Mention};
+use self::cases::Draft;
+use self::episodes::{Sightings, may_have_failed};
+use self::events::Events;
+use self::ranking::{Ranking, Tier};
 use self::signature::Signature;
+pub use self::wording::Highlight;
 use super::Question;
 use crate::error::Result;
 use crate::index::{Facts, Index, searchable};
@@ -26,78 +35,104 @@ const MAX_MENTIONS: usize = 3;
 /// How many steps are read in search of similar errors.
 const MAX_SIMILAR_STEPS: usize = 12;
 
+/// Older conversations are not read once this many have shown the error.
+const MAX_CONVERSATIONS: usize = 50;
+
 impl Memory {
     /// Finds the error in the question, which may be one line or a program's whole output.
     pub fn fix(&mut self, question: &Question) -> Result<Fixes> {
-        // The archive holds the error without its secrets.
-        let signature = Signature::of(&self.archive.settings().redactor.redact(&question.text));
-        let terms = signature.terms();
-        let candidates = self.with_index(|_, index| candidates(index, &terms))?;
+        let (signature, candidates) = self.look_up(question)?;
         let _snapshot = self.archive.snapshot()?;
         let mut scope = self.archive.scope(&question.filter);
-        let mut by_conversation = BTreeMap::new();
-        for (_, facts) in candidates.iter().take_while(|(held, _)| *held == terms.len()) {
-            if let Some(summary) = scope.summary(facts.conversation)?
-                && scope.has_step(facts.conversation, facts.step)?
-            {
-                let newest_first = Reverse((summary.updated, summary.key));
-                by_conversation
-                    .entry(newest_first)
-                    .or_insert((summary, Vec::new()))
-                    .1
-                    .push(facts.step);
+        let mut events = Events::new(&self.archive)?;
+        let (mut ranking, mut mentions, mut read) = (Ranking::default(), Vec::new(), 0);
+        let enough = question.offset.saturating_add(question.limit);
+        for (summary, steps) in by_conversation(&candidates, &signature, &mut scope)? {
+            let (failures, others) = self.sightings(&summary, steps, &signature)?;
+            let found = episodes::in_conversation(&mut events, &signature, &summary, &failures)?;
+            // A report that was reproduced and cured says nothing more than that cure.
+            let cured = found.iter().filter(|it| it.pass.is_some()).map(|it| it.last.step).max();
+            for mut episode in found.into_iter().rev() {
+                episode.follow_further(&mut events, &signature)?;
+                let draft = Draft::new(&mut events, episode)?;
+                ranking.add(Tier::of(&draft, None), draft);
             }
-        }
-
-        let mut tracer = Tracer::new(self, &signature)?;
-        let mut fixes = Fixes { error: signature.line.clone(), ..Fixes::default() };
-        let mut episodes = Vec::new();
-        for (summary, mut steps) in by_conversation.into_values() {
-            steps.sort_unstable();
-            let failures = self.failures(&summary, steps, &signature, &mut fixes.mentions)?;
-            episodes.extend(tracer.episodes(&summary, &failures)?.into_iter().rev());
-            let cured = episodes.iter().filter(|episode| episode.passed_in_place());
-            if cured.count() > question.offset.saturating_add(question.limit) {
+            let mut reported = others;
+            reported.retain(|step, _| Some(*step) > cured);
+            if let Some((source, episode)) = reports::episode(&mut events, &summary, &reported)?
+                && (failures.is_empty() || source == reports::Source::Report)
+            {
+                let draft = Draft::new(&mut events, episode)?;
+                ranking.add(Tier::of(&draft, Some(source)), draft);
+            }
+            read += usize::from(!failures.is_empty() || !reported.is_empty());
+            for (step, (line, shown)) in reported.into_iter().take(MAX_MENTIONS - mentions.len()) {
+                let summary = Summary::clone(&summary);
+                mentions.push(Mention { summary, step, kind: shown.kind(), line });
+            }
+            if ranking.settled() > enough || read >= MAX_CONVERSATIONS.max(enough) {
                 break;
             }
         }
-        if episodes.is_empty() {
-            fixes.similar = self.similar(&candidates, &signature, &mut scope)?;
-            return Ok(fixes);
+        let (drafts, error) = (ranking.into_drafts(), signature.line.clone());
+        if drafts.is_empty() {
+            let similar = self.similar(&candidates, &signature, &mut scope)?;
+            return Ok(Fixes { error, mentions, similar, ..Fixes::default() });
         }
-        let (episodes, more) = question.window(ranked(episodes));
-        let cases =
-            episodes.into_iter().map(|episode| tracer.case(episode)).collect::<Result<_>>()?;
-        Ok(Fixes { cases, more, mentions: Vec::new(), ..fixes })
+        let (drafts, more) = question.window(drafts);
+        let cases = drafts.into_iter().map(|draft| draft.into_case(&events));
+        Ok(Fixes { error, cases: cases.collect::<Result<_>>()?, more, ..Fixes::default() })
     }
 
-    /// The commands among `steps` that failed with the error, each after the line that shows it.
-    fn failures(
-        &self,
-        summary: &Summary,
-        steps: Vec<u32>,
-        signature: &Signature,
-        mentions: &mut Vec<Mention>,
-    ) -> Result<BTreeMap<u32, (String, Step)>> {
-        let mut failures = BTreeMap::new();
-        for (number, step) in self.archive().steps(summary, steps)? {
-            let line = match &step.body {
-                Body::Command(run) => signature.find(&run.output),
-                _ => signature.find(&searchable(&step)),
-            };
-            let Some(line) = line else { continue };
-            if may_have_failed(&step) {
-                failures.insert(number, (line, step));
-            } else if mentions.len() < MAX_MENTIONS {
-                mentions.push(Mention {
-                    summary: summary.clone(),
-                    step: number,
-                    kind: step.kind(),
-                    line,
-                });
+    /// The cases of [`fix`](Self::fix) in which a command failed and then passed in the same
+    /// conversation, newest first and none merged with another. It reads far less.
+    pub fn cures(&mut self, question: &Question) -> Result<Vec<Case>> {
+        let (signature, mut candidates) = self.look_up(question)?;
+        candidates.retain(|(_, facts)| facts.kind == Some(Kind::Command));
+        let _snapshot = self.archive.snapshot()?;
+        let mut scope = self.archive.scope(&question.filter);
+        let conversations = by_conversation(&candidates, &signature, &mut scope)?;
+        if conversations.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (mut events, mut cured) = (Events::new(&self.archive)?, Vec::new());
+        for (summary, steps) in conversations.into_iter().take(MAX_CONVERSATIONS) {
+            let (failures, _) = self.sightings(&summary, steps, &signature)?;
+            let found = episodes::in_conversation(&mut events, &signature, &summary, &failures)?;
+            cured.extend(found.into_iter().rev().filter(|episode| episode.pass.is_some()));
+            if cured.len() >= question.offset.saturating_add(question.limit) {
+                break;
             }
         }
-        Ok(failures)
+        let (cured, _) = question.window(cured);
+        cured.into_iter().map(|it| Draft::new(&mut events, it)?.into_case(&events)).collect()
+    }
+
+    fn look_up(&mut self, question: &Question) -> Result<(Signature, Vec<(usize, Facts)>)> {
+        // The archive holds the error without its secrets.
+        let signature = Signature::of(&self.archive.settings().redactor.redact(&question.text));
+        let terms = signature.terms();
+        Ok((signature, self.with_index(|_, index| candidates(index, &terms))?))
+    }
+
+    /// Those of `steps` that show the error: the commands that failed with it, and the others.
+    fn sightings(
+        &self,
+        summary: &Summary,
+        mut steps: Vec<u32>,
+        signature: &Signature,
+    ) -> Result<(Sightings, Sightings)> {
+        steps.sort_unstable();
+        let loaded = self.archive.steps(summary, steps)?.into_iter();
+        let found = loaded.filter_map(|(number, step)| {
+            let line = match &step.body {
+                Body::Command(run) => signature.find(&run.output),
+                Body::Tool(call) => signature.find(&call.output),
+                _ => signature.find(&searchable(&step)),
+            };
+            Some((number, (line?, step)))
+        });
+        Ok(found.partition(|(_, (_, step))| may_have_failed(step)))
     }
 
     fn similar(
@@ -152,18 +187,20 @@ fn candidates(index: &Index, terms: &[String]) -> Result<Vec<(usize, Facts)>> {
     Ok(found)
 }
 
-/// Puts first the episodes that passed in their own conversation, then those that passed in a
-/// later one. Episodes that the same run ended are merged into the newest of them.
-fn ranked(episodes: Vec<Episode>) -> Vec<Episode> {
-    let mut distinct: Vec<Episode> = Vec::new();
-    let mut by_pass = HashMap::new();
-    for episode in episodes {
-        let place = episode.pass_id().map(|pass| *by_pass.entry(pass).or_insert(distinct.len()));
-        match place.and_then(|place| distinct.get_mut(place)) {
-            Some(known) => known.times += episode.times,
-            None => distinct.push(episode),
+/// The steps in scope that hold all of the error's terms, by conversation, newest first.
+fn by_conversation(
+    candidates: &[(usize, Facts)],
+    signature: &Signature,
+    scope: &mut Scope<'_>,
+) -> Result<Vec<(Rc<Summary>, Vec<u32>)>> {
+    let (all, mut found) = (signature.terms().len(), BTreeMap::new());
+    for (_, facts) in candidates.iter().take_while(|(held, _)| *held == all) {
+        if let Some(summary) = scope.summary(facts.conversation)?
+            && scope.has_step(facts.conversation, facts.step)?
+        {
+            let newest_first = Reverse((summary.updated, summary.key));
+            found.entry(newest_first).or_insert((summary, Vec::new())).1.push(facts.step);
         }
     }
-    distinct.sort_by_key(|episode| (!episode.passed_in_place(), episode.pass_id().is_none()));
-    distinct
+    Ok(found.into_values().collect())
 }
