@@ -3,7 +3,7 @@
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
@@ -15,6 +15,9 @@ use crate::clipboard::{self, Clipboard};
 use crate::filters::Filters;
 use crate::terminal::Terminal;
 use crate::worker::{Request, Response, Resume, Worker, describe};
+
+/// After this long without a request, the user has stopped typing.
+const TYPING_PAUSE: Duration = Duration::from_millis(250);
 
 /// After this long without a request, the archive and the index are closed. On Windows, nobody
 /// can remove a file of the index while it is open.
@@ -162,7 +165,13 @@ fn start_worker(eddy: &Eddy, sender: &Sender<Message>) -> Sender<Request> {
 fn serve(mut worker: Worker, inbox: &Receiver<Request>, sender: &Sender<Message>) {
     loop {
         if worker.is_idle() {
-            let request = inbox.recv_timeout(IDLE_TIMEOUT).or_else(|_: RecvTimeoutError| {
+            match inbox.recv_timeout(TYPING_PAUSE) {
+                Ok(request) => worker.submit(request),
+                Err(_) => worker.refine(),
+            }
+        }
+        if worker.is_idle() {
+            let request = inbox.recv_timeout(IDLE_TIMEOUT).or_else(|_| {
                 worker.release();
                 inbox.recv()
             });

@@ -208,3 +208,12 @@ fn remove_deletes_the_download_and_the_vectors_but_not_the_users_folder() {
     assert!(home.path.join("tiny/config.json").exists());
     assert!(home.error(&["model", "get", "klingon"], 2).contains("`multilingual`"));
 }
+
+#[cfg(unix)]
+#[test]
+fn the_browser_searches_by_meaning_when_the_user_pauses() {
+    let home = furnished();
+    home.text(&["index"]);
+    let mut terminal = crate::support::terminal::Terminal::run(&home, "eddy browse");
+    terminal.wait_for("3 conversations").send("car").wait_for("(by meaning) Please wash");
+}

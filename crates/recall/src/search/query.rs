@@ -77,4 +77,11 @@ impl Query {
         let fallback = if is_unfinished { Fallback::Completion } else { self.fallback };
         Self { fallback, by_meaning: false, ..self }
     }
+
+    /// Lets the model take part again after [`being_typed`](Self::being_typed), for when the user
+    /// has paused.
+    #[must_use]
+    pub fn by_meaning(self) -> Self {
+        Self { by_meaning: true, ..self }
+    }
 }

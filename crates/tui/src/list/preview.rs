@@ -30,7 +30,8 @@ pub fn preview(row: &Row, outline: Option<&Outline>, area: Area, zone: &TimeZone
     if let Some(sub_agent) = &row.sub_agent {
         lines.push(Line::new("↳ ", DIM).with(&sub_agent.title, DIM));
     }
-    for found in &row.matches {
+    // The title is in view already.
+    for found in row.matches.iter().filter(|found| found.kind.is_some()) {
         if is_tall {
             lines.push(Line::default());
         }
@@ -45,7 +46,8 @@ pub fn preview(row: &Row, outline: Option<&Outline>, area: Area, zone: &TimeZone
     let mut reply = Vec::new();
     if is_tall {
         lines.push(Line::default());
-        if outline.is_whole && !outline.last_reply.is_empty() {
+        let has_room = lines.len() + REPLY_ROWS <= height;
+        if has_room && outline.is_whole && !outline.last_reply.is_empty() {
             reply = vec![Line::default(), Line::new("Last reply", DIM.bold())];
             reply.extend(markdown(&outline.last_reply, PLAIN, width, &mut Highlighter::of("")));
         }
@@ -61,7 +63,10 @@ pub fn snippet(found: &Match) -> Line {
     // The ranges count bytes, so they hold only if the line has taken the snippet as it is.
     let line =
         if line.text() == found.snippet { line.highlighted(&found.highlights) } else { line };
-    if found.abandoned { Line::new("(reverted) ", NOTICE).then(&line) } else { line }
+    match found.marks().trim() {
+        "" => line,
+        marks => Line::new(marks, NOTICE).with(" ", PLAIN).then(&line),
+    }
 }
 
 /// The first turns, as many as fit in `room` rows.

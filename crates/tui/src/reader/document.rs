@@ -39,6 +39,14 @@ impl Item {
     }
 }
 
+impl Drop for Document {
+    fn drop(&mut self) {
+        // To free 20,000 steps takes longer than a key may.
+        let items = std::mem::take(&mut self.items);
+        std::thread::spawn(move || drop(items));
+    }
+}
+
 impl Document {
     pub fn new(setting: Setting) -> Self {
         Self {

@@ -10,6 +10,9 @@ use crate::theme::{DIM, ERROR};
 /// How many rows with matches are kept, each with its two neighbours.
 const MATCHING_ROWS: usize = 3;
 
+/// How many rows of the error are kept.
+const ERROR_ROWS: usize = 3;
+
 /// Which rows are kept.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Fold {
@@ -17,7 +20,7 @@ pub struct Fold {
     pub head: usize,
     /// How many at the end.
     pub tail: usize,
-    /// The first that names the error.
+    /// The first that name the error.
     pub error: bool,
     /// Those around the best matches.
     pub excerpts: bool,
@@ -27,7 +30,7 @@ pub struct Fold {
 pub fn fold(rows: Vec<Line>, Fold { head, tail, error, excerpts }: Fold) -> Vec<Line> {
     let length = rows.len();
     let mut is_kept: Vec<_> = (0..length).map(|row| row < head || row + tail >= length).collect();
-    if error && let Some(row) = rows.iter().position(|row| row.has_style(ERROR)) {
+    for row in (0..length).filter(|&row| error && rows[row].has_style(ERROR)).take(ERROR_ROWS) {
         is_kept[row] = true;
     }
     let mut matching: Vec<_> =

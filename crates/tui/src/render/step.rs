@@ -200,6 +200,7 @@ fn content(
                     let style = if is_error { ERROR } else { theme::of(tone) };
                     let line = marked(Line::new(&text, style), highlighter);
                     if extent == Extent::Whole
+                        || is_error
                         || (extent == Extent::Excerpts && line.highlights() > 0)
                     {
                         rows.extend(hanging(&line, width));

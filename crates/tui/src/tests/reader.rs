@@ -57,7 +57,10 @@ fn a_long_step_is_scrolled_through_and_its_matches_are_visited() {
 fn a_failure_shows_its_error_and_its_end() {
     let home = Home::new();
     let noise = format!("{}\n", "compiling ".repeat(10)).repeat(8);
-    let output = format!("{noise}error[E0425]: cannot find value `limit`\n{noise}");
+    let output = format!(
+        "{noise}error[E0425]: cannot find value `limit` {}\n{noise}",
+        "in this scope ".repeat(4)
+    );
     home.save(&chat(1, [prompt("Build it"), command("cd app &&\n  cargo build", &output, 101)]));
     let mut rig = home.browse(80, 24);
     assert_snapshot!(rig.press("Enter f").selection());

@@ -34,7 +34,8 @@ impl History {
         } else {
             Memory::open_as_is_within(eddy.memory_settings(), COMMIT_TIMEOUT)?
         };
-        let Some(memory) = memory else { return Ok(None) };
+        let Some(mut memory) = memory else { return Ok(None) };
+        memory.use_model(eddy.model_folder());
         let folder = eddy.current_dir().ok().map(Utf8Path::as_str);
         let projects = memory.archive().projects(folder.as_slice())?;
         let here = folder.map(|folder| Filter::project(projects.around(folder)));
@@ -45,8 +46,13 @@ impl History {
         self.memory.archive()
     }
 
+    pub fn has_model(&self) -> bool {
+        self.memory.model_folder().is_some()
+    }
+
     /// The best hits, or without words the latest conversations, this project's first.
-    pub fn list(&mut self, Search { words, filters, limit }: &Search) -> eddy::Result<Listing> {
+    pub fn list(&mut self, search: &Search, by_meaning: bool) -> eddy::Result<Listing> {
+        let Search { words, filters, limit } = search;
         let named = |text| self.eddy.project_named(&self.memory, text, self.eddy.current_dir()?);
         let filter = Filter {
             project: filters.project.as_deref().map(named).transpose()?,
@@ -62,7 +68,8 @@ impl History {
             return Ok(Listing { rows, project, ..Listing::default() });
         }
         let query = Query::new(words).filter(filter).limit(*limit).being_typed();
-        let results = self.memory.search(&query)?;
+        let query = if by_meaning { query.by_meaning() } else { query };
+        let results = self.eddy.search(&mut self.memory, &query)?;
         let mut rows = self.rows(results.hits.iter().map(|hit| hit.summary.clone()).collect())?;
         let corrections: Vec<_> = results.corrections.into_iter().map(|word| word.used).collect();
         let marked_words = [words.trim(), &corrections.join(" ")].join(" ").trim().to_owned();

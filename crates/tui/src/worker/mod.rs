@@ -13,7 +13,7 @@ pub use self::messages::{Batch, Facets, Listing, Loaded, Request, Response, Resu
 use self::scan::Scan;
 
 enum Task {
-    Search(Search),
+    Search { search: Search, by_meaning: bool },
     Facets,
     Scan(Box<Scan>),
     Resume(Summary),
@@ -26,17 +26,25 @@ pub struct Worker {
     history: Option<History>,
     is_behind: bool,
     tasks: VecDeque<Task>,
+    /// The last search, while it is still to be done again with the model.
+    unrefined: Option<Search>,
 }
 
 impl Worker {
     pub fn new(eddy: Eddy) -> Self {
-        Self { eddy, history: None, is_behind: false, tasks: VecDeque::new() }
+        Self { eddy, history: None, is_behind: false, tasks: VecDeque::new(), unrefined: None }
     }
 
     pub fn submit(&mut self, request: Request) {
         self.tasks.retain(|task| !replaces(&request, task));
+        if !matches!(request, Request::Preview(_) | Request::Facets) {
+            // The hits must not move under a user who has chosen one.
+            self.unrefined = None;
+        }
         match request {
-            Request::Search(search) => self.tasks.push_front(Task::Search(search)),
+            Request::Search(search) => {
+                self.tasks.push_front(Task::Search { search, by_meaning: false });
+            }
             Request::Facets => self.tasks.push_back(Task::Facets),
             Request::Preview(summary) => {
                 self.tasks.push_back(Task::Scan(Box::new(Scan::preview(summary))));
@@ -53,6 +61,13 @@ impl Worker {
 
     pub fn is_idle(&self) -> bool {
         self.tasks.is_empty()
+    }
+
+    /// Repeats the last search by meaning too, which is too slow to do at each key.
+    pub fn refine(&mut self) {
+        if let Some(search) = self.unrefined.take() {
+            self.tasks.push_front(Task::Search { search, by_meaning: true });
+        }
     }
 
     /// Closes the archive and the index until the next task.
@@ -72,12 +87,15 @@ impl Worker {
         }
         let Some(history) = &mut self.history else {
             // The first catch-up is still to make the archive, and the screen asks again after it.
-            let Task::Search(search) = task else { return Ok(None) };
+            let Task::Search { search, .. } = task else { return Ok(None) };
             return Ok(Some(Response::Listing(search, Listing::default())));
         };
         Ok(Some(match task {
-            Task::Search(search) => {
-                let listing = history.list(&search)?;
+            Task::Search { search, by_meaning } => {
+                let listing = history.list(&search, by_meaning)?;
+                if !by_meaning && history.has_model() && !search.words.trim().is_empty() {
+                    self.unrefined = Some(search.clone());
+                }
                 Response::Listing(search, listing)
             }
             Task::Facets => Response::Facets(history.facets()?),
@@ -99,7 +117,7 @@ impl Worker {
 /// Whether a request makes a waiting task needless.
 fn replaces(request: &Request, task: &Task) -> bool {
     match (request, task) {
-        (Request::Search(_), Task::Search(_)) => true,
+        (Request::Search(_), Task::Search { .. }) => true,
         (Request::Preview(_), Task::Scan(scan)) => scan.opened().is_none(),
         (Request::Open { summary, .. }, Task::Scan(scan)) => scan.opened() == Some(summary.key),
         (Request::Close(key), Task::Scan(scan)) => scan.opened() == Some(*key),
