@@ -66,6 +66,11 @@ impl Eddy {
         self.settings_with(self.survey().locations)
     }
 
+    /// The settings for a hook, which reads no source and need not look for any.
+    pub(crate) fn settings_as_is(&self) -> Settings {
+        self.settings_with(Vec::new())
+    }
+
     fn settings_with(&self, locations: Vec<Location>) -> Settings {
         let config = self.config();
         Settings {

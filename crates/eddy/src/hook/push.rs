@@ -73,7 +73,8 @@ impl Eddy {
         Ok(is_first.then(|| brief.text(BRIEF_BYTES)))
     }
 
-    /// Where the compaction's own event takes no context, the recap goes with the next that does.
+    /// Where the compaction's own event takes no context, or the capture is late, the recap goes
+    /// with the next event that takes some.
     fn recap_for(&self, event: &HookEvent, session: &str) -> Result<Option<String>> {
         if event.sub_agent.is_some() {
             return Ok(None);
@@ -93,8 +94,14 @@ impl Eddy {
             }
             _ => false,
         };
+        if !is_due {
+            return Ok(None);
+        }
         // Without the latest turns, work that is done by now would be called open.
-        if !is_due || !self.await_capture(session, CAPTURE_TIMEOUT)? {
+        if !self.await_capture(session, CAPTURE_TIMEOUT)? {
+            if event.kind == EventKind::Compaction {
+                marks.set(COMPACTED);
+            }
             return Ok(None);
         }
         let Some(archive) = self.archive_as_is()? else { return Ok(None) };
@@ -120,7 +127,7 @@ impl Eddy {
     }
 
     fn archive_as_is(&self) -> Result<Option<Archive>> {
-        Ok(Archive::open_as_is(self.memory_settings())?)
+        Ok(Archive::open_as_is(self.settings_as_is())?)
     }
 
     fn quick_briefer<'a>(&self, archive: &'a Archive) -> Briefer<'a> {
