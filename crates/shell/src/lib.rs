@@ -42,7 +42,7 @@ pub use self::job::Job;
 pub use self::line::CommandLine;
 pub use self::messages::abridged;
 pub use self::outcome::StepOutcome;
-pub use self::output::{error_line, shows_error};
+pub use self::output::{error_line, is_boilerplate, shows_error};
 pub use self::parse::SimpleCommand;
 pub use self::programs::{Check, Role, is_versioning};
 pub use self::run::Run;

@@ -142,6 +142,11 @@ pub fn shows_error(output: &str) -> bool {
     matches!(Report::of(output), Report::TestsFailed | Report::ToolFailed | Report::Errors)
 }
 
+/// Whether a line only says that something failed, as `make: *** [all] Error 1` does.
+pub fn is_boilerplate(line: &str) -> bool {
+    weight(line) == Weight::Boilerplate
+}
+
 /// The line of a failed command's output that best says what went wrong; empty if there is none.
 ///
 /// The output must be free of escape codes, as archived text is. Spaces are collapsed, and only
