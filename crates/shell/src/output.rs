@@ -142,9 +142,12 @@ pub fn shows_error(output: &str) -> bool {
     matches!(Report::of(output), Report::TestsFailed | Report::ToolFailed | Report::Errors)
 }
 
-/// Whether a line only says that something failed, as `make: *** [all] Error 1` does.
+/// Whether a line names no cause: it only says that something failed, as `make: *** [all] Error 1`
+/// does, or it is a numbered line of source code that a runner quotes.
 pub fn is_boilerplate(line: &str) -> bool {
-    weight(line) == Weight::Boilerplate
+    let is_source =
+        line.split_once(" | ").is_some_and(|(gutter, _)| gutter.trim().parse::<u32>().is_ok());
+    is_source || line.contains(" were emitted") || weight(line) == Weight::Boilerplate
 }
 
 /// The line of a failed command's output that best says what went wrong; empty if there is none.

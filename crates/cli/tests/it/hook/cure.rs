@@ -170,12 +170,35 @@ fn what_was_done_beside_an_error_that_comes_and_goes_is_no_cure() {
 
 #[test]
 fn a_line_that_names_no_cause_has_no_cure() {
-    let error = "ELIFECYCLE Command failed with exit code 1.";
-    let home = history(|_| {
-        let failure = command("pnpm lint", error, 1);
-        vec![vec![failure, command("pnpm install", "", 0), command("pnpm lint", "", 0)]]
-    });
-    assert_eq!(pushed(&home, Moment::Ran("pnpm lint", error, 1)), None);
+    for (error, has_cause) in [
+        ("ELIFECYCLE Command failed with exit code 1.", false),
+        ("× Some errors were emitted while running checks.", false),
+        ("12 | throw new Error(\"the queue is full\");", false),
+        ("Error: Cannot find module 'left-pad'", true),
+    ] {
+        let home = history(|_| {
+            let failure = command("pnpm lint", error, 1);
+            vec![vec![failure, command("pnpm install", "", 0), command("pnpm lint", "", 0)]]
+        });
+        assert_eq!(
+            pushed(&home, Moment::Ran("pnpm lint", error, 1)).is_some(),
+            has_cause,
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_changed_line_is_no_cure_if_it_skips_a_check_or_drops_what_is_not_there_now() {
+    let error = "error: the header of cart.py is missing";
+    for (failed, passed, now, is_cure) in [
+        ("git commit -m a", "git commit --no-verify -m a", "git commit -m b", false),
+        ("cargo test --lib", "cargo test", "cargo test cart", false),
+        ("cargo test --lib", "cargo test", "cargo test cart --lib", true),
+    ] {
+        let home = history(|_| vec![vec![command(failed, error, 1), command(passed, "", 0)]]);
+        assert_eq!(pushed(&home, Moment::Ran(now, error, 1)).is_some(), is_cure, "{now}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! The same error line often has another cause, and much of what is done before a pass is
 //! unrelated to it. `fix` lists such cases for a reader who has asked; a push must be sure.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use camino::Utf8Path;
@@ -15,6 +16,13 @@ const MAX_SUBJECTS: usize = 3;
 
 /// A larger file is not read to see whether it has an edit.
 const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Words that get past a check without mending what it found. A model would take them for advice.
+#[rustfmt::skip]
+const BYPASSES: &[&str] = &[
+    "--no-verify", "--no-gpg-sign", "gpgsign=false", "HUSKY=0", "SKIP=", "--force", "--insecure",
+    "--admin", "reset --hard",
+];
 
 /// A command that has just failed.
 pub(super) struct Failure<'a> {
@@ -33,12 +41,21 @@ impl<'a> Failure<'a> {
 
     /// `earlier` is the command that failed in that case.
     pub(super) fn is_cured_by(&self, case: &Case, earlier: &Command) -> bool {
-        if eddy_shell::is_boilerplate(&case.line) || case.omitted > 0 {
+        let Some(passed) = case.passed.as_ref().and_then(command_of) else { return false };
+        let is_bypass = |line: &str| {
+            BYPASSES.iter().any(|word| line.contains(word) && !earlier.command.contains(word))
+        };
+        if eddy_shell::is_boilerplate(&case.line)
+            || case.omitted > 0
+            || case.cure.iter().filter_map(command_of).chain([passed]).any(is_bypass)
+        {
             return false;
         }
         if case.cure.is_empty() {
             // A script in the line was rewritten, which says nothing about another script.
-            return case.changed_command && !has_script(&earlier.command);
+            return case.changed_command
+                && !has_script(&earlier.command)
+                && self.has_what_was_dropped(&earlier.command, passed);
         }
         let is_related = case.cure.iter().any(|step| self.bears_on(step, &case.line));
         if Case::digest(&case.cure, usize::MAX, 0).len() > MAX_SUBJECTS
@@ -55,6 +72,17 @@ impl<'a> Failure<'a> {
             || ((is_related || is_same_work(&earlier.command, &self.run.command))
                 && !edits.iter().any(is_elsewhere)
                 && !edits.iter().all(|(path, diff)| self.has_edit(case, path, diff)))
+    }
+
+    /// Whether today's line has one of the words that the `failed` line lost before it `passed`,
+    /// such as a wrong flag. It is true if that line only gained words.
+    fn has_what_was_dropped(&self, failed: &str, passed: &str) -> bool {
+        let [failed, passed, now] = [failed, passed, &self.run.command].map(|line| {
+            let line = CommandLine::parse(line);
+            BTreeSet::from_iter(line.commands().iter().flat_map(|command| command.words.clone()))
+        });
+        let dropped = &failed - &passed;
+        dropped.is_empty() || !dropped.is_disjoint(&now)
     }
 
     /// Whether a step touches a file that the output names, or has a name from the `error` line.
@@ -98,6 +126,13 @@ fn names(message: &str) -> impl Iterator<Item = &str> {
     };
     let words = message.split(|c: char| !c.is_alphanumeric() && !"_-./@".contains(c));
     words.filter(move |word| word.len() > 2 && (is_code(word) || is_quoted(word)))
+}
+
+fn command_of(step: &CaseStep) -> Option<&str> {
+    match &step.detail {
+        Detail::Command { command, .. } => Some(command),
+        _ => None,
+    }
 }
 
 fn edit_of(step: &CaseStep) -> Option<(&str, &str)> {
