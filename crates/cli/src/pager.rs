@@ -44,6 +44,8 @@ fn pager(environment: &Environment) -> Option<Command> {
     }
     // Without `-R`, `less` shows the colours' codes as text.
     command.env("LESS", format!("-R {}", environment.var("LESS").unwrap_or_default()));
+    // The text is UTF-8 also where no locale is set, as in most containers.
+    command.env("LESSCHARSET", environment.var("LESSCHARSET").as_deref().unwrap_or("utf-8"));
     Some(command)
 }
 

@@ -23,7 +23,7 @@ const TALL_ROWS: usize = 28;
 
 /// What the browser wants done.
 pub enum Effect {
-    Ask(Request),
+    Ask(Box<Request>),
     /// The text, and what to call it.
     Copy(String, &'static str),
     CatchUp,
@@ -65,13 +65,15 @@ impl Browser {
             catch_up: None,
             deferred: None,
             screen: Screen::default(),
-            effects: vec![Effect::Ask(Request::Facets)],
+            effects: vec![Effect::Ask(Box::new(Request::Facets))],
             now,
         }
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
-        self.effects.extend(self.list.requests().into_iter().map(Effect::Ask));
+        for request in self.list.requests() {
+            self.ask(request);
+        }
         mem::take(&mut self.effects)
     }
 
@@ -237,7 +239,8 @@ impl Browser {
             (Action::Enter, Some(Dialog::Find(field))) => {
                 if let Some(reader) = self.readers.last_mut() {
                     reader.find(field.text());
-                    self.effects.push(Effect::Ask(reader.request()));
+                    let request = reader.request();
+                    self.ask(request);
                 }
             }
             (Action::Help, _) => {
@@ -277,7 +280,8 @@ impl Browser {
         let Some(reader) = self.readers.last_mut() else { return };
         match action {
             Action::Back => {
-                self.effects.push(Effect::Ask(Request::Close(reader.summary.key)));
+                let key = reader.summary.key;
+                self.ask(Request::Close(key));
                 self.readers.pop();
             }
             Action::Outline => self.dialog = Some(Dialog::Picker(reader.outline())),
@@ -327,7 +331,7 @@ impl Browser {
     }
 
     fn ask(&mut self, request: Request) {
-        self.effects.push(Effect::Ask(request));
+        self.effects.push(Effect::Ask(Box::new(request)));
     }
 }
 

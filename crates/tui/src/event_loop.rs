@@ -46,7 +46,7 @@ pub struct Options {
 
 enum Message {
     Input(io::Result<Event>),
-    Response(Response),
+    Response(Box<Response>),
     Progress(Progress),
     /// With the reason, if the catch-up could not be finished.
     CaughtUp(Option<String>),
@@ -86,7 +86,7 @@ pub fn browse(eddy: &Eddy, options: Options) -> io::Result<Option<Resume>> {
         for effect in browser.take_effects() {
             match effect {
                 // A worker that is gone has sent the reason.
-                Effect::Ask(request) => _ = requests.send(request),
+                Effect::Ask(request) => _ = requests.send(*request),
                 Effect::Copy(text, what) => {
                     terminal.write(clipboard::escape_code(&text).as_bytes())?;
                     copy(options.clipboard.clone(), &sender, text, what);
@@ -106,7 +106,7 @@ pub fn browse(eddy: &Eddy, options: Options) -> io::Result<Option<Resume>> {
                     Event::Resize(..) => terminal.invalidate(),
                     event => browser.handle(event),
                 },
-                Message::Response(response) => browser.receive(response),
+                Message::Response(response) => browser.receive(*response),
                 Message::Progress(progress) => browser.show_progress(progress),
                 Message::CaughtUp(problem) => browser.end_catch_up(problem),
                 Message::Notice(notice) => browser.say(&notice),
@@ -180,7 +180,7 @@ fn serve(mut worker: Worker, inbox: &Receiver<Request>, sender: &Sender<Message>
         }
         inbox.try_iter().for_each(|request| worker.submit(request));
         if let Some(response) = worker.advance() {
-            let _ = sender.send(Message::Response(response));
+            let _ = sender.send(Message::Response(Box::new(response)));
         }
     }
 }

@@ -97,9 +97,9 @@ mod in_a_terminal {
         let home = Home::new();
         let lines: String = (1..=50).map(|line| format!("line {line}\n")).collect();
         home.save(&chat(Agent::DEVIN, "calm-otter", APP, 1, [prompt("Count"), reply(&lines)]));
-        put_program(&home, "less", r#"echo "less $LESS got $(grep -c 'line ') lines""#);
+        put_program(&home, "less", r#"echo "less $LESS$LESSCHARSET got $(grep -c 'line ') lines""#);
         for (line, expected) in [
-            ("eddy show calm", "less -R  got 50 lines"),
+            ("eddy show calm", "less -R utf-8 got 50 lines"),
             ("PAGER='sed s/line/row/' eddy show calm", "row 50"),
             ("PAGER= eddy show calm", "line 50"),
             ("PAGER=no-such-pager eddy show calm", "line 50"),

@@ -78,7 +78,7 @@ impl Rig {
     pub fn advance(&mut self) -> bool {
         for effect in self.browser.take_effects() {
             match effect {
-                Effect::Ask(request) => self.worker.submit(request),
+                Effect::Ask(request) => self.worker.submit(*request),
                 Effect::Copy(text, _) => self.copied = Some(text),
                 Effect::CatchUp => {
                     self.eddy.memory().unwrap();
