@@ -74,7 +74,7 @@ export function nextMatch(direction, takesFocus = true) {
 
 /** @param {number} place */
 function showCount(place) {
-  const text = stops.length === 0 ? "No match" : `${place < 0 ? "–" : place + 1} of ${stops.length}`;
+  const text = stops.length === 0 ? "In no step" : `${place < 0 ? "–" : place + 1} of ${stops.length}`;
   one("output", HTMLOutputElement).value = phrases.length > 0 ? text : "";
   for (const button of all(".find button")) button.hidden = stops.length === 0;
 }

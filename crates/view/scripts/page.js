@@ -166,5 +166,12 @@ addEventListener("hashchange", () => {
 
 const linked = linkedStep();
 setQuery(box.value, linked);
-if (linked) goToMatch(linked);
+if (linked) {
+  goToMatch(linked);
+  // A browser may scroll to the top of the step until the page has loaded.
+  const returnToMatch = () => {
+    if (linked.matches(".current")) goToMatch(linked, false);
+  };
+  addEventListener("load", () => requestAnimationFrame(returnToMatch));
+}
 followInOutline();

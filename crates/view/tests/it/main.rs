@@ -3,4 +3,5 @@
 mod entries;
 mod markdown;
 mod marks;
+mod page;
 mod prose;
