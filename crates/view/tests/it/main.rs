@@ -1,5 +1,7 @@
 //! Tests of the crate's public API.
 
+#![allow(clippy::unwrap_used)]
+
 mod entries;
 mod markdown;
 mod marks;
