@@ -34,6 +34,8 @@ class Agent:
     recall: Call
     finish: Call | None = None
     """The call that ends a turn, in an agent that goes on until it is made."""
+    shared_folder: str | None = None
+    """A folder outside its home that it would share with other runs. It gets an empty one."""
     sign_in: str | None = None
     approve: Callable[[Path], None] | None = None
     """Does what the user is asked to do after an install, given the agent's folder."""
@@ -98,6 +100,7 @@ AGENTS = {
         read=lambda path: codex_call("exec_command", {"cmd": f"cat {path}"}),
         edit=codex_patch,
         recall=codex_call("mcp__eddy__recall", QUERY),
+        shared_folder="/tmp/codex-daemon-0",
         approve=trust_hooks,
     ),
     "gemini": Agent(

@@ -134,6 +134,9 @@ def main() -> None:
 
     assert os.getpid() == 1, "an agent must not run outside its namespaces"
     run("ip link set lo up")
+    if folder := rig.agent.shared_folder:
+        Path(folder).mkdir(mode=0o700, exist_ok=True)
+        run(f"mount -t tmpfs -o mode=0700 tmpfs {folder}")
     model = MockModel(PORT)
     make_home(rig)
     install(rig)
