@@ -1,9 +1,9 @@
 //! Puts a tool's entries into files that belong to the user, and takes them out again.
 //!
 //! A tool lists the [`Piece`]s that it wants in place: an MCP server in JSON or TOML, a hook in
-//! JSON, a marked block of Markdown, or a file of its own. A [`Plan`] compares them with the files,
-//! and lists a [`Change`] for each. It can be shown and then applied. No byte outside an edit
-//! changes, and the [`Receipt`] lets a later plan restore every file exactly.
+//! JSON, a marked block of Markdown, or a file or script of its own. A [`Plan`] compares them with
+//! the files, and lists a [`Change`] for each. It can be shown and then applied. No byte outside an
+//! edit changes, and the [`Receipt`] lets a later plan restore every file exactly.
 //!
 //! ```
 //! use config_edit::{Launch, Piece, Plan, Receipt, ServerEntry, ServerFormat, Syntax};

@@ -12,6 +12,8 @@ use super::target::{Target, XDG_FOLDERS};
 use crate::error::{Error, Result};
 use crate::handle::Eddy;
 
+type PieceList = fn(&Host, &Setup) -> Vec<Piece>;
+
 impl Eddy {
     /// What those of the `targets` that are present should have.
     pub(super) fn wanted_pieces(&self, install: &UserInstall, targets: &[Target]) -> Vec<Piece> {
@@ -35,7 +37,7 @@ impl Eddy {
         &self,
         install: &UserInstall,
         target: &Target,
-        list: fn(&Installer) -> fn(&Host, &Setup) -> Vec<Piece>,
+        list: fn(&Installer) -> PieceList,
     ) -> Vec<Piece> {
         let mut variables = target.variables.clone();
         variables.extend(self.moved_folders());
