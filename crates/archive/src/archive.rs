@@ -229,9 +229,9 @@ impl Archive {
             if state.sources_digest.is_some() { self.db.last_folder()? } else { 0 };
         let found = ingest.run(state.sources_digest, named)?;
         if found.has_written {
-            if found.added + found.updated > 0 && self.db.last_folder()? > known_folders {
-                self.db
-                    .join_removed_worktrees(known_folders, &mut Disk::new(&self.settings.home))?;
+            if found.added + found.updated > 0 {
+                let disk = &mut Disk::new(&self.settings.home);
+                self.db.join_removed_worktrees(known_folders, state.generation, disk)?;
             }
             self.finish_removal()?;
         }

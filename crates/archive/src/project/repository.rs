@@ -62,6 +62,15 @@ impl Repository {
         (branch != ".invalid").then(|| branch.to_owned())
     }
 
+    /// Whether it has a branch of this name, of its own or from `origin`.
+    pub fn has_branch(&self, name: &str) -> bool {
+        let packed = fs::read_to_string(self.common_dir.join("packed-refs")).unwrap_or_default();
+        ["refs/heads", "refs/remotes/origin"].iter().any(|folder| {
+            let full = format!("{folder}/{name}");
+            self.common_dir.join(&full).is_file() || packed.contains(&format!(" {full}\n"))
+        })
+    }
+
     /// The address of the remote `origin`, else of the first, as [`normal_remote`] spells it.
     pub fn remote(&self) -> Option<String> {
         let config = fs::read_to_string(self.common_dir.join("config")).ok()?;

@@ -238,3 +238,51 @@ fn a_worktree_that_was_never_seen_is_known_by_a_commit_that_it_made() {
     assert_eq!(home.held_in(&shop), ["beside", "made", "main"]);
     assert_eq!(home.held_in(&blog), ["other"]);
 }
+
+#[test]
+fn such_a_worktree_is_also_known_by_commits_that_a_later_conversation_lists() {
+    let home = Home::new();
+    let shop = home.repository("shop", "Start");
+    for subject in ["Second", "Third"] {
+        home.git("shop", &["commit", "-q", "--allow-empty", "-m", subject]);
+    }
+    let moves = fs::read_to_string(shop.join(".git/logs/HEAD")).unwrap();
+    let line = |entry: &str| format!("{} Subject\n", &entry.split(' ').nth(1).unwrap()[..9]);
+    let log: Vec<_> = moves.lines().map(line).collect();
+    let list = |id, folder, minute, output: &str| {
+        let begun = Log::new(id, folder, minute).turn("What is new?", "This.");
+        begun.run("git log --oneline", output).save(&home);
+    };
+    talk(&home, "main", &shop);
+    talk(&home, "early", "/gone/one");
+    home.text(&["index"]);
+    list("listing", "/gone/one", 10, &log.concat());
+    home.text(&["index"]);
+    list("from-the-template", "/gone/two", 20, &log[0]);
+    assert_eq!(home.held_in(&shop), ["early", "listing", "main"]);
+}
+
+#[test]
+fn such_a_worktree_is_also_known_by_its_branch_with_its_files() {
+    let home = Home::new();
+    let shop = home.repository("shop", "Start");
+    home.git("shop", &["branch", "paging"]);
+    let files = ["cart.py", "orders.py", "tax/rates.py"];
+    for file in files {
+        home.put(format!("shop/{file}"), "");
+    }
+    let read = |id: &str, minute, folder: &str, branch: &str, files: &[&str]| {
+        let begun =
+            Log::new(id, folder, minute).turn("Look", "Yes.").with("gitBranch", json!(branch));
+        let read =
+            |log: Log, file| log.call("Read", json!({"file_path": format!("{folder}/{file}")}), "");
+        files.iter().fold(begun, read).save(&home);
+    };
+    talk(&home, "main", &shop);
+    read("both", 20, "/gone/trees/one", "paging", &files);
+    read("other-files", 40, "/far/away/two", "paging", &["a.py", "b.py", "cart.py"]);
+    read("other-branch", 60, "/gone/trees/three", "export", &files);
+    assert_eq!(home.held_in(&shop), ["both", "main"]);
+    read("beside", 80, "/gone/trees/four", "paging", &["notes.md"]);
+    assert_eq!(home.held_in(&shop), ["beside", "both", "main"]);
+}
