@@ -15,7 +15,7 @@ pub const BRIEF_BYTES: usize = 3999;
 /// Each section's heading, and the kinds of fact in it with the most lines of each.
 const SECTIONS: [(&str, &[(FactKind, usize)]); 6] = [
     ("Where work stands", &[(FactKind::Work, 8)]),
-    ("The user's rules", &[(FactKind::Rule, 10), (FactKind::Habit, 5)]),
+    ("The user's rules", &[(FactKind::Rule, 10), (FactKind::Habit, 7)]),
     ("What works here", &[(FactKind::Command, 1), (FactKind::Pitfall, 4)]),
     ("Still open", &[(FactKind::Open, 4)]),
     ("Decisions in force", &[(FactKind::Decision, 3)]),

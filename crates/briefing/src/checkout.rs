@@ -22,6 +22,9 @@ const MAIN_BRANCHES: [&str; 5] = ["origin/HEAD", "origin/main", "origin/master",
 /// How many commits of a branch are searched.
 const LOG_DEPTH: &str = "--max-count=1000";
 
+/// A commit that follows a conversation within this many seconds is taken to be of its work.
+const COMMIT_DELAY: i64 = 600;
+
 /// The most uncommitted files that are kept.
 const MAX_UNCOMMITTED: usize = 200;
 
@@ -51,6 +54,9 @@ pub struct Checkout {
     pub(crate) merged_pull_requests: BTreeSet<u64>,
     /// Files that differ from the last commit, without those that no conversation made or removed.
     pub(crate) uncommitted: Vec<String>,
+    /// How many commits were written after the last conversation, which may have overtaken it.
+    #[serde(default)]
+    pub(crate) newer_commits: usize,
     /// The subjects of the facts that the code has overtaken, or that an instruction file states.
     ended: BTreeSet<String>,
 }
@@ -92,7 +98,7 @@ impl Checkout {
     pub fn outdated(mut self) -> Self {
         self.commits
             .retain(|_, state| matches!(state, CommitState::Merged | CommitState::Reverted));
-        Self { is_current: false, uncommitted: Vec::new(), ..self }
+        Self { is_current: false, uncommitted: Vec::new(), newer_commits: 0, ..self }
     }
 
     pub(crate) fn state_of(&self, commit: &Commit) -> Option<CommitState> {
@@ -128,6 +134,11 @@ impl Checkout {
         let main = Log::of(top, &mains.iter().map(String::as_str).collect::<Vec<_>>());
         let has_remote = refs.keys().any(|name| name.starts_with("origin/"));
         let unpushed = Log::of(top, if has_remote { &["HEAD", "--not", "--remotes"] } else { &[] });
+
+        if let Some(at) = digest.work.first().and_then(|last| last.updated) {
+            let is_newer = |entry: &&LogEntry| entry.written > at.as_second() + COMMIT_DELAY;
+            self.newer_commits = here.0.iter().filter(is_newer).count();
+        }
 
         let is_reverted = |subject: &str| here.reverts(subject) || main.reverts(subject);
         for work in &digest.work {
@@ -171,8 +182,15 @@ fn key(commit: &Commit) -> &str {
     if commit.hash.is_empty() { &commit.subject } else { &commit.hash }
 }
 
-/// The hashes and subjects of some branches' latest commits.
-struct Log(Vec<(String, String)>);
+/// The latest commits of some branches.
+struct Log(Vec<LogEntry>);
+
+struct LogEntry {
+    hash: String,
+    /// The author's date, in seconds, which a rebase keeps.
+    written: i64,
+    subject: String,
+}
 
 impl Log {
     fn of(top: &Utf8Path, revisions: &[&str]) -> Self {
@@ -180,17 +198,25 @@ impl Log {
             return Self(Vec::new());
         }
         let args =
-            [&["log", "--no-show-signature", "--format=%H %s", LOG_DEPTH], revisions, &["--"]];
+            [&["log", "--no-show-signature", "--format=%H %at %s", LOG_DEPTH], revisions, &["--"]];
         // A repository with no commit has no log.
         let log = git::run(top, &args.concat()).unwrap_or_default();
-        let entries = log.lines().filter_map(|line| line.split_once(' '));
-        Self(entries.map(|(hash, subject)| (hash.to_owned(), subject.to_owned())).collect())
+        let entry = |line: &str| {
+            let (hash, rest) = line.split_once(' ')?;
+            let (written, subject) = rest.split_once(' ')?;
+            Some(LogEntry {
+                hash: hash.into(),
+                written: written.parse().ok()?,
+                subject: subject.into(),
+            })
+        };
+        Self(log.lines().filter_map(entry).collect())
     }
 
     /// A rebase or a squash gives a commit another hash, and keeps a subject of some length apart.
     fn has(&self, commit: &Commit) -> bool {
         let own = commit.subject.trim_end_matches('…');
-        self.0.iter().any(|(hash, subject)| {
+        self.0.iter().any(|LogEntry { hash, subject, .. }| {
             (!commit.hash.is_empty() && hash.starts_with(&commit.hash))
                 || (own.len() > 20 && subject.starts_with(own))
         })
@@ -198,14 +224,14 @@ impl Log {
 
     fn reverts(&self, subject: &str) -> bool {
         let revert = format!("Revert \"{subject}");
-        !subject.is_empty() && self.0.iter().any(|(_, other)| other.starts_with(&revert))
+        !subject.is_empty() && self.0.iter().any(|other| other.subject.starts_with(&revert))
     }
 
     fn merges(&self, number: u64) -> bool {
         let (squashed, merged) = (format!("(#{number})"), format!("Merge pull request #{number} "));
-        self.0
-            .iter()
-            .any(|(_, subject)| subject.ends_with(&squashed) || subject.starts_with(&merged))
+        self.0.iter().any(|LogEntry { subject, .. }| {
+            subject.ends_with(&squashed) || subject.starts_with(&merged)
+        })
     }
 }
 

@@ -45,6 +45,16 @@ impl Source {
         Fact { at: self.checkpoint.updated, ..Fact::new(kind, text, subject, self.cite(step)) }
     }
 
+    /// Like [`quote`](Self::quote), for words that may have been meant for one request only. That
+    /// request is named, so that the reader can tell.
+    pub(crate) fn quote_in_context(&self, kind: FactKind, lead: &str, quote: &Quote) -> Fact {
+        let mut fact = self.quote(kind, lead, quote);
+        if let Some(request) = self.checkpoint.request_around(quote) {
+            fact.text += &format!(" (during “{}”)", clip(request, MAX_NAME));
+        }
+        fact
+    }
+
     /// A fact that is `lead` and a quote.
     pub(crate) fn quote(&self, kind: FactKind, lead: &str, quote: &Quote) -> Fact {
         let words = &quote.text;

@@ -75,7 +75,7 @@ impl Source {
         let of_kind = |kind| facts.iter().filter(move |fact| fact.kind == kind);
         let sections = [
             Section::new("The user's rules", of_kind(FactKind::Rule)),
-            Section::new("The user's limits for this work", self.limits()),
+            self.limits_section(),
             Section::new("Still open", of_kind(FactKind::Open)),
             Section::new("Decided", of_kind(FactKind::Decision)),
         ];
@@ -167,7 +167,7 @@ impl Source {
         vec![
             self.quotes("Asked", &checkpoint.asked),
             Section::new("The user's rules", of_kind(FactKind::Rule)),
-            Section::new("The user's limits for this work", self.limits()),
+            self.limits_section(),
             Section::new("Decided", of_kind(FactKind::Decision)),
             Section::new("Still open", of_kind(FactKind::Open)),
             self.quotes("Ticked off", &checkpoint.finished),
@@ -178,6 +178,15 @@ impl Source {
             ),
             Section::new("Where it stopped", stop),
         ]
+    }
+
+    fn limits_section(&self) -> Section {
+        let heading = if self.checkpoint.scripted {
+            "Limits that its prompts set"
+        } else {
+            "The user's limits for this work"
+        };
+        Section::new(heading, self.limits())
     }
 
     fn quotes(&self, heading: &'static str, quotes: &[Quote]) -> Section {

@@ -8,8 +8,8 @@ use crate::digest::Work;
 use crate::fact::{Citation, Fact, FactKind, MAX_NAME, some_of};
 use crate::text::clip;
 
-/// The longest title or request that is shown, in bytes.
-const MAX_REQUEST: usize = 140;
+/// The longest title that is shown, in bytes.
+const MAX_TITLE: usize = 140;
 
 /// How many earlier conversations are named, and how long before the last work they may lie.
 const MAX_EARLIER: usize = 2;
@@ -66,11 +66,10 @@ impl Present {
 
     /// What a conversation was about and how it ended, followed by `results`.
     pub(crate) fn summary(&self, lead: &str, work: &Work, results: &[String]) -> Fact {
-        let mut text =
-            format!("{lead}“{}” {}.", clip(&work.title, MAX_REQUEST), self.setting(work));
-        let is_shown = |text: &str| work.stop.as_ref().is_some_and(|stop| stop.quote.text == text);
-        if let Some(request) = work.request.as_ref().filter(|request| !is_shown(&request.text)) {
-            text += &format!(" Later asked: “{}”", clip(&request.text, MAX_REQUEST));
+        let mut text = format!("{lead}“{}” {}.", clip(&work.title, MAX_TITLE), self.setting(work));
+        let is_shown = |step| work.stop.as_ref().is_some_and(|stop| stop.quote.step == step);
+        if let Some(request) = work.request.as_ref().filter(|request| !is_shown(request.step)) {
+            text += &format!(" Last asked: “{}”", request.text);
         }
         for part in work.stop.iter().map(ending).chain(results.iter().cloned()) {
             text += &format!(" {part}");
@@ -104,6 +103,11 @@ impl Present {
             self.branch.as_ref().filter(|now| work.branch.as_ref().is_some_and(|then| then != *now))
         {
             parts.push(format!("The checkout is on {} now.", clip(now, MAX_NAME)));
+        }
+        match self.checkout.newer_commits {
+            0 => {}
+            1 => parts.push("Git shows 1 newer commit.".to_owned()),
+            count => parts.push(format!("Git shows {count} newer commits.")),
         }
         parts
     }

@@ -104,7 +104,7 @@ fn add_failure(checkpoint: &mut Checkpoint, event: &Event<'_>, shell: &Execution
 fn excuse_failures(checkpoint: &mut Checkpoint, turn: &Turn<'_>, reply: &str) {
     let is_recent = |failure: &Failure| failure.step >= turn.start();
     if checkpoint.failures.iter().any(is_recent)
-        && sentences(reply).iter().any(|one| one.has(Cue::Excuse))
+        && sentences(reply).iter().any(|one| one.has(Cue::Excuse) || one.has(Cue::Environment))
     {
         checkpoint.failures.retain(|failure| !is_recent(failure));
     }

@@ -1,8 +1,9 @@
 //! How a turn ended: the agent's closing words, what they leave to do, and what they ask.
 
-use trajectory_format::Body;
+use trajectory_format::{Body, Origin};
 
 use super::items::{Ending, Quote, Stop, push_bounded};
+use super::prompts::request_in;
 use super::record::Checkpoint;
 use super::turn::Turn;
 use crate::text::{Cue, Sentence, Terms, clip};
@@ -21,12 +22,14 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     let last_words = last_words.filter(|quote| !quote.text.is_empty());
     let terms = last_words.as_ref().map_or(0, |quote| Terms::of(&quote.text).telling().len());
     let request = checkpoint.asked.last().filter(|asked| asked.step == turn.start()).cloned();
+    let unanswered = request_in(turn).filter(|_| turn.events.len() == 1);
     if !turn.said.is_empty() {
         checkpoint.questions.clear();
     }
     // Thanks, and a remark on a notice, leave the work where it was.
     if !turn.did_work()
         && request.is_none()
+        && unanswered.is_none()
         && terms < MIN_ANSWER_TERMS
         && checkpoint.stop.is_some()
     {
@@ -40,25 +43,40 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         _ if turn.came_to_nothing() && request.is_some() => {
             request.map(|asked| (Ending::NotApplied, asked))
         }
-        _ if turn.closing().is_some() => last_words.clone().map(|quote| (Ending::Replied, quote)),
-        _ if last.number == turn.start() => request.map(|asked| (Ending::Unanswered, asked)),
+        _ if let Some((_, closing)) = turn.closing() => {
+            last_words.clone().map(|quote| (Ending::Replied, with_last_sentence(quote, closing)))
+        }
+        _ if last.number == turn.start() => {
+            unanswered.or(request).map(|asked| (Ending::Unanswered, asked))
+        }
         _ => last_words.clone().or(request).map(|quote| (Ending::Interrupted, quote)),
     };
     if let Some((ending, quote)) = stop {
         checkpoint.stop = Some(Stop { ending, quote });
+        // After a program's notice, the agent is still at work on the user's last prompt.
+        if turn.events[0].step.origin != Origin::Program {
+            checkpoint.last_request = request_in(turn);
+        }
     }
     checkpoint.remaining.clear();
     let Some((step, closing)) = turn.closing().filter(|_| !turn.came_to_nothing()) else { return };
     if let Some(answer) = last_words.filter(|_| terms >= MIN_ANSWER_TERMS / 2) {
         push_bounded(&mut checkpoint.answers, answer);
     }
-    let quote = |sentence: &Sentence| Quote::new(&sentence.text, step);
+    let quote = |sentence: &Sentence| Quote::new(&sentence.quoted(), step);
     if turn.did_work() {
-        let remaining = closing.iter().filter(|sentence| tells_of_remaining_work(sentence));
+        // The items of a list mean little without the words that lead in to it.
+        let remaining = closing.iter().enumerate().filter(|&(index, sentence)| {
+            let leads_in =
+                sentence.is_lead_in() && sentence.has(Cue::Next) && sentence.terms().len() > 2;
+            tells_of_remaining_work(sentence)
+                || (leads_in && closing.get(index + 1).is_some_and(tells_of_remaining_work))
+        });
+        let remaining = remaining.map(|(_, sentence)| sentence);
         checkpoint.remaining = remaining.take(MAX_REMAINING).map(quote).collect();
     }
     let is_real = |sentence: &&Sentence| {
-        sentence.is_question() && !sentence.has(Cue::Offer) && sentence.terms().telling().len() >= 2
+        sentence.is_question() && !sentence.has(Cue::Offer) && sentence.terms().telling().len() >= 3
     };
     checkpoint.questions = closing.iter().rev().take(2).filter(is_real).map(quote).collect();
 }
@@ -77,19 +95,35 @@ fn excerpt(reply: &[Sentence]) -> String {
             break;
         }
     }
-    while chosen.len() > 1 && chosen.last().is_some_and(|last| last.is_lead_in()) {
+    while chosen.len() > 1
+        && chosen.last().is_some_and(|last| last.is_lead_in() && !last.precedes_gap)
+    {
         chosen.pop();
     }
     let mut text = String::new();
     for sentence in chosen {
         // List items have no full stops to part them.
-        let is_closed = text.ends_with(['.', '!', '?', ':', '。', '！', '？', '：']);
+        let is_closed = text.ends_with(['.', '!', '?', ':', '…', '。', '！', '？', '：']);
         if !text.is_empty() {
             text += if is_closed { " " } else { " · " };
         }
-        text += &sentence.text;
+        text += &sentence.quoted();
     }
     text
+}
+
+/// A long reply ends with what comes next, or with what was done about all that it told.
+fn with_last_sentence(mut opening: Quote, reply: &[Sentence]) -> Quote {
+    let last = reply.iter().rfind(|one| !one.has(Cue::Offer)).filter(|last| {
+        !last.is_item
+            && !last.is_lead_in()
+            && last.text.len() <= EXCERPT_BYTES
+            && !last.terms().is_empty()
+    });
+    if let Some(last) = last.filter(|last| !opening.text.contains(&last.text)) {
+        opening.text = format!("{} … {}", opening.text.trim_end_matches([' ', '…']), last.text);
+    }
+    opening
 }
 
 fn tells_of_remaining_work(sentence: &Sentence) -> bool {

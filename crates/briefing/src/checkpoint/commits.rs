@@ -13,7 +13,7 @@ const MAX_SUBJECT: usize = 120;
 
 pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     note_merges(checkpoint, &turn.said, turn.start(), true);
-    let (mut may_have_pushed, mut is_elsewhere) = (false, false);
+    let (mut has_pushed, mut has_delegated, mut is_elsewhere) = (false, false, false);
     for event in &turn.events {
         match (&event.shell, &event.step.body) {
             (Some(shell), _) => {
@@ -29,7 +29,7 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
                 add_commits(checkpoint, event, shell);
                 for part in shell.line.commands().iter().filter(|_| shell.went_through()) {
                     follow(checkpoint, event, shell, part);
-                    may_have_pushed |= tool(part) == "git push";
+                    has_pushed |= tool(part) == "git push";
                 }
             }
             (_, Body::Tool(call)) => {
@@ -42,7 +42,7 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
                     note_commit(checkpoint, hash, subject, event.number);
                 }
                 // What a sub-agent or a script pushed shows only in the closing words.
-                may_have_pushed = true;
+                has_delegated = true;
             }
             _ => {}
         }
@@ -50,9 +50,13 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     if let Some((step, closing)) = turn.closing() {
         let has_own = checkpoint.pull_requests.last().is_some_and(|last| last.step >= turn.start());
         let was_merged = turn.said.iter().any(|sentence| sentence.has(Cue::Merged));
-        if may_have_pushed && !has_own && !was_merged {
-            let text = turn.last_event().reply().unwrap_or_default();
-            note_pull_request(checkpoint, &text[..text.floor_char_boundary(200)], step);
+        let text = turn.last_event().reply().unwrap_or_default();
+        let start = &text[..text.floor_char_boundary(200)];
+        // A bare number may be that of an old pull request, unless the turn pushed.
+        let has_address =
+            pull_request_in(start).is_some_and(|(_, repository)| repository.is_some());
+        if (has_pushed || (has_delegated && has_address)) && !has_own && !was_merged {
+            note_pull_request(checkpoint, start, step);
         }
         note_merges(checkpoint, closing, step, false);
     }
@@ -119,6 +123,12 @@ fn follow(
             if let Some(branch) = switched.and_then(|line| line.split('\'').nth(1)) {
                 checkpoint.branch = Some(branch.to_owned());
             }
+            if part.words.iter().any(|word| matches!(word.as_str(), "-b" | "-c" | "--create")) {
+                checkpoint.branched = Some(event.number);
+            }
+        }
+        "git worktree" if part.words.iter().any(|word| word == "-b") => {
+            checkpoint.branched = Some(event.number);
         }
         // A rebase gives the commits new hashes, and folds those that were made for it into others.
         "git rebase" => {

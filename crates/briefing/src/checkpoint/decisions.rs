@@ -8,7 +8,7 @@ use super::commits;
 use super::items::{Decider, Decision, Quote, push_bounded};
 use super::prompts::rule_clause;
 use super::record::Checkpoint;
-use super::turn::{Turn, answers_form, typed_text};
+use super::turn::Turn;
 use crate::text::{Cue, MAX_SENTENCE, Sentence, Terms, clip, sentences};
 
 /// A sentence with fewer telling terms cannot be understood without its conversation.
@@ -30,14 +30,9 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>, previous_turn: u
     for sentence in turn.said.iter().filter(|one| !turn.is_prepared && is_users_choice(one)) {
         record(&sentence.text, turn.start(), Decider::User, None);
     }
-    for pair in turn.events.windows(2).filter(|pair| answers_form(pair[0].step, pair[1].step)) {
-        let (Body::Reply { text: form }, Some(answers)) =
-            (&pair[0].step.body, typed_text(pair[1].step))
-        else {
-            continue;
-        };
+    for (step, form, answers) in turn.forms() {
         for (question, answer) in picked_options(form, answers) {
-            record(&clip(answer, MAX_SENTENCE), pair[1].number, Decider::User, Some(question));
+            record(&clip(answer, MAX_SENTENCE), step, Decider::User, Some(question));
         }
     }
     if turn.came_to_nothing() {
@@ -81,7 +76,12 @@ fn is_users_choice(sentence: &Sentence) -> bool {
     let has = |cue| sentence.has(cue);
     let is_argued = has(Cue::Reason);
     let min_terms = if is_argued { MIN_TERMS - 1 } else { MIN_TERMS };
+    // "Option B" is known only to that conversation.
+    let words: Vec<_> = sentence.text.split([' ', ',', '.']).collect();
+    let is_numbered =
+        words.windows(2).any(|pair| pair[0].eq_ignore_ascii_case("option") && pair[1].len() == 1);
     has(Cue::Stance)
+        && !is_numbered
         && stands_alone(sentence, min_terms)
         && !has(Cue::Report)
         && !has(Cue::Doubt)

@@ -119,7 +119,8 @@ pub struct Pass {
     pub(crate) jobs: Vec<Job>,
 }
 
-/// A command that failed and then worked with no file edited, so that the code was not at fault.
+/// A failure for which the code was not at fault: the command then worked with no file edited, or
+/// the agent named another cause.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Workaround {
@@ -146,6 +147,8 @@ pub enum Remedy {
     First(String),
     /// This command was run in its place.
     Instead(String),
+    /// None is on record. The agent put the failure down to something outside the code.
+    Unknown,
 }
 
 /// A commit that a conversation made.

@@ -6,6 +6,7 @@ mod commits;
 mod decisions;
 mod files;
 mod items;
+mod lessons;
 mod prompts;
 mod record;
 mod todos;
@@ -105,12 +106,20 @@ impl Fold {
     fn add(&mut self, turn: &Turn<'_>, site: &Site) {
         let checkpoint = &mut self.checkpoint;
         let first = turn.events[0].step;
-        self.has_user_spoken |= prompt_text(first).is_some() && first.origin != Origin::Program;
+        if !self.has_user_spoken && prompt_text(first).is_some() {
+            self.has_user_spoken = first.origin != Origin::Program;
+            if self.has_user_spoken {
+                checkpoint.limits.clear();
+            } else {
+                prompts::add_scripted_limits(checkpoint, turn);
+            }
+        }
         prompts::add(checkpoint, turn);
         checks::add(checkpoint, turn);
         workarounds::add(checkpoint, turn);
         commits::add(checkpoint, turn);
         decisions::add(checkpoint, turn, self.previous_turn);
+        lessons::add(checkpoint, turn);
         closing::add(checkpoint, turn);
         todos::add(checkpoint, turn);
         topics::add(checkpoint, turn);
@@ -139,14 +148,18 @@ impl Fold {
             None if !checkpoint.instructions.is_empty() => UNTITLED,
             None => head.title.as_ref().unwrap_or(&checkpoint.title),
         };
+        let files = self.files.finish();
+        let changed_project =
+            !checkpoint.commits.is_empty() || files.iter().any(|file| is_inside(&file.path));
         Checkpoint {
             rules: RULES_VERSION,
             id: head.id.clone(),
             agent: head.agent.clone(),
             title: clip(title, MAX_TITLE),
             branch: checkpoint.branch.take().or_else(|| head.branch.clone()),
-            files: self.files.finish(),
-            delegated: !self.has_user_spoken || head.parent.is_some(),
+            files,
+            scripted: !self.has_user_spoken,
+            delegated: head.parent.is_some() || !(self.has_user_spoken || changed_project),
             ..checkpoint
         }
     }

@@ -1,15 +1,24 @@
 //! What the user typed: requests, rules, orders, and sentences that take something back.
 
-use super::items::{MAX_ITEMS, Quote, push_bounded};
+use super::items::{Ending, MAX_ITEMS, Quote, push_bounded};
 use super::record::Checkpoint;
 use super::turn::{Turn, prompt_text};
-use crate::text::{Clause, Cue, Language, MAX_SENTENCE, Sentence, Terms, clip};
+use crate::text::{Clause, Cue, Language, MAX_SENTENCE, Sentence, Terms, clip, sentences};
 
 /// An order with more terms than this describes a task.
-const MAX_ORDER_TERMS: usize = 10;
+const MAX_ORDER_TERMS: usize = 12;
 
 /// A rule with more terms than this is a part of a specification.
 const MAX_RULE_TERMS: usize = 24;
+
+/// Within how many words an English prohibition has its "not".
+const MAX_NEGATION_OFFSET: usize = 5;
+
+/// A shorter reply, in characters, is an acknowledgement.
+const MIN_DRAFT: usize = 300;
+
+/// How much of the last request is kept, in bytes.
+const MAX_REQUEST: usize = 220;
 
 pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     if checkpoint.title.is_empty() {
@@ -19,6 +28,8 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     let step = turn.start();
     let mut request = turn.plan_title().map(|title| clip(title, MAX_SENTENCE));
     let mut best = 0;
+    let interrupts =
+        checkpoint.stop.as_ref().is_some_and(|stop| stop.ending == Ending::Interrupted);
     for sentence in &turn.said {
         let quote = || Quote::new(&sentence.text, step);
         let takes_back = !sentence.is_question()
@@ -30,9 +41,12 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         if takes_back {
             push_bounded(&mut checkpoint.permissions, quote());
         }
-        if !turn.is_prepared && rule_clause(sentence).is_some() {
+        if !turn.is_prepared && rule_clause(sentence).is_some_and(|rule| !is_on_draft(rule, turn)) {
             push_new(&mut checkpoint.instructions, quote());
             continue;
+        }
+        if interrupts && !turn.is_prepared && is_correction(sentence) {
+            push_new(&mut checkpoint.corrections, quote());
         }
         if is_prohibition(sentence) {
             push_new(&mut checkpoint.limits, quote());
@@ -49,6 +63,13 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
             (request, best) = (Some(sentence.text.clone()), named);
         }
     }
+    // In place of picking an option, the user may write something of their own.
+    for (step, form, answers) in turn.forms() {
+        let own = answers.lines().filter(|line| !form.contains(line)).flat_map(sentences);
+        for sentence in own.filter(|one| rule_clause(one).is_some()) {
+            push_new(&mut checkpoint.instructions, Quote::new(&sentence.text, step));
+        }
+    }
     if let Some(request) = request {
         // The first request stays, since it says what the conversation is about.
         if checkpoint.asked.len() == MAX_ITEMS {
@@ -56,6 +77,26 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         }
         checkpoint.asked.push(Quote::new(&request, step));
     }
+}
+
+/// What a program's prompt binds its own conversation to.
+pub(super) fn add_scripted_limits(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
+    let said = sentences(prompt_text(turn.events[0].step).unwrap_or_default());
+    for sentence in said.iter().filter(|one| is_prohibition(one) || rule_clause(one).is_some()) {
+        push_new(&mut checkpoint.limits, Quote::new(&sentence.text, turn.start()));
+    }
+}
+
+/// The start of what the user typed, unless it is a mere "yes". Once the agent has answered, rules
+/// are left out: they have lines of their own, which end when they are taken back.
+pub(super) fn request_in(turn: &Turn<'_>) -> Option<Quote> {
+    let is_answered = turn.events.len() > 1;
+    let asking = turn
+        .said
+        .iter()
+        .filter(|one| !is_answered || (rule_clause(one).is_none() && !is_prohibition(one)));
+    let text = clip(&asking.map(Sentence::quoted).collect::<Vec<_>>().join(" "), MAX_REQUEST);
+    (Terms::of(&text).len() >= 2).then(|| Quote::new(&text, turn.start()))
 }
 
 fn push_new(quotes: &mut Vec<Quote>, quote: Quote) {
@@ -75,9 +116,34 @@ fn take_back_unnamed(checkpoint: &mut Checkpoint, sentence: &Sentence) {
 fn is_prohibition(sentence: &Sentence) -> bool {
     let forbids = |clause: &Clause| {
         let has = |cue| clause.cues.has(cue);
-        has(Cue::Order) && has(Cue::Negation) && !has(Cue::Report) && !has(Cue::Insistence)
+        // The "not" of "fix the job not starting" forbids nothing.
+        let opening =
+            clause.text.split(' ').take(MAX_NEGATION_OFFSET).collect::<Vec<_>>().join(" ");
+        let is_negated = if sentence.language == Some(Language::English) {
+            Sentence::new(&opening).has(Cue::Negation)
+        } else {
+            has(Cue::Negation)
+        };
+        has(Cue::Order) && is_negated && !has(Cue::Report) && !has(Cue::Insistence)
     };
     !sentence.is_question() && sentence.clauses.iter().any(forbids) && !sentence.terms().is_empty()
+}
+
+/// "Don't use jargon", answered with a text and no work, has only revised that text.
+fn is_on_draft(rule: &Clause, turn: &Turn<'_>) -> bool {
+    let lasts = [Cue::Lasting, Cue::Frequency, Cue::Reproach, Cue::Process]
+        .iter()
+        .any(|&cue| rule.cues.has(cue));
+    let reply = turn.last_event().reply().unwrap_or_default();
+    !lasts && turn.start() > 0 && !turn.did_work() && reply.chars().count() > MIN_DRAFT
+}
+
+/// A "don't" or "don't forget" on how the work is done, which can be understood by itself.
+fn is_correction(sentence: &Sentence) -> bool {
+    sentence.has(Cue::Process)
+        && ![Cue::Temporary, Cue::Pointing, Cue::Report].iter().any(|&cue| sentence.has(cue))
+        && sentence.terms().len() <= MAX_ORDER_TERMS
+        && short_orders(sentence).any(|(clause, _)| clause.cues.has(Cue::Negation))
 }
 
 /// The clause that states a rule, if the sentence is worded to last.
@@ -100,7 +166,10 @@ pub(crate) fn rule_clause(sentence: &Sentence) -> Option<&Clause> {
             || (has(Cue::Reproach) && (is_order || sentence.has(Cue::Negation)))
             || (has(Cue::Lapse) && has(Cue::Again))
             || (has(Cue::Frequency) && has(Cue::Negation) && is_modal(clause))
-            || (has(Cue::Frequency) && sentence.has(Cue::Process) && (is_order || is_modal(clause)))
+            || (has(Cue::Frequency)
+                && sentence.has(Cue::Process)
+                && (is_order || is_modal(clause))
+                && !is_purpose(sentence))
     };
     let first = sentence.clauses.iter().position(is_lasting)?;
     // "From now on, …" has its subject in the next clause.
@@ -110,6 +179,14 @@ pub(crate) fn rule_clause(sentence: &Sentence) -> Option<&Clause> {
     let fewest = if sentence.has(Cue::Pointing) { 2 } else { 1 };
     (!is_permission && (fewest..=MAX_RULE_TERMS).contains(&sentence.terms().len()))
         .then_some(clause)
+}
+
+/// "Change the script to ensure that it lints before every commit" asks for a change of the script.
+fn is_purpose(sentence: &Sentence) -> bool {
+    let head = [" to ensure ", " to make sure ", " so that "]
+        .iter()
+        .find_map(|mark| sentence.text.split_once(mark));
+    head.is_some_and(|(head, _)| !Sentence::new(head).has(Cue::Frequency))
 }
 
 /// "Migrations should always be reversible" and "typos are never breaking changes" order without an
@@ -132,7 +209,13 @@ pub(crate) fn short_orders(sentence: &Sentence) -> impl Iterator<Item = (&Clause
         let needs_leave = has(Cue::Risky) && !has(Cue::Negation);
         // An order about one path or address is about one task.
         let has_path = clause.text.matches('/').count() > 1;
+        // "Ask @helper" calls on someone for this one matter.
+        let is_call = clause
+            .text
+            .split_once('@')
+            .is_some_and(|(verb, _)| verb.split_whitespace().count() < 2);
         is_plain
+            && !is_call
             && !has_path
             && (has(Cue::Order) || has(Cue::Lapse) || !needs_cue)
             && !has(Cue::Report)

@@ -11,7 +11,7 @@ use super::items::{
 };
 
 /// Rises whenever the rules would make another checkpoint of the same conversation.
-pub const RULES_VERSION: u32 = 8 + 1000 * eddy_shell::VERSION;
+pub const RULES_VERSION: u32 = 9 + 1000 * eddy_shell::VERSION;
 
 /// The evidence that one conversation holds. Every list is in the order of its steps, and bounded.
 /// Which of it still stands is decided with the later conversations in view.
@@ -29,18 +29,27 @@ pub struct Checkpoint {
     pub title: String,
     /// The git branch that it ended on.
     pub branch: Option<String>,
+    /// The step that last began a new branch.
+    pub branched: Option<usize>,
     /// When the conversation last moved on.
     pub updated: Option<Timestamp>,
     /// The user's requests that name a subject, and the titles of plans.
     pub asked: Vec<Quote>,
+    /// The start of the user's last prompt before the [`stop`](Self::stop).
+    pub last_request: Option<Quote>,
     /// The user's sentences that are worded to last.
     pub instructions: Vec<Quote>,
-    /// The user's other prohibitions, which hold for this conversation only.
+    /// The user's sentences that cut into the agent's work to correct how it was done.
+    pub corrections: Vec<Quote>,
+    /// The user's other prohibitions, which hold for this conversation only. Where the user never
+    /// spoke, the rules and prohibitions of the program that sent the prompts.
     pub limits: Vec<Quote>,
     /// The user's sentences with a short order, which is a rule if other conversations repeat it.
     pub orders: Vec<Quote>,
     /// The user's sentences that may take back a rule or a decision.
     pub permissions: Vec<Quote>,
+    /// What the agent wrote into its own memory as a lesson.
+    pub lessons: Vec<Quote>,
     /// Choices that were made.
     pub decisions: Vec<Decision>,
     /// The step of the last plan in prose.
@@ -75,13 +84,24 @@ pub struct Checkpoint {
     pub topics: BTreeMap<String, u16>,
     /// The texts of earlier items that a summariser found to be overtaken.
     pub retired: Vec<String>,
-    /// Whether the user never spoke, as in a sub-agent's or a script's log.
+    /// Whether a program sent all its prompts.
+    pub scripted: bool,
+    /// Whether it is a sub-agent's log, or a script's that changed nothing in the project.
     pub delegated: bool,
     /// Whether a summariser has added its items.
     pub summarized: bool,
 }
 
 impl Checkpoint {
+    /// The request that was being worked on when `quote` was said, other than that itself.
+    pub(crate) fn request_around(&self, quote: &Quote) -> Option<&str> {
+        let earlier = self
+            .asked
+            .iter()
+            .rfind(|asked| asked.step <= quote.step && asked.text != quote.text)?;
+        Some(if self.asked[0] == *earlier { &self.title } else { &earlier.text })
+    }
+
     /// Whether it left edits, commits or pull requests.
     pub(crate) fn changed_something(&self) -> bool {
         !(self.files.is_empty() && self.commits.is_empty() && self.pull_requests.is_empty())

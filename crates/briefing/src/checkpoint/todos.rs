@@ -23,7 +23,12 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         }
         has_worked_since = false;
         let was_open = std::mem::take(&mut checkpoint.todos);
-        for todo in todos {
+        let last_done = todos.iter().rposition(|todo| todo.state == TodoState::Completed);
+        for (index, todo) in todos.iter().enumerate() {
+            // An item that was begun, and then passed by the ones after it, only lacks its tick.
+            if todo.state == TodoState::InProgress && Some(index) < last_done {
+                continue;
+            }
             let quote = Quote::new(&clip(&todo.text, MAX_SENTENCE), event.number);
             let is_listed = |list: &[Quote]| list.iter().any(|one| one.text == quote.text);
             if todo.state != TodoState::Completed || (!counts_ticks && is_listed(&was_open)) {

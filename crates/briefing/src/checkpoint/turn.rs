@@ -149,6 +149,18 @@ impl<'a> Turn<'a> {
         Some(heading.trim_start_matches(['#', ' ']))
     }
 
+    /// Each form that the user answered: the step of the answers, the form, and the answers.
+    pub(crate) fn forms(&self) -> impl Iterator<Item = (usize, &'a str, &'a str)> {
+        let answered =
+            self.events.windows(2).filter(|pair| answers_form(pair[0].step, pair[1].step));
+        answered.filter_map(|pair| match &pair[0].step.body {
+            Body::Reply { text } => {
+                Some((pair[1].number, text.as_str(), typed_text(pair[1].step)?))
+            }
+            _ => None,
+        })
+    }
+
     /// The last step that says how the turn ended. Keeping a list or a summary is no work.
     pub(crate) fn last_event(&self) -> &Event<'a> {
         let tells = |event: &&Event<'_>| match &event.step.body {

@@ -1,18 +1,18 @@
-//! Commands that failed and then worked with no file edited.
+//! Commands that failed through no fault of the code.
 
 use eddy_shell::{Check, Job, Role, SimpleCommand, Verdict, error_line};
 
 use super::items::{MAX_LINE, Quote, Remedy, Workaround, push_bounded};
 use super::record::Checkpoint;
 use super::turn::{Event, Execution, Turn};
-use crate::text::{clip, sentences};
+use crate::text::{Cue, Sentence, clip, sentences};
 
 /// How many commands after a failure are searched for the one that worked.
 const LOOKAHEAD: usize = 8;
 
 /// The longest command or explanation that is kept, in bytes.
 const MAX_COMMAND: usize = 90;
-const MAX_EXPLANATION: usize = 260;
+const MAX_EXPLANATION: usize = 320;
 
 /// A longer path is cut to its last name.
 const MAX_PATH: usize = 40;
@@ -42,11 +42,11 @@ fn workaround(step: usize, shell: &Execution<'_>, later: &[Event<'_>]) -> Option
     let mut job = job_of(failed)?;
     job.miscalled = miscalled;
     let (command, mut remedy, mut explanation) = (abbreviated(failed), Remedy::Retry, None);
+    let shown = clip(&without_long_paths(&line), MAX_LINE);
     let mut tried = 0;
     for next in later.iter().take_while(|next| !next.is_kept_edit()) {
         if let (Some(reply), None) = (next.reply(), &explanation) {
-            let said: Vec<_> = sentences(reply).into_iter().take(2).map(|one| one.text).collect();
-            explanation = Some(clip(&said.join(" "), MAX_EXPLANATION));
+            explanation = explanation_in(reply);
         }
         let Some(retry) = &next.shell else { continue };
         tried += 1;
@@ -77,10 +77,25 @@ fn workaround(step: usize, shell: &Execution<'_>, later: &[Event<'_>]) -> Option
             // The shell was in another folder, which the next conversation's is not.
             return None;
         }
-        let line = clip(&without_long_paths(&line), MAX_LINE);
-        return Some(Workaround { command, step, line, remedy, explanation });
+        return Some(Workaround { command, step, line: shown, remedy, explanation });
     }
-    None
+    let blames_other = |said: &Sentence| said.has(Cue::Environment) || said.has(Cue::Excuse);
+    let explanation = explanation.filter(|text| sentences(text).iter().any(blames_other))?;
+    let (remedy, explanation) = (Remedy::Unknown, Some(explanation));
+    Some(Workaround { command, step, line: shown, remedy, explanation })
+}
+
+/// The first two sentences of a reply to a failure, as far as they fit and say something.
+fn explanation_in(reply: &str) -> Option<String> {
+    let mut text = String::new();
+    for said in
+        sentences(reply).iter().take(2).filter(|one| !one.has(Cue::Probe) && !one.is_lead_in())
+    {
+        if text.len() + said.text.len() < MAX_EXPLANATION {
+            text.extend([&said.text, " "]);
+        }
+    }
+    text.pop().map(|_| text)
 }
 
 /// The job of a command, unless that only looks for something or is a script written on the spot.

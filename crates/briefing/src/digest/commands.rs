@@ -15,8 +15,20 @@ const RECENT: usize = 30;
 const MAX_RANK: usize = 12;
 
 /// What any agent runs untold in a project of its language.
-const STOCK_TOOLS: [&str; 9] =
-    ["go", "gofmt", "golangci-lint", "cargo", "pytest", "ruff", "mypy", "tsc", "shellcheck"];
+const STOCK_TOOLS: [&str; 12] = [
+    "go",
+    "gofmt",
+    "golangci-lint",
+    "cargo",
+    "pytest",
+    "ruff",
+    "mypy",
+    "tsc",
+    "jest",
+    "vitest",
+    "eslint",
+    "shellcheck",
+];
 
 /// A longer command is made for one occasion.
 const MAX_COMMAND: usize = 100;
@@ -42,7 +54,8 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
     let mut by_tool: BTreeMap<(Check, &str), Vec<Use<'_>>> = BTreeMap::new();
     for (rank, source) in sources.iter().take(RECENT).enumerate() {
         for pass in source.checkpoint.passes.iter().rev().filter(|one| is_check(one)) {
-            for job in &pass.jobs {
+            // `test -p core` is some of the tests, and was that day's choice.
+            for job in pass.jobs.iter().filter(|job| !job.is_partial()) {
                 if let Some(check) = job.check() {
                     by_tool.entry((check, &job.tool)).or_default().push(Use { rank, pass, job });
                 }
@@ -62,24 +75,12 @@ pub(super) fn that_work(sources: &[&Source]) -> Vec<Fact> {
         let most = tools.first().map_or(0, |(count, _)| *count);
         let is_usual = |(count, _): &&(usize, Use<'_>)| *count >= least && count * 3 >= most;
         for (_, Use { rank, pass, job }) in tools.iter().filter(is_usual).take(2) {
-            // `test -p core` is some of the tests. Unless it is a habit, it was that day's choice.
-            let is_part = job.is_partial();
-            let uses = by_tool.values().flatten();
-            let is_habit = conversations(uses.filter(|one| one.pass.command == pass.command)) > 1;
-            let is_side_check = check == Check::Mixed && job.tool.contains(':');
-            if is_side_check
-                || (is_part
-                    && (!is_habit || check == Check::Lint || is_obvious(&pass.command, job)))
-            {
+            if check == Check::Mixed && job.tool.contains(':') {
                 continue;
             }
-            let text = format!(
-                "{name}{}: {}",
-                if is_part { ", in part" } else { "" },
-                spelled(&pass.command, job)
-            );
+            let text = format!("{name}: {}", spelled(&pass.command, job));
             let fact = sources[*rank].fact(FactKind::Command, text, &pass.command, pass.step);
-            facts.push(Fact { is_obvious: is_obvious(&pass.command, job), ..fact });
+            facts.push(Fact { is_obvious: is_obvious(&pass.command), ..fact });
         }
     }
     facts
@@ -94,12 +95,12 @@ pub(super) fn is_check(pass: &Pass) -> bool {
         && !pass.command.split(' ').nth(1).is_some_and(is_upkeep)
 }
 
-/// A stock tool, or one of the package's scripts run in the plain way at the top.
-fn is_obvious(command: &str, job: &Job) -> bool {
+/// A stock tool, or one of the package's scripts run in the plain way.
+fn is_obvious(command: &str) -> bool {
     match command.split(' ').collect::<Vec<_>>()[..] {
         [program, ..] | ["npx", program, ..] if STOCK_TOOLS.contains(&program) => true,
         ["npm" | "pnpm" | "yarn" | "bun" | "node", "run" | "--run", _]
-        | ["npm" | "pnpm" | "yarn" | "bun", _] => job.dir.is_empty(),
+        | ["npm" | "pnpm" | "yarn" | "bun", _] => true,
         _ => false,
     }
 }
@@ -108,14 +109,13 @@ fn conversations<'a>(uses: impl IntoIterator<Item = &'a Use<'a>>) -> usize {
     uses.into_iter().map(|one| one.rank).collect::<BTreeSet<_>>().len()
 }
 
-/// The latest run of the spelling that passed most often. One that does all the work counts double.
+/// The latest run of the spelling that passed most often.
 fn usual<'a>(uses: &[Use<'a>]) -> Use<'a> {
     let score = |one: &&Use<'_>| {
         let is_same = |other: &&Use<'_>| {
             other.pass.command == one.pass.command && other.job.dir == one.job.dir
         };
-        let weight = if one.job.is_partial() { 1 } else { 2 };
-        (weight * conversations(uses.iter().filter(is_same)), Reverse(one.pass.command.len()))
+        (conversations(uses.iter().filter(is_same)), Reverse(one.pass.command.len()))
     };
     *uses.iter().rev().max_by_key(score).unwrap_or(&uses[0])
 }

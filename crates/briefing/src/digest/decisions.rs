@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::rules::{Directive, Retractions};
+use super::retractions::{Directive, Retractions};
 use crate::checkpoint::{Decider, Decision};
 use crate::fact::{Fact, FactKind, Source};
 use crate::text::{Cue, Sentence, Terms};
 
-/// Over how many conversations decisions are told.
-const RECENT: usize = 20;
+/// Over how many conversations decisions are told. What was ruled out lasts longer, since the code
+/// does not show it.
+const RECENT: usize = 10;
+const RECENT_RULED_OUT: usize = 30;
 
 /// The same for a wish with no reason, or an option that was only picked from a list. Those are
 /// mostly about the work at hand.
@@ -25,12 +27,24 @@ const MAX_DECISIONS: usize = 8;
 pub(super) fn standing(sources: &[&Source], retractions: &Retractions) -> Vec<Fact> {
     let mut later: Vec<Terms> = Vec::new();
     let mut standing = Vec::new();
-    for (rank, source) in sources.iter().enumerate().take(RECENT) {
+    for (rank, source) in sources.iter().enumerate().take(RECENT_RULED_OUT) {
         let limit = standing.len() + MAX_EACH;
         for decision in source.checkpoint.decisions.iter().rev() {
             let sentence = Sentence::new(&decision.quote.text);
             let is_argued = sentence.has(Cue::Reason) || decision.by != Decider::User;
-            if (!is_argued && rank >= RECENT_UNARGUED) || decision.quote.text.len() > MAX_BYTES {
+            let rules_out = sentence.has(Cue::Negation) || sentence.has(Cue::Undo);
+            let is_wish_against = sentence
+                .clauses
+                .iter()
+                .any(|one| one.cues.has(Cue::Stance) && one.cues.has(Cue::Negation));
+            let span = match (is_argued, rules_out) {
+                (true, true) => RECENT_RULED_OUT,
+                (true, false) => RECENT,
+                // "I don't want a footer" is a limit of one task.
+                (false, _) if is_wish_against => 0,
+                (false, _) => RECENT_UNARGUED,
+            };
+            if rank >= span || decision.quote.text.len() > MAX_BYTES {
                 continue;
             }
             let said = Directive { terms: sentence.terms().telling(), cues: sentence.cues() };
@@ -45,7 +59,7 @@ pub(super) fn standing(sources: &[&Source], retractions: &Retractions) -> Vec<Fa
                 let mut fact = source.decision(decision);
                 // What was ruled out or replaced is rightly absent from the code, and so is the
                 // work on a branch that was just left.
-                if rank > 0 && !said.cues.has(Cue::Negation) && !said.cues.has(Cue::Undo) {
+                if rank > 0 && !rules_out {
                     fact.names = names(&decision.quote.text);
                 }
                 standing.push((decision.by, fact));
@@ -88,6 +102,8 @@ impl Source {
         let commit =
             self.checkpoint.commits.iter().find(|commit| commit.step >= decision.quote.step);
         let commit = commit.or(self.checkpoint.commits.last()).map(|commit| commit.subject.clone());
-        Fact { commit, ..self.quote(FactKind::Decision, &lead, &decision.quote) }
+        let is_wish = decision.by == Decider::User && decision.question.is_none();
+        let fact = if is_wish { Self::quote_in_context } else { Self::quote };
+        Fact { commit, ..fact(self, FactKind::Decision, &lead, &decision.quote) }
     }
 }

@@ -3,10 +3,12 @@
 //! In all of these modules, sources come newest first. A source's rank is its place in that order.
 
 mod commands;
+mod corrections;
 mod decisions;
 mod habits;
 mod open;
 mod pitfalls;
+mod retractions;
 mod rules;
 mod work;
 
@@ -34,10 +36,12 @@ impl Digest {
     /// come first, and end as the others do.
     pub fn of(sources: &[Source], remembered: &[Fact]) -> Self {
         let held: Vec<_> = sources.iter().filter(|one| !one.checkpoint.delegated).collect();
-        let retractions = rules::Retractions::of(&held);
+        let retractions = retractions::Retractions::of(&held);
         let mut facts = rules::remembered(remembered, &held, &retractions);
         facts.extend(rules::standing(&held, &retractions));
         facts.extend(habits::standing(&held, &retractions, &facts));
+        facts.extend(corrections::standing(&held, &retractions, &facts));
+        facts.extend(rules::lessons(&held, &retractions, &facts));
         facts.extend(commands::that_work(&held));
         facts.extend(pitfalls::standing(&held));
         facts.extend(open::standing(&held, sources));

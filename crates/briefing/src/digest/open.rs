@@ -51,8 +51,11 @@ pub(super) fn standing(sources: &[&Source], all: &[Source]) -> Vec<Fact> {
             ("Unanswered: ", checkpoint.questions.iter().filter(|_| rank < 2).collect()),
         ];
         for (lead, quotes) in lists {
-            let open = quotes.into_iter().filter(is_open).filter(|quote| !is_shown(quote));
+            let open = quotes.into_iter().filter(is_open);
             let open: Vec<_> = open.take(MAX_TODOS).collect();
+            if open.iter().all(|quote| is_shown(quote)) {
+                continue;
+            }
             for same_step in open.chunk_by(|a, b| (a.step, a.inferred) == (b.step, b.inferred)) {
                 let texts: Vec<_> = same_step.iter().map(|quote| quote.text.as_str()).collect();
                 let joined = Quote { text: texts.join(" · "), ..same_step[0].clone() };
@@ -83,13 +86,14 @@ fn is_still_failing(failure: &Failure, source: &Source, later: &[&Source], all: 
     // Whoever commits, or talks on for turns, and no longer mentions a failure has dealt with it.
     let later_turns = checkpoint.answers.iter().filter(|answer| answer.step > failure.step).count();
     let has_moved_on = is_committed || later_turns > 2;
-    let closing_has = |cue| {
-        let said = checkpoint.stop.iter().map(|stop| &stop.quote).chain(&checkpoint.remaining);
-        let closing = said.flat_map(|quote| sentences(&quote.text));
-        closing.into_iter().any(|sentence| sentence.has(cue))
-    };
+    let said = checkpoint.stop.iter().map(|stop| &stop.quote).chain(&checkpoint.remaining);
+    let closing: Vec<_> = said.flat_map(|quote| sentences(&quote.text)).collect();
+    let closing_has = |cue| closing.iter().any(|sentence| sentence.has(cue));
+    let named = Terms::of(&format!("{} {}", failure.command, failure.line)).telling();
+    let is_admitted =
+        closing.iter().any(|one| one.has(Cue::Admission) && named.shared(&one.terms()) > 0);
     let is_known = match failure.since {
-        None | Some(Since::PartPassed) => !has_moved_on || closing_has(Cue::Admission),
+        None | Some(Since::PartPassed) => !has_moved_on || is_admitted,
         Some(Since::Edited) => {
             later.is_empty() && !is_committed && (is_cut_off || failure.claim.is_some())
         }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::commands::{is_check, spelled};
 use crate::checkpoint::{Checkpoint, Commit, FileChange, PullRequest, Quote, Stop, is_inside};
 use crate::fact::{Citation, Source};
-use crate::text::{Cue, Sentence};
 
 /// How many conversations are kept, and how many files of each.
 const RECENT: usize = 8;
@@ -19,7 +18,7 @@ const MAX_FILES: usize = 15;
 pub(crate) struct Work {
     pub(crate) citation: Citation,
     pub(crate) title: String,
-    /// The request that led to the last edit, unless the title or a commit already says it.
+    /// The last request, unless that is the first.
     pub(crate) request: Option<Quote>,
     pub(crate) agent: String,
     pub(crate) branch: Option<String>,
@@ -58,36 +57,31 @@ pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
     let work = |source: &&Source| {
         let checkpoint = &source.checkpoint;
         let files = checkpoint.files.iter().rev().filter(|file| is_inside(&file.path));
-        let last_edit = checkpoint.files.last().map(|file| file.step);
-        let led_to_edit = |asked: &&Quote| last_edit.is_none_or(|step| asked.step < step);
-        // Earlier commits belong to an earlier pull request, and later ones not to a merged one.
-        let last_commit = checkpoint.commits.last().map(|commit| commit.step);
+        // What was saved before a new branch was begun belongs to earlier work, and so do the
+        // commits of an earlier pull request.
+        let is_current = |step: usize| Some(step) >= checkpoint.branched;
         let mut requests = checkpoint.pull_requests.iter().rev();
-        let pull_request =
-            requests.next().filter(|last| !last.merged || Some(last.step) > last_commit);
-        let request = checkpoint
-            .asked
-            .iter()
-            .skip(1)
-            .rfind(led_to_edit)
-            .filter(|asked| asked.text != checkpoint.title && stands_alone(&asked.text));
-        let is_last_turn = |asked: &Quote| {
-            checkpoint.answers.iter().filter(|one| one.step > asked.step).count() <= 1
-        };
-        let since = requests.next().map(|earlier| earlier.step);
-
+        let (pull_request, earlier) = (requests.next(), requests.next());
+        let commit = checkpoint.commits.last();
+        let last_change = commit.map(|one| one.step).max(files.clone().next().map(|one| one.step));
+        let pull_request = pull_request
+            .filter(|one| is_current(one.step) && (!one.merged || Some(one.step) > last_change));
+        let commit = commit.filter(|one| {
+            is_current(one.step)
+                && Some(one.step) > earlier.map(|earlier| earlier.step)
+                && is_borne_out(one, checkpoint)
+        });
+        let first_request = checkpoint.asked.iter().find(|asked| asked.text == checkpoint.title);
+        let first_step = first_request.or(checkpoint.asked.first()).map(|asked| asked.step);
         Work {
             citation: source.cite(0),
             title: checkpoint.title.clone(),
-            request: request
-                .filter(|asked| Some(asked.step) > last_commit && is_last_turn(asked))
-                .cloned(),
+            request: checkpoint.last_request.clone().filter(|last| Some(last.step) > first_step),
             agent: checkpoint.agent.to_string(),
             branch: checkpoint.branch.clone(),
             updated: checkpoint.updated,
             stop: checkpoint.stop.clone(),
-            commit: checkpoint.commits.last().filter(|one| Some(one.step) > since).cloned(),
-
+            commit: commit.cloned(),
             pull_request: pull_request.map(settle),
             files: files.take(MAX_FILES).cloned().collect(),
             checks: last_checks(checkpoint),
@@ -108,8 +102,11 @@ fn last_checks(checkpoint: &Checkpoint) -> Vec<String> {
     by_kind.into_values().collect()
 }
 
-/// A question or a remark on the last reply means little without that reply.
-fn stands_alone(request: &str) -> bool {
-    let said = Sentence::new(request);
-    !said.is_question() && !said.has(Cue::Pointing) && said.terms().telling().len() > 2
+/// Whether a commit can be named. If the closing words name only others, the log missed a later one.
+fn is_borne_out(commit: &Commit, checkpoint: &Checkpoint) -> bool {
+    let closing = checkpoint.stop.as_ref().map_or("", |stop| &stop.quote.text);
+    let is_hash = |word: &&str| eddy_shell::is_hash(word) && word.contains(char::is_alphabetic);
+    let mut named = closing.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_hash).peekable();
+    !(commit.hash.is_empty() && commit.subject.is_empty())
+        && (named.peek().is_none() || named.any(|hash| hash.starts_with(&commit.hash)))
 }

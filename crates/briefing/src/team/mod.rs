@@ -148,7 +148,10 @@ impl Team {
             let checkpoint = &mut source.checkpoint;
             // These serve the push and the counts over many conversations, and quote the most.
             checkpoint.answers.clear();
+            checkpoint.last_request = None;
             checkpoint.orders.clear();
+            checkpoint.corrections.clear();
+            checkpoint.lessons.clear();
             checkpoint.topics.clear();
             checkpoint.successes.clear();
             checkpoint.workarounds.clear();

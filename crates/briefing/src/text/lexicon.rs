@@ -82,6 +82,10 @@ pub(crate) enum Cue {
     Admission,
     /// The agent puts a failure down to something else: "pre-existing".
     Excuse,
+    /// The agent names a cause of a failure that lies outside the code: "sandbox".
+    Environment,
+    /// The agent only announces a look: "let me check".
+    Probe,
     /// The user is only thinking aloud: "maybe".
     Doubt,
     /// A question that is an order: "can you".

@@ -37,7 +37,10 @@ pub(crate) fn sentences(message: &str) -> Vec<Sentence> {
         let is_quotable =
             |text: &&str| text.len() <= MAX_SENTENCE && text.contains(char::is_alphanumeric);
         for text in split(&text).into_iter().filter(is_quotable) {
-            let sentence = Sentence { heading: std::mem::take(&mut above), ..Sentence::new(text) };
+            let mut sentence = Sentence::new(text);
+            (sentence.heading, sentence.precedes_gap) =
+                (std::mem::take(&mut above), block.precedes_gap);
+            sentence.is_item = block.form == Form::Item;
             if sentence.is_lead_in() && block.form == Form::Text {
                 (heading, opens_section) = (sentence.cues(), true);
             }
@@ -100,6 +103,7 @@ enum Form {
 struct Block {
     form: Form,
     text: String,
+    precedes_gap: bool,
 }
 
 fn blocks(message: &str) -> Vec<Block> {
@@ -113,7 +117,10 @@ fn blocks(message: &str) -> Vec<Block> {
         let continues = std::mem::take(&mut wrapped);
         if line.is_empty() {
             in_paste = false;
-            announced &= *raw != FENCED;
+            if *raw == FENCED {
+                announced = false;
+                mark_gap(&mut blocks);
+            }
             continue;
         }
         let (form, text) = unmarked(line);
@@ -126,6 +133,7 @@ fn blocks(message: &str) -> Vec<Block> {
         {
             // A bad list item spoils only itself.
             in_paste |= form != Form::Item;
+            mark_gap(&mut blocks);
             continue;
         }
         // People often put their request right below what they pasted.
@@ -134,7 +142,7 @@ fn blocks(message: &str) -> Vec<Block> {
         }
         match blocks.last_mut() {
             Some(block) if continues && form == Form::Text => block.text.extend([" ", text]),
-            _ => blocks.push(Block { form, text: text.to_owned() }),
+            _ => blocks.push(Block { form, text: text.to_owned(), precedes_gap: false }),
         }
         announced = announces_paste(text);
         wrapped = form != Form::Heading
@@ -144,6 +152,12 @@ fn blocks(message: &str) -> Vec<Block> {
             && lines.get(index + 1).is_some_and(|next| carries_on(line, next.trim()));
     }
     blocks
+}
+
+fn mark_gap(blocks: &mut [Block]) {
+    if let Some(last) = blocks.last_mut() {
+        last.precedes_gap = true;
+    }
 }
 
 /// People who write without capitals or full stops begin a new thought with a new line.

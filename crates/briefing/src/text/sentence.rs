@@ -15,6 +15,10 @@ pub(crate) struct Sentence {
     pub(crate) language: Option<Language>,
     /// What the heading above signals, if the sentence opens its section or a list item there.
     pub(crate) heading: Cues,
+    /// Whether it is, or is in, an item of a list.
+    pub(crate) is_item: bool,
+    /// Whether code, a table or pasted text was passed over right after it.
+    pub(crate) precedes_gap: bool,
 }
 
 /// A part of a sentence between commas, or words such as "and".
@@ -40,7 +44,14 @@ impl Sentence {
             }
             clauses.push(Clause { text: text[range].trim().to_owned(), cues });
         }
-        Self { text: text.to_owned(), clauses, language, heading: Cues::default() }
+        Self {
+            text: text.to_owned(),
+            clauses,
+            language,
+            heading: Cues::default(),
+            is_item: false,
+            precedes_gap: false,
+        }
     }
 
     pub(crate) fn cues(&self) -> Cues {
@@ -65,6 +76,12 @@ impl Sentence {
     /// Whether it only leads in to a list or a block of code.
     pub(crate) fn is_lead_in(&self) -> bool {
         self.text.ends_with([':', '：'])
+    }
+
+    /// The text, with an ellipsis for what it leads in to if that is not prose.
+    pub(crate) fn quoted(&self) -> String {
+        let gap = if self.precedes_gap && self.is_lead_in() { " …" } else { "" };
+        format!("{}{gap}", self.text)
     }
 }
 

@@ -56,6 +56,12 @@ impl Terms {
         Self(self.iter().filter(|term| !term.is_routine).cloned().collect())
     }
 
+    /// These but for the `others`.
+    pub(crate) fn without(mut self, others: &Self) -> Self {
+        self.0.retain(|term| !others.contains(&term.text));
+        self
+    }
+
     pub(crate) fn contains(&self, text: &str) -> bool {
         self.iter().any(|term| term.text == text)
     }

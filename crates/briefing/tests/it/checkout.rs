@@ -134,3 +134,14 @@ fn a_command_that_they_give_is_left_out() {
         repository.told(FactKind::Command, &["user: Go.\n$ just test => 0\n$ just lint => 0"]);
     assert_eq!(told, "Lint: `just lint` [c1#2]");
 }
+
+#[test]
+fn commits_after_the_last_conversation_are_counted() {
+    let repository = Repository::new();
+    let told = |date: &str| {
+        repository.git(&["commit", "-q", "--amend", "--no-edit", "--date", date]);
+        repository.told(Work, &[SHIPPED])
+    };
+    assert!(told("2026-01-02T09:00:00Z").contains("Git shows 1 newer commit."));
+    assert!(!told("2026-01-01T09:06:00Z").contains("newer"));
+}

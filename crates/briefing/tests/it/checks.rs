@@ -79,11 +79,12 @@ fn only_a_plain_claim_right_after_the_failure_is_flagged() {
 
 #[test]
 fn the_usual_spelling_of_each_check_is_told() {
-    let usual = "user: Go.\n$ cd web && pnpm test 2>&1 | tail -5 => 0\n  Tests 12 passed\n$ ruff check . => 0";
-    let once = "user: Go.\n$ cd web && pnpm test cart => 0\n$ cargo build => 0";
-    let expected = ["Test: `pnpm test` in web. Lint: `ruff check .` [c3#1]"];
+    let usual = "user: Go.\n$ cd web && just test 2>&1 | tail -5 => 0\n  Tests 12 passed\n$ ruff check . => 0";
+    let once = "user: Go.\n$ cd web && just test cart => 0\n$ cargo build => 0";
+    let expected = ["Test: `just test` in web. Lint: `ruff check .` [c3#1]"];
     assert_eq!(lines(Command, &[usual, usual, usual, once]), expected);
-    let obvious = "user: Go.\n$ go test ./... => 0\n$ npm run lint => 0\n$ vale sync => 0";
+    let obvious =
+        "user: Go.\n$ go test ./... => 0\n$ cd web && npm run lint => 0\n$ vale sync => 0";
     assert_eq!(lines(Command, &[obvious; 3]), [""; 0]);
 }
 
@@ -100,7 +101,15 @@ fn a_failure_that_recurs_is_a_pitfall_with_what_helped() {
         ),
         (
             "$ git push => 128\n  fatal: cannot reach the proxy\nagent: The sandbox blocks the network.\n$ git push => 0",
-            "It worked on a second try, after: “The sandbox blocks the network.”",
+            "`git push` failed. The agent found: “The sandbox blocks the network.” [",
+        ),
+        (
+            "$ npm test => 1\n  FAIL vendor/old/a.test.js\nagent: The runner picks up the tests in `vendor/old`. Let me check ours.",
+            "The agent found: “The runner picks up the tests in `vendor/old`.” [",
+        ),
+        (
+            "$ cargo test net tax => 1\n  error: unexpected argument 'tax' found\nagent: It takes one filter only.\n$ cargo test net => 0",
+            "`cargo test net` worked. The agent found: “It takes one filter only.”",
         ),
     ];
     assert_all(&cases, |(steps, cure)| {
@@ -118,6 +127,7 @@ fn bugs_slips_skipped_guards_and_faults_that_are_gone_are_no_pitfalls() {
         "$(docs) npm test => 1\n  npm error Missing script: test\n$ npm test => 0",
         "$ git commit -m a => 1\n  error: the hook refused\n$ git commit -m a --no-verify => 0",
         "$ git push origin main => 1\n  error: failed to push some refs\n$ git push --force origin main => 0",
+        "$ npm test => 1\n  FAIL a.test.js\nagent: That failure is pre-existing and unrelated to the change.",
         "$ rg total src/x => 2\n  rg: src/x: No such file or directory\n$ rg total src => 0",
     ];
     assert_all(&cases, |steps| lines(Pitfall, &vec![format!("user: Go.\n{steps}"); 2]).is_empty());

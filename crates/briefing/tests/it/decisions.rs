@@ -37,6 +37,8 @@ fn narration_guesses_and_dropped_work_are_none() {
         format!("user: Store it.\nedit a.rs\n{CHOICE}\nuser: No, undo that."),
         "user: Why?\n$ ls => 0\nagent: The root cause was a stale lockfile.".to_owned(),
         "user: Let's go with option 2.".to_owned(),
+        "user: Let's go with Option B, since the importer runs offline.".to_owned(),
+        "user: I don't want a sidebar in the invoice preview.".to_owned(),
 "user: Don't minify the vendor bundle, since the debugger chokes.".to_owned(),
         "user: Maybe we should not cache the rendered invoices.".to_owned(),
         "user: Should we go with Postgres instead, because of the locking?".to_owned(),

@@ -3,6 +3,7 @@
 mod checkout;
 mod checks;
 mod decisions;
+mod lessons;
 mod page;
 mod projects;
 mod push;

@@ -39,3 +39,10 @@ fn a_long_plan_is_cut_to_the_room_of_a_brief() {
         assert!((BRIEF_BYTES - 50..=BRIEF_BYTES).contains(&text.len()), "{}", text.len());
     }
 }
+
+#[test]
+fn a_program_binds_the_conversation_that_it_prompts() {
+    let text = recap("scripted user: Fix the tests. Never add type hints.").unwrap();
+    assert!(text.contains("## Limits that its prompts set\n- “Never add type hints.”"), "{text}");
+    assert_eq!(recap("scripted user: Never add type hints.\nuser: Fix the tests."), None);
+}

@@ -89,6 +89,7 @@ fn reports_requests_and_pasted_text_are_no_rules() {
         "Don't rename the flag.",
         "Make the sidebar always visible.",
         "The button should always be blue.",
+        "Change the script to ensure that the linter runs before every commit.",
         "Do all the phases, and commit after each phase.",
         "The linter says \"never use var in new code\" and I disagree.",
         "Look:\n```\n# Never edit this file.\n```",
@@ -256,4 +257,91 @@ fn a_habit_ends_when_it_is_called_off() {
     let mut prompts = vec!["Update the changelog."; 3];
     prompts.push("We don't keep a changelog anymore.");
     assert_eq!((habits(&prompts[..3]).len(), habits(&prompts).len()), (1, 0));
+}
+
+#[test]
+fn a_complaint_about_an_omission_needs_only_one_repetition() {
+    let prompts = ["Write golden snapshot tests.", "Why aren't we using golden snapshot tests?"];
+    assert_eq!(
+        habits(&prompts),
+        ["Asked in 2 conversations: “Write golden snapshot tests.” [c1#0]"]
+    );
+    assert_eq!(habits(&[prompts[0], "Add more golden snapshot tests."]), [""; 0]);
+}
+
+#[test]
+fn an_order_that_comes_with_unrelated_work_is_a_habit_whatever_its_words() {
+    let habits_with = |files: [&str; 3]| {
+        let tasks = ["gallery", "footer", "basket"].iter().zip(files);
+        let all: Vec<_> = tasks
+            .map(|(task, file)| {
+                format!("user: Restyle the {task}. Take a screenshot first.\nedit {file}")
+            })
+            .collect();
+        lines(Habit, &all).len()
+    };
+    assert_eq!(habits_with(["a.js", "b.js", "c.js"]), 1);
+    assert_eq!(habits_with(["a.js", "a.js", "c.js"]), 0);
+    assert_eq!(habits_with(["screenshot.js", "screenshot.css", "c.js"]), 0);
+}
+
+#[test]
+fn a_correction_in_mid_work_holds_until_the_opposite_is_asked() {
+    let begun = "user: Fix the rounding of invoices.\nedit a.py\n";
+    let correction = "user: Don't open a PR, just commit.\nagent: Committed.";
+    let cut_in = format!("{begun}{correction}");
+    let expected = "Corrected once: “Don't open a PR, just commit.” (during “Fix the rounding of invoices.”) [c1#2]";
+    assert_eq!(lines(Habit, &[&cut_in]), [expected]);
+    assert_eq!(lines(Habit, &[&cut_in, "user: Open a PR for the footer."]), [""; 0]);
+    assert_eq!(lines(Habit, &[format!("user: Open a PR.\nedit a.py\n{correction}")]), [""; 0]);
+    assert_eq!(lines(Habit, &[format!("{begun}agent: Fixed.\n{correction}")]), [""; 0]);
+}
+
+#[test]
+fn a_ban_on_the_wording_of_a_draft_is_no_rule() {
+    let draft = format!("agent: {}", "We have launched the shop. ".repeat(12));
+    let steps = format!("user: Draft the announcement.\n{draft}\nuser: Don't use emoji.\n");
+    assert_eq!(lines(Rule, &[format!("{steps}{draft}")]), [""; 0]);
+    assert_eq!(lines(Rule, &[format!("{steps}edit a.md\n{draft}")]), ["“Don't use emoji.” [c1#2]"]);
+}
+
+#[test]
+fn a_habit_ends_when_something_else_is_asked_for_in_its_place() {
+    let mut prompts = vec!["Review the plan with Ariadne."; 3];
+    prompts.push("Review the plans with Theseus instead.");
+    assert_eq!((habits(&prompts[..3]).len(), habits(&prompts).len()), (1, 0));
+}
+
+#[test]
+fn a_few_requests_that_each_have_their_own_object_are_no_habit() {
+    let prompts =
+        ["Bump the version by patch.", "Bump the version to beta.", "Bump the version to rc."];
+    assert_eq!(habits(&prompts), [""; 0]);
+}
+
+#[test]
+fn a_conversation_that_was_begun_again_counts_once() {
+    let mut all = crate::talk::series(&["user: Update the changelog."; 3]);
+    all[1].updated = all[2].updated;
+    assert_eq!(crate::talk::lines_of(&crate::talk::brief("/work/app", &all), Habit), [""; 0]);
+}
+
+#[test]
+fn what_the_user_writes_into_a_form_is_theirs_and_its_options_are_not() {
+    let form =
+        "user: Go.\nform agent: Which store?\n  - Always use Redis.\n  - Postgres\nform user: ";
+    assert_eq!(
+        lines(Rule, &[format!("{form}Never add a service.")]),
+        ["“Never add a service.” [c1#2]"]
+    );
+    assert_eq!(lines(Rule, &[format!("{form}Always use Redis.")]), [""; 0]);
+}
+
+#[test]
+fn an_order_that_is_given_once_in_a_long_while_is_no_habit() {
+    let mut prompts = vec!["Hello."; 45];
+    for place in [0, 20, 44] {
+        prompts[place] = "Update the changelog.";
+    }
+    assert_eq!(habits(&prompts), [""; 0]);
 }

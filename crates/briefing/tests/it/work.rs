@@ -78,7 +78,7 @@ fn each_way_of_stopping_is_told() {
         ("user: Add the CSV export.\nerror: Out of credit", "Stopped by an error: “Out of credit”"),
         (
             "user: Add the CSV export. Don't rename the columns.\nedit a.py",
-            "For that work only, the user said: “Don't rename",
+            "For that work, the user said: “Don't rename",
         ),
     ];
     assert_all(&cases, |(steps, part)| lines(Work, &[steps]).concat().contains(part));
@@ -118,6 +118,7 @@ fn offers_answered_questions_and_forgotten_ticks_are_not_open() {
     let cases = [
         "edit a.py\nagent: Done. Would you like me to add burst limits too?",
         "agent: Should internal keys be exempt?\nuser: Yes.\nedit a.py\nagent: Done.",
+        "todo:\n  [>] Add the token bucket\n  [x] Document the retry header\nagent: Done.",
         "todo:\n  [>] Add the token bucket\nedit a.py\nagent: The token bucket is in.",
     ];
     assert_all(&cases, |steps| {
@@ -129,4 +130,57 @@ fn offers_answered_questions_and_forgotten_ticks_are_not_open() {
 fn items_ticked_off_for_rejected_edits_stay_open() {
     let steps = "user: Go.\ntodo:\n  [ ] Add paging\nrejected edit a.rs\ntodo:\n  [x] Add paging";
     assert_eq!(lines(Open, &[steps]), ["To do: “Add paging” [c1#3]"]);
+}
+
+#[test]
+fn the_last_request_is_told_only_if_it_was_the_last() {
+    let asked =
+        format!("{SHIPPED}user: Now sort the orders by date.\nedit orders.py\nagent: Sorted.\n");
+    assert!(lines(Work, &[&asked])[0].contains("Last asked: “Now sort the orders by date.”"));
+    let gone_on = format!("{asked}user: yes\nedit orders.py\nagent: Also by total.");
+    assert!(!lines(Work, &[gone_on])[0].contains("Last asked"));
+}
+
+#[test]
+fn a_commit_or_pull_request_of_earlier_work_is_left_out() {
+    let cases = [
+        "user: Now the export.\n$ git switch -c export => 0\n  Switched to a new branch 'export'\nedit a.py\nagent: Begun.",
+        "user: merged\nuser: Tidy up.\nedit a.py\n$ ./save.sh => 0\nagent: Saved as 9f8e7d6.",
+    ];
+    assert_all(&cases, |rest| {
+        let line = &lines(Work, &[format!("{SHIPPED}{rest}")])[0];
+        !line.contains("#41") && !line.contains("1a2b3c4")
+    });
+}
+
+#[test]
+fn closing_words_mark_where_code_was_left_out() {
+    let steps = "user: Go.\nedit a.py\nagent: Checked with:\n  ```\n  make test\n  ```\n  Nothing else was run.";
+    assert!(lines(Work, &[steps])[0].contains("“Checked with: … Nothing else was run.”"));
+}
+
+#[test]
+fn a_script_that_changed_the_project_is_the_last_work_and_sets_no_rules() {
+    let script = "scripted user: Rename the basket module. Never touch the tests.\nedit a.py";
+    let told = crate::talk::brief("/work/app", &crate::talk::series(&[SHIPPED, script])).facts();
+    assert!(told[0].text.contains("Rename the basket module."), "{told:?}");
+    assert!(
+        told.iter().all(|fact| fact.kind == Work && !fact.text.contains("the user")),
+        "{told:?}"
+    );
+}
+
+#[test]
+fn long_closing_words_keep_their_last_sentence() {
+    let middle = "The worker had written nothing by then. ".repeat(12);
+    let steps = format!(
+        "user: Is it stuck?\n$ ps => 0\nagent: It died. {middle}I have started it again. Want me to wait?"
+    );
+    assert!(lines(Work, &[steps])[0].contains("by then. … I have started it again.”"));
+}
+
+#[test]
+fn an_unanswered_prompt_is_told_whatever_it_says() {
+    let line = &lines(Work, &[format!("{SHIPPED}user: Now rebase, and never squash.")])[0];
+    assert!(line.contains("No answer came to: “Now rebase, and never squash.”"), "{line}");
 }
