@@ -2,7 +2,10 @@
 //!
 //! A [`Host`] says where history lies. A [`Memory`] is an [archive](eddy_archive::Archive) with an
 //! index that follows it. [`catch_up`](Memory::catch_up) archives and indexes what has changed,
-//! and a [`Query`] is then answered with [`Hit`]s. To use the data folder of a user of eddy, under
+//! and a [`Query`] is then answered with [`Hit`]s: by its words, and with a
+//! [model](Memory::use_model) by its meaning too.
+//!
+//! To use the data folder of a user of eddy, under
 //! that user's exclusions and patterns, take the crate `eddy` instead.
 //!
 //! ```
@@ -25,11 +28,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod embedding;
 mod error;
 mod index;
 mod meaning;
 mod memory;
 mod search;
+mod vectors;
 pub mod work;
 
 pub use eddy_agent_logs::{Host, Location, all_agents};

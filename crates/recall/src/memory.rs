@@ -11,7 +11,7 @@ use tantivy::TantivyError;
 
 use crate::error::{Error, Result};
 use crate::index::Index;
-use crate::meaning::{LazyModel, Vectors};
+use crate::vectors::{self, LazyModel, Vectors};
 
 /// The archive and its index. It holds a lock only inside a call.
 pub struct Memory {
@@ -94,12 +94,11 @@ impl Memory {
     /// Reads every surviving source again and builds the index anew, and drops the vectors. The
     /// archive loses nothing.
     pub fn rebuild(&mut self) -> Result<CatchUp> {
-        self.remove_vectors()?;
-        let folder = self.archive.index_dir();
         let start_over = |archive: &Archive, lock: &Lock| {
             archive.distrust_sources(lock)?;
-            private::remove(&folder)
-                .map_err(|source| eddy_archive::Error::Io { path: folder.clone(), source })
+            [archive.index_dir(), vectors::folder(archive)].into_iter().try_for_each(|path| {
+                private::remove(&path).map_err(|source| eddy_archive::Error::Io { path, source })
+            })
         };
         self.change_and_catch_up(start_over).map(|((), found)| found)
     }

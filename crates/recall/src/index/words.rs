@@ -16,7 +16,7 @@ const NON_JOINER: char = '\u{200c}';
 const SIGNS: [&str; 2] = ["++", "#"];
 
 /// Where each word of `text` lies. A word is a run of letters, digits and underscores, one
-/// character of a script that is written without spaces, or one letter with its [sign](SIGNS).
+/// character of a script that is written without spaces, or one letter with its sign.
 pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     let bytes = text.as_bytes();
     let mut at = 0;

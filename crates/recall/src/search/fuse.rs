@@ -7,8 +7,8 @@ use trajectory_format::Kind;
 use super::score::{MATCHES, Ranked};
 use crate::error::Result;
 use crate::index::Facts;
-use crate::meaning::Vectors;
 use crate::memory::Memory;
+use crate::vectors::Vectors;
 
 /// What a cosine of 1 counts for, beside the best score by words.
 const MEANING_SHARE: f32 = 1.5;

@@ -27,8 +27,8 @@ pub use self::snippet::Highlighter;
 use self::terms::Role;
 use crate::error::{Error, Result};
 use crate::index::{Index, searchable};
-use crate::meaning::is_embedded;
 use crate::memory::Memory;
+use crate::vectors::passages::is_embedded;
 
 /// A search has found little if no hit holds this much of the query in one place.
 const GOOD_COVERAGE: f32 = 0.5;

@@ -1,7 +1,7 @@
 //! Reads any text as a query. There is no syntax to get wrong.
 
 use super::dates::{self, Period};
-use super::segment::{Script, Word, segment};
+use super::segment::{Script, Word, is_hiragana, segment};
 use crate::index::words::words;
 
 /// Only this many words of a query are read.
@@ -51,7 +51,7 @@ impl Group<'_> {
     /// Three or more hiragana that stand by themselves are a word, and not the end of one.
     fn says_something(&self) -> bool {
         let is_kana_word =
-            |word: &Word<'_>| word.phrase.len() > 2 && word.typed.starts_with(|c| c < 'ァ');
+            |word: &Word<'_>| word.phrase.len() > 2 && word.typed.starts_with(is_hiragana);
         self.quoted || self.words.iter().any(|word| !word.is_stop_word() || is_kana_word(word))
     }
 }

@@ -8,10 +8,9 @@ use eddy_archive::{Key, Progress, Stage, threads};
 use eddy_embed::Model;
 use trajectory_format::Kind;
 
-use super::passages;
-use super::vectors::{Update, Vectors};
 use crate::error::Result;
 use crate::memory::Memory;
+use crate::vectors::{Update, Vectors, passages};
 
 /// A round ends with the conversation that takes it past this many passages: about a second's work.
 const ROUND_PASSAGES: usize = 200;

@@ -22,7 +22,7 @@ pub(crate) struct Place {
     pub kind: Option<Kind>,
 }
 
-pub(super) struct Passage {
+pub(crate) struct Passage {
     pub place: Place,
     pub text: String,
 }
@@ -33,7 +33,7 @@ pub(crate) fn is_embedded(kind: Kind) -> bool {
 }
 
 /// The title, and the passages from `first_step` on. The user's patterns are applied.
-pub(super) fn read(archive: &Archive, key: Key, first_step: u32) -> Result<Vec<Passage>> {
+pub(crate) fn read(archive: &Archive, key: Key, first_step: u32) -> Result<Vec<Passage>> {
     let passage = |step, kind, text: &str| {
         let text = text.trim();
         let text = text[..text.floor_char_boundary(MAX_BYTES)].to_owned();

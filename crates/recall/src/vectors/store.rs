@@ -13,7 +13,6 @@ use eddy_embed::{Model, Vector};
 use eddy_files::private;
 use serde::{Deserialize, Serialize};
 
-use super::FOLDER;
 use super::passages::Place;
 use super::slots::Slots;
 use crate::error::{Error, Result};
@@ -21,6 +20,7 @@ use crate::error::{Error, Result};
 /// Raise it with any change to the files, or to which passages are embedded.
 const VERSION: u32 = 1;
 
+const FOLDER: &str = "vectors";
 const STATE_FILE: &str = "state.json";
 const SLOTS_FILE: &str = "slots";
 
@@ -46,7 +46,7 @@ struct State {
 }
 
 /// The new vectors of one conversation.
-pub(super) struct Update {
+pub(crate) struct Update {
     pub key: Key,
     /// Its entry in the backlog when its passages were read.
     pub first_changed: u32,
@@ -55,10 +55,15 @@ pub(super) struct Update {
     pub vectors: Vec<(Place, Vector)>,
 }
 
+/// Where the vectors of an archive belong.
+pub(crate) fn folder(archive: &Archive) -> Utf8PathBuf {
+    archive.settings().data_dir.join(FOLDER)
+}
+
 impl Vectors {
     /// What is stored, if it was made from this archive, as it is or as it was earlier.
     pub fn stored(archive: &Archive) -> Option<Self> {
-        let folder = archive.settings().data_dir.join(FOLDER);
+        let folder = folder(archive);
         let state: State = serde_json::from_slice(&fs::read(folder.join(STATE_FILE)).ok()?).ok()?;
         let now = archive.position().ok()?;
         let is_good = state.version == VERSION
@@ -74,7 +79,7 @@ impl Vectors {
         let mut vectors = match Self::stored(archive) {
             Some(stored) if stored.state.model == model.id() => stored,
             _ => Self {
-                folder: archive.settings().data_dir.join(FOLDER),
+                folder: folder(archive),
                 state: State {
                     version: VERSION,
                     model: model.id(),
@@ -93,7 +98,7 @@ impl Vectors {
     /// Erases the vectors of text that the archive has removed, whatever model is in use now.
     /// `stored` is from before the archive was changed. What is in doubt is deleted whole.
     pub fn erase_removed(stored: Option<Self>, archive: &Archive, lock: &Lock) -> Result<()> {
-        let folder = archive.settings().data_dir.join(FOLDER);
+        let folder = folder(archive);
         let erase = |mut vectors: Self| -> Result<bool> {
             if archive.position()?.epoch != vectors.state.position.epoch {
                 return Ok(false);
@@ -133,7 +138,7 @@ impl Vectors {
         Ok(())
     }
 
-    pub(super) fn position(&self) -> Position {
+    pub fn position(&self) -> Position {
         self.state.position
     }
 
@@ -173,7 +178,7 @@ impl Vectors {
 
     /// Stores `updates`, which leave the backlog, unless they are among those that have `changed`
     /// since they were read.
-    pub(super) fn store(
+    pub fn store(
         &mut self,
         _: &Lock,
         updates: &[Update],
