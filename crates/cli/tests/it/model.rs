@@ -79,6 +79,17 @@ fn a_conversation_is_found_by_words_that_it_does_not_have() {
 }
 
 #[test]
+fn how_finds_a_command_by_words_that_it_does_not_have() {
+    let home = furnished();
+    let work = ["./automobile", "./heron"].map(|line| command(line, "", 0));
+    save(&home, "scripts", [prompt("Go on")].into_iter().chain(work));
+    let offered = || column(&home.json(&["how", "car"])["commands"], "command");
+    assert_eq!(offered(), ["./automobile"]);
+    home.configure("");
+    assert!(offered().is_empty());
+}
+
+#[test]
 fn without_a_model_a_poor_answer_hints_at_one() {
     let home = furnished();
     home.configure("");

@@ -54,8 +54,10 @@ impl Memory {
         }
         let checkout = Checkout::around(archive, &path)?;
         let history = match &checkout {
-            Some(checkout) => checkout.history(&path, first_work(archive, checkout)?),
-            None => FileHistory::default(),
+            Some(checkout) if let Some(since) = first_work(archive, checkout)? => {
+                checkout.history(&path, since)
+            }
+            _ => FileHistory::default(),
         };
         blame.former_paths = history.former.iter().map(|(path, _)| path.clone()).collect();
         let names = [&[(blame.path.clone(), None)], &history.former[..]].concat();
@@ -111,9 +113,9 @@ fn split_line(text: &str) -> Option<(&str, usize)> {
 }
 
 /// When the first conversation in a checkout's project began. Earlier commits hold no edit.
-fn first_work(archive: &Archive, checkout: &Checkout<'_>) -> Result<Timestamp> {
+fn first_work(archive: &Archive, checkout: &Checkout<'_>) -> Result<Option<Timestamp>> {
     let all = archive.list(&Filter::project(archive.project_of(&checkout.top)?), usize::MAX)?;
-    Ok(all.iter().filter_map(|summary| summary.started).min().unwrap_or_default())
+    Ok(all.iter().filter_map(|summary| summary.started.or(summary.updated)).min())
 }
 
 fn read_line(archive: &Archive, path: &Utf8Path, number: usize) -> Result<(Line, Surroundings)> {

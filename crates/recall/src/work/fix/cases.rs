@@ -69,9 +69,8 @@ impl Draft {
         });
         let (mut late, early): (Vec<_>, _) = between.into_iter().partition(|it| last.precedes(it));
         let change = outcome.as_ref().and(end).and_then(|end| change(events, &episode, end));
-        if change.as_ref().is_some_and(|it| !it.is_empty())
-            && failed.iter().all(|job| job.miscalled)
-        {
+        let has_lost_word = change.iter().flatten().any(|word| last.subject.contains(word));
+        if has_lost_word && failed.iter().all(|job| job.miscalled) {
             // The right call is the cure of a wrong one, and what came between was other work.
             late.retain(|event| events.jobs(event).iter().any(Job::installs));
         }

@@ -30,7 +30,7 @@ const REACTION_STEPS: u32 = 15;
 pub(super) enum Source {
     /// A program or a tool printed it, and may only have quoted it.
     Output,
-    /// It is in a prompt, or in the log of CI or of a container.
+    /// It is in the user's prompt, or in the log of CI or of a container.
     Report,
 }
 
@@ -38,8 +38,8 @@ impl Source {
     /// `None` for the text of a file, and for the agent's own troubles.
     pub fn of(step: &Step) -> Option<Self> {
         match &step.body {
-            Body::Prompt { .. } => Some(Self::Report),
-            Body::Tool(_) => Some(Self::Output),
+            Body::Prompt { .. } if users_prompt(step).is_some() => Some(Self::Report),
+            Body::Prompt { .. } | Body::Tool(_) => Some(Self::Output),
             Body::Command(run) => {
                 let line = CommandLine::parse(&run.command);
                 if line.jobs(str::to_owned).iter().any(Job::reads_log) {
