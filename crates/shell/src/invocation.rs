@@ -6,7 +6,7 @@
 
 use trajectory_format::{Body, Step};
 
-use crate::messages::{self, Word};
+use crate::messages::{self, MAX_ARGUMENT_BYTES, Word};
 use crate::parse::{Operator, SimpleCommand, parse};
 use crate::{Job, Role, Run, Verdict, launchers, programs};
 
@@ -163,6 +163,8 @@ fn reusable(command: &SimpleCommand, words: &mut Vec<String>) -> String {
     for word in messages::words(command) {
         shown.push(match word {
             Word::Code(_, plain) if is_echo && plain.contains(' ') => "\"…\"".to_owned(),
+            // So much code may well carry a message.
+            Word::Code(typed, _) if typed.len() > MAX_ARGUMENT_BYTES => typed.to_owned(),
             Word::Code(typed, plain) => {
                 words.push(plain);
                 typed.to_owned()

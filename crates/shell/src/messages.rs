@@ -3,13 +3,13 @@
 use crate::launchers;
 use crate::parse::{Operator, SimpleCommand, parse, typed_words};
 
-/// A longer argument is a text, whatever it holds.
-const MAX_ARGUMENT_BYTES: usize = 400;
+/// A longer argument is a text, unless it has braces, as a query or JSON does.
+pub(crate) const MAX_ARGUMENT_BYTES: usize = 400;
 
 /// An argument of this many words, with no sign of code, is prose.
 const MIN_PROSE_WORDS: usize = 6;
 
-/// How much of a message's first line [`abridged`] keeps, in characters.
+/// How much of a message [`abridged`] keeps, in characters.
 const SUBJECT_CHARS: usize = 72;
 
 /// A word of a command.
@@ -20,8 +20,8 @@ pub(crate) enum Word<'a> {
     Message(String, String),
 }
 
-/// A command line for a reader in a hurry: each message and here-document is cut to its first
-/// line, and redirections to logs are left out. A line of one short row stays as it is.
+/// A command line for a reader in a hurry: each message and here-document is cut to its
+/// start, and redirections to logs are left out. A line of one short row stays as it is.
 pub fn abridged(line: &str) -> String {
     if !line.trim().contains('\n') && line.len() <= 2 * SUBJECT_CHARS {
         return line.trim().to_owned();
@@ -37,6 +37,7 @@ pub fn abridged(line: &str) -> String {
             dir.clone_from(&command.dir);
         }
         let shown = words(&command).into_iter().map(|word| match word {
+            Word::Code(typed, _) if typed.contains('\n') => subject(typed),
             Word::Code(typed, _) => typed.to_owned(),
             Word::Message(name, message) => format!("{name}\"{}\"", subject(&message)),
         });
@@ -89,15 +90,17 @@ fn names_message(program: &str, name: &str) -> bool {
 fn is_text(value: &str) -> bool {
     let letters_beyond_ascii = value.chars().filter(|c| !c.is_ascii() && c.is_alphabetic()).count();
     let words = value.split_whitespace().count() + letters_beyond_ascii / 2;
-    value.len() > MAX_ARGUMENT_BYTES
+    (value.len() > MAX_ARGUMENT_BYTES && !value.contains('{'))
         || value.starts_with("$(cat <<")
         || (words >= MIN_PROSE_WORDS && !value.contains(['{', '(', '=', ';', '|', '*', '/']))
 }
 
-/// The start of a message's first line, with an ellipsis if there is more.
-fn subject(message: &str) -> String {
-    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
-    let first = lines.find(|line| !line.starts_with("$(cat <<")).unwrap_or_default();
-    let start: String = first.chars().take(SUBJECT_CHARS).collect();
-    if start.len() < message.trim().len() { start + "…" } else { start }
+/// The start of a text's first paragraph on one line, with an ellipsis if there is more.
+fn subject(text: &str) -> String {
+    let lines =
+        text.lines().map(str::trim).skip_while(|it| it.is_empty() || it.starts_with("$(cat <<"));
+    let paragraph =
+        lines.take_while(|line| !line.is_empty() && *line != "EOF").collect::<Vec<_>>().join(" ");
+    let start: String = paragraph.chars().take(SUBJECT_CHARS).collect();
+    if start.len() < text.trim().len() { start + "…" } else { start }
 }

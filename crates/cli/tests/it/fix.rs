@@ -244,6 +244,30 @@ fn the_cure_of_a_wrong_call_is_the_right_one_and_is_told_once() {
 }
 
 #[test]
+fn a_right_call_that_fails_otherwise_ends_the_error() {
+    let home = Home::new();
+    let error = "sh: gh: command not found";
+    let work =
+        [command("gh pr create", error, 127), command("/opt/bin/gh pr create", "no commits", 1)];
+    save(&home, "path", APP, 1, work);
+    save(&home, "later", APP, 2, [command("npm install", "", 0), command("gh pr create", "", 0)]);
+    let case = &home.json(&["fix", error])["cases"][0];
+    assert_eq!(case["continued"]["command"], "/opt/bin/gh pr create");
+    assert!(described(&case["cure"]).is_empty());
+}
+
+#[test]
+fn an_error_in_a_servers_log_is_a_case_though_only_a_reply_followed() {
+    let home = Home::new();
+    let work = [
+        command("ssh web 'docker logs app'", ERROR, 0),
+        reply("The module is missing because the server has an old image."),
+    ];
+    save(&home, "remote", APP, 1, work);
+    assert!(home.text(&["fix", ERROR]).contains("agent: The module is missing because"));
+}
+
+#[test]
 fn a_long_cure_shows_the_edit_that_bears_on_the_error() {
     let home = Home::new();
     let mut work = vec![command("make", &format!("loader.py:3: {ERROR}"), 2)];

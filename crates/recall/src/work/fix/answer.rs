@@ -65,7 +65,7 @@ pub struct Case {
 pub enum Evidence {
     /// The work that failed has passed since.
     Verified,
-    /// It has not, but another command passed in its place.
+    /// It has not, but another command passed in its place, or got past the error.
     Continued,
     /// Nothing does.
     Unverified,

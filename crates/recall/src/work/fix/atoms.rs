@@ -64,7 +64,10 @@ impl Atom {
             (true, true) => true,
             (true, false) => a.rsplit('/').nth(1) == b.rsplit('/').nth(1),
             (false, true) => ends_in(a, b) || ends_in(b, a),
-            (false, false) => false,
+            // A shell names a program by its path or by its name alone.
+            (false, false) => [(a, b), (b, a)]
+                .iter()
+                .any(|(name, path)| !name.contains('/') && path.ends_with(&format!("bin/{name}"))),
         }
     }
 

@@ -140,7 +140,7 @@ fn explain(events: &Events<'_>, episode: &Episode, cure: &[Rc<Event>]) -> Result
         end.filter(|end| end.summary.key == last.summary.key).map_or(u32::MAX, |end| end.step);
     let steps = last.step..end.min(last.step + EXPLANATION_STEPS);
     let mut transcript = Transcript::new(events.archive, &last.summary);
-    explanation::find(&mut transcript, steps, last.step..last.step + 3, &topic)
+    explanation::find(&mut transcript, steps, last.step..last.step + 4, &topic)
 }
 
 /// Whether a command can have changed what made the `failed` jobs fail. A look cannot, nor can a

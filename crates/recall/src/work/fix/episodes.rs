@@ -29,7 +29,7 @@ pub(super) struct Episode {
     pub failed: Vec<Job>,
     /// The run that mended the last of them.
     pub pass: Option<Rc<Event>>,
-    /// Without a pass: another command that passed in their place.
+    /// Without a pass: another command that passed in their place, or got past the error.
     pub successor: Option<Rc<Event>>,
     /// The first event that came too late to be part of the cure, if that is not the pass.
     pub end: Option<Rc<Event>>,
@@ -52,9 +52,11 @@ impl Episode {
         if self.pass.is_some() {
             return Ok(());
         }
-        // It was only a guess that the call was right, as it never passed.
-        self.end = None;
-        self.successor = self.find_successor(events, signature)?;
+        // A right call after a wrong one carries the work on, though it failed for another reason.
+        self.successor = match self.end.take() {
+            Some(right_call) => Some(right_call),
+            None => self.find_successor(events, signature)?,
+        };
         if self.successor.is_none() {
             for event in events.elsewhere_after(&self.last)? {
                 if self.pass.is_none() {

@@ -42,7 +42,12 @@ impl Source {
             Body::Prompt { .. } | Body::Tool(_) => Some(Self::Output),
             Body::Command(run) => {
                 let line = CommandLine::parse(&run.command);
-                if line.jobs(str::to_owned).iter().any(Job::reads_log) {
+                let is_remote_log = |job: &Job| {
+                    job.tool == "ssh"
+                        && [" logs", "journalctl"].iter().any(|it| run.command.contains(it))
+                };
+                if line.jobs(str::to_owned).iter().any(|job| job.reads_log() || is_remote_log(job))
+                {
                     return Some(Self::Report);
                 }
                 (!line.only_reads_files()).then_some(Self::Output)

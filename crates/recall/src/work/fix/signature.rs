@@ -244,6 +244,7 @@ mod tests {
                 "thread 'main' panicked at src/a.rs:90:1:\nno user",
             ),
             ("E   KeyError: 'user id'", "KeyError: 'user id'"),
+            ("/srv/app/.bin/tidy: line 2: node: not found", "tidy: line 2: node: not found"),
             ("错误：找不到模块 a", "错误：找不到模块 a。"),
         ] {
             assert!(is_same(a, b) && is_same(b, a), "{a}");

@@ -24,6 +24,9 @@ const UNASKED_WORDS_POWER: f32 = -0.12;
 const MINOR_WEIGHT: f32 = 0.85;
 const REPEAT_WEIGHT: f32 = 0.85;
 
+/// Where a command fits this well by its words, a model would only blur the order.
+const SURE_COVERAGE: f32 = 0.7;
+
 /// How many commands a model compares with the question: the best by words, and the usual one of
 /// each of the most used tools, which may share no word with it.
 const COMPARED_BY_WORDS: usize = 16;
@@ -52,7 +55,8 @@ pub(super) fn ranked<'a>(
     let weights = weights(terms, &tools);
     let mut covered: Vec<_> =
         all.into_iter().map(|it| (coverage(&it, terms, &weights), it)).collect();
-    if let Some(similarities) = similarities {
+    let is_in_doubt = covered.iter().all(|(coverage, _)| *coverage < SURE_COVERAGE);
+    if let Some(similarities) = similarities.filter(|_| is_in_doubt) {
         let places = shortlist(&covered, &tools, terms);
         let text = |&place: &usize| {
             let Candidate { description, last, .. } = &covered[place].1;

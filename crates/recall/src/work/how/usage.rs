@@ -18,7 +18,7 @@ use crate::work::request::states_task;
 const ATTACHMENT: &str = "commands";
 
 /// Raise it with any change to what is stored, to the glossary or to `Invocation`.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A longer command is nothing that one would type again.
 const MAX_COMMAND_BYTES: usize = 1000;
