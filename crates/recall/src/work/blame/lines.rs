@@ -9,7 +9,8 @@ const MAX_LINE_WEIGHT: usize = 40;
 /// How many bytes are compared on each side of a line.
 const CONTEXT_BYTES: usize = 160;
 
-/// A line that an edit wrote with other line breaks must have so many equal bytes on both sides.
+/// A line that an edit wrote with other line breaks must have so many equal bytes on both sides,
+/// or be equal up to the ends of the edit's line.
 const REWRAPPED_CONTEXT_BYTES: usize = 12;
 
 /// A line without what formatters change: spaces, quotes, commas and semicolons.
@@ -101,8 +102,9 @@ impl Surroundings {
             let after = equal_bytes(text[end..].bytes(), self.after.bytes());
             let first = added.partition_point(|line| line.end <= start);
             let line = added.get(first).filter(|line| line.start < end)?;
-            let is_rewrapped = (before >= REWRAPPED_CONTEXT_BYTES || line.start == start)
-                && (after >= REWRAPPED_CONTEXT_BYTES || line.end == end);
+            let is_rewrapped = before
+                >= REWRAPPED_CONTEXT_BYTES.min(start.saturating_sub(line.start))
+                && after >= REWRAPPED_CONTEXT_BYTES.min(line.end.saturating_sub(end));
             is_rewrapped.then_some(weight(&self.line) + before + after)
         });
         found.max()
