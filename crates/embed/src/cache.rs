@@ -13,7 +13,7 @@ use crate::config::{CONFIG_FILE, Config, TOKENIZER_FILE, WEIGHTS_FILE};
 use crate::encoder;
 use crate::error::{Error, invalid};
 use crate::tensors::Tensors;
-use crate::vocabulary::{self, Scheme, Vocabulary};
+use crate::vocabulary::{self, Traits, Vocabulary};
 
 /// Raise it with any change to the file, or to the vector that a text gets.
 const VERSION: i64 = 1;
@@ -24,7 +24,7 @@ pub(crate) struct Header {
     stamp: i64,
     /// A hash of all that follows.
     pub id: i64,
-    pub scheme: Scheme,
+    pub traits: Traits,
     vocabulary_bytes: u64,
 }
 
@@ -39,12 +39,12 @@ pub(crate) fn stamp_of(folder: &Utf8Path) -> Result<i64, Error> {
 
 pub(crate) fn build(folder: &Utf8Path, config: &Config, stamp: i64) -> Result<Vec<u8>, Error> {
     let (tokenizer, weights) = (folder.join(TOKENIZER_FILE), folder.join(WEIGHTS_FILE));
-    let (scheme, mut body) = vocabulary::compile(&tokenizer).map_err(Error::at(&tokenizer))?;
+    let (traits, mut body) = vocabulary::compile(&tokenizer).map_err(Error::at(&tokenizer))?;
     let vocabulary_bytes = body.len() as u64;
     Tensors::open(&weights)
         .and_then(|tensors| encoder::write_weights(config, &tensors, &mut body))
         .map_err(Error::at(&weights))?;
-    let header = Header { stamp, id: stamp::digest(VERSION, &body), scheme, vocabulary_bytes };
+    let header = Header { stamp, id: stamp::digest(VERSION, &body), traits, vocabulary_bytes };
     let line = serde_json::to_vec(&header).expect("a header is plain data");
     Ok([&line[..], b"\n", &body].concat())
 }

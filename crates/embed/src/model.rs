@@ -68,7 +68,7 @@ impl Model {
             stamp,
             id: header.id,
             max_tokens: config.max_position_embeddings.min(MAX_TOKENS),
-            tokenizer: Tokenizer::new(header.scheme, vocabulary).map_err(Error::at(&tokenizer))?,
+            tokenizer: Tokenizer::new(header.traits, vocabulary).map_err(Error::at(&tokenizer))?,
             encoder: Tensors::open(&weights)
                 .and_then(|tensors| Encoder::read(config, tensors, &mut cache))
                 .map_err(Error::at(&weights))?,
@@ -90,15 +90,21 @@ impl Model {
         SCALE_BYTES + self.encoder.width()
     }
 
-    /// Whether it knows most of the tokens of `text`. An English model cannot read Chinese, and
-    /// takes all such texts to be alike.
+    /// Whether it knows the script of `text`, and most of its tokens. An English model takes all
+    /// Japanese texts to be alike.
     pub fn can_read(&self, text: &str) -> bool {
-        self.tokenizer.unknown_share(text, self.max_tokens) <= 0.5
+        !self.tokenizer.is_foreign(text)
+            && self.tokenizer.unknown_share(text, self.max_tokens) <= 0.5
     }
 
     /// Whether it knows every token of `text`.
     pub fn knows_all_of(&self, text: &str) -> bool {
         self.tokenizer.unknown_share(text, self.max_tokens) == 0.0
+    }
+
+    /// Whether `word` is one token of its vocabulary, and so a real word.
+    pub fn has_word(&self, word: &str) -> bool {
+        self.tokenizer.tokenize(word, self.max_tokens).len() == 3 && self.knows_all_of(word)
     }
 
     /// A vector for each text, made of its first 128 tokens, on so many threads.

@@ -6,7 +6,7 @@ use unicode_general_category::{GeneralCategory, get_general_category};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::invalid;
-use crate::vocabulary::{Scheme, Vocabulary};
+use crate::vocabulary::{Scheme, Traits, Vocabulary, is_other_script};
 
 /// Text past this many bytes for each token that is wanted is not looked at.
 const BYTES_PER_TOKEN: usize = 16;
@@ -22,6 +22,7 @@ const UNKNOWN_SCORE: f32 = -30.0;
 
 pub(crate) struct Tokenizer {
     scheme: Scheme,
+    is_latin: bool,
     vocabulary: Vocabulary,
     start: u32,
     end: u32,
@@ -29,7 +30,7 @@ pub(crate) struct Tokenizer {
 }
 
 impl Tokenizer {
-    pub fn new(scheme: Scheme, vocabulary: Vocabulary) -> io::Result<Self> {
+    pub fn new(Traits { scheme, is_latin }: Traits, vocabulary: Vocabulary) -> io::Result<Self> {
         let special = match scheme {
             Scheme::WordPiece { .. } => ["[CLS]", "[SEP]", "[UNK]"],
             Scheme::Unigram => ["<s>", "</s>", "<unk>"],
@@ -38,7 +39,7 @@ impl Tokenizer {
         else {
             return Err(invalid(format!("it lacks one of the tokens {}", special.join(" "))));
         };
-        Ok(Self { scheme, vocabulary, start: start.id, end: end.id, unknown: unknown.id })
+        Ok(Self { scheme, is_latin, vocabulary, start: start.id, end: end.id, unknown: unknown.id })
     }
 
     /// At most `limit` tokens, with those that mark the start and the end.
@@ -57,6 +58,12 @@ impl Tokenizer {
         tokens.truncate(limit - 1);
         tokens.push(self.end);
         tokens
+    }
+
+    /// Whether much of `text` is in a script that the model was not trained on.
+    pub fn is_foreign(&self, text: &str) -> bool {
+        let letters = text.chars().filter(|c| c.is_alphabetic()).count();
+        self.is_latin && 4 * text.chars().filter(|&c| is_other_script(c)).count() > letters
     }
 
     /// The share of the tokens of `text` that are not in the vocabulary; 1 if it has none.
@@ -153,8 +160,8 @@ mod tests {
     fn tokenizer(file: &Value) -> Tokenizer {
         let scratch = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&scratch, file.to_string()).unwrap();
-        let (scheme, compiled) = compile(scratch.path().try_into().unwrap()).unwrap();
-        Tokenizer::new(scheme, Vocabulary::new(compiled).unwrap()).unwrap()
+        let (traits, compiled) = compile(scratch.path().try_into().unwrap()).unwrap();
+        Tokenizer::new(traits, Vocabulary::new(compiled).unwrap()).unwrap()
     }
 
     #[test]
@@ -168,6 +175,7 @@ mod tests {
         assert_eq!(tokenizer.tokenize("CAFÉS!\u{200b}水水 cat", 99), [1, 3, 5, 6, 7, 7, 0, 2]);
         assert_eq!(tokenizer.tokenize("cafes cafes cafes", 5), [1, 3, 5, 3, 2]);
         assert_eq!(tokenizer.tokenize("", 5), [1, 2]);
+        assert_eq!(["水 ca", "cafés 水"].map(|text| tokenizer.is_foreign(text)), [true, false]);
     }
 
     #[test]
@@ -176,9 +184,10 @@ mod tests {
             "normalizer": {},
             "model": {"type": "Unigram", "vocab": [
                 ["<s>", 0], ["</s>", 0], ["<unk>", 0],
-                ["▁ab", -9], ["c", -9], ["▁a", -2], ["bc", -2], ["▁", -1],
+                ["▁ab", -9], ["c", -9], ["▁a", -2], ["bc", -2], ["▁", -1], ["火", -5], ["木", -5],
             ]},
         }));
         assert_eq!(tokenizer.tokenize("abc ａｂ 水水", 99), [0, 5, 6, 3, 7, 2, 1]);
+        assert!(!tokenizer.is_foreign("火"));
     }
 }

@@ -11,6 +11,18 @@ use tantivy_fst::{Map, MapBuilder};
 use crate::config::read_json;
 use crate::error::invalid;
 
+/// A model with fewer pieces in other scripts was not trained on them. An English BERT has 5%, only
+/// so that it can spell a foreign name.
+const MIN_OTHER_SCRIPTS_SHARE: f32 = 0.2;
+
+/// What is known of a vocabulary without reading it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Traits {
+    pub scheme: Scheme,
+    /// Whether its model understands only languages in Latin letters.
+    pub is_latin: bool,
+}
+
 /// How text is cut into the pieces of a vocabulary.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Scheme {
@@ -49,8 +61,8 @@ struct TokenizerModel {
     vocab: Box<RawValue>,
 }
 
-/// The scheme, and the bytes for [`Vocabulary::new`].
-pub(crate) fn compile(path: &Utf8Path) -> io::Result<(Scheme, Vec<u8>)> {
+/// Its traits, and the bytes for [`Vocabulary::new`].
+pub(crate) fn compile(path: &Utf8Path) -> io::Result<(Traits, Vec<u8>)> {
     let TokenizerFile { normalizer, model } = read_json(path)?;
     let (scheme, pieces): (_, BTreeMap<String, u64>) = match model.kind.as_str() {
         "WordPiece" => {
@@ -66,9 +78,16 @@ pub(crate) fn compile(path: &Utf8Path) -> io::Result<(Scheme, Vec<u8>)> {
         }
         _ => return Err(invalid("only WordPiece and Unigram tokenizers are supported")),
     };
+    let in_other_scripts = pieces.keys().filter(|piece| piece.contains(is_other_script)).count();
+    let is_latin = (in_other_scripts as f32) < MIN_OTHER_SCRIPTS_SHARE * pieces.len() as f32;
     let mut builder = MapBuilder::memory();
     builder.extend_iter(pieces).map_err(invalid)?;
-    Ok((scheme, builder.into_inner().map_err(invalid)?))
+    Ok((Traits { scheme, is_latin }, builder.into_inner().map_err(invalid)?))
+}
+
+/// Whether it is a letter, but not a Latin one.
+pub(crate) fn is_other_script(c: char) -> bool {
+    c.is_alphabetic() && !matches!(c, 'A'..='\u{2ff}' | '\u{1e00}'..='\u{1eff}')
 }
 
 impl Vocabulary {

@@ -90,6 +90,14 @@ fn how_finds_a_command_by_words_that_it_does_not_have() {
 }
 
 #[test]
+fn a_word_that_the_model_knows_is_not_taken_for_a_slip() {
+    let home = furnished();
+    save(&home, "socket", [prompt("It cannot bind to the port")]);
+    home.text(&["index"]);
+    assert_eq!([home.found("bird"), home.found("binf")], [["pond"], ["socket"]]);
+}
+
+#[test]
 fn without_a_model_a_poor_answer_hints_at_one() {
     let home = furnished();
     home.configure("");

@@ -46,7 +46,13 @@ impl Memory {
         let mut text = query.text.clone();
         self.archive.settings().redactor.apply_patterns(&mut text);
         let parsed = parse::parse(&text);
-        let query_terms = terms::gather(index, &parsed, query.fallback)?;
+        let has_meaning = query.by_meaning
+            && !parsed.is_literal()
+            && (query.kinds.is_empty() || query.kinds.iter().copied().any(is_embedded));
+        let is_real_word = |word: &str| {
+            has_meaning && matches!(self.model(), Ok(Some(model)) if model.has_word(word))
+        };
+        let query_terms = terms::gather(index, &parsed, query.fallback, &is_real_word)?;
         let _snapshot = self.archive.snapshot()?;
         let mut scope = self.archive.scope(&query.filter);
         let divided: HashSet<_> = scope.divided()?.into_iter().collect();
@@ -58,9 +64,6 @@ impl Memory {
             rank::rank(index, &query_terms, &query.kinds, parsed.period, &mut steps_in_scope)?;
 
         let mut results = Results::default();
-        let has_meaning = query.by_meaning
-            && !parsed.is_literal()
-            && (query.kinds.is_empty() || query.kinds.iter().copied().any(is_embedded));
         if has_meaning {
             match Nearness::of(&text, self, &query.kinds, &mut steps_in_scope) {
                 Ok(Some(nearness)) => {

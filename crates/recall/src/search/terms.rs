@@ -81,7 +81,13 @@ impl Role {
     }
 }
 
-pub(super) fn gather(index: &Index, query: &Parsed<'_>, fallback: Fallback) -> Result<QueryTerms> {
+/// A word that passes `is_real_word` is no slip, even if it occurs nowhere.
+pub(super) fn gather(
+    index: &Index,
+    query: &Parsed<'_>,
+    fallback: Fallback,
+    is_real_word: &dyn Fn(&str) -> bool,
+) -> Result<QueryTerms> {
     let mut gatherer = Gatherer { index, query_terms: QueryTerms::default(), unknown: Vec::new() };
     let only_quoted = query.groups.iter().all(|group| group.quoted);
     for group in &query.groups {
@@ -97,7 +103,7 @@ pub(super) fn gather(index: &Index, query: &Parsed<'_>, fallback: Fallback) -> R
     }
     if fallback != Fallback::None && gatherer.unknown.len() <= MAX_CORRECTIONS {
         let unfinished = query.whole.last().filter(|_| fallback == Fallback::Completion);
-        gatherer.correct(unfinished.map(|word| word.typed))?;
+        gatherer.correct(unfinished.map(|word| word.typed), is_real_word)?;
     }
     gatherer.query_terms.unknown = gatherer.unknown.len();
     gatherer.add_runs(&query.whole)?;
@@ -205,8 +211,16 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    fn correct(&mut self, unfinished: Option<&str>) -> Result<()> {
+    fn correct(
+        &mut self,
+        unfinished: Option<&str>,
+        is_real_word: &dyn Fn(&str) -> bool,
+    ) -> Result<()> {
         for word in std::mem::take(&mut self.unknown) {
+            if is_real_word(word.typed) {
+                self.unknown.push(word);
+                continue;
+            }
             let nearest =
                 |thorough| spelling::nearest(self.index, word.typed, &word.phrase[0][0], thorough);
             let mut near = None;
