@@ -4,8 +4,9 @@ mod text;
 mod trust;
 
 use camino::Utf8Path;
+use eddy_archive::Archive;
 use eddy_briefing::Marks;
-use eddy_recall::work::Question;
+use eddy_recall::work::{Case, Question};
 use eddy_recall::{Filter, Memory};
 use eddy_shell::{CommandLine, Verdict};
 use trajectory_format::{Body, Command, Step};
@@ -30,25 +31,42 @@ impl Eddy {
         let Some(mut memory) = Memory::open_as_is(self.settings_as_is())? else { return Ok(None) };
         let project = memory.archive().project_of(folder)?;
         let filter = Filter::project(project.clone());
-        let question = Question { filter, limit: MAX_CASES, ..Question::new(&run.output) };
-        let cases = memory.cures(&question)?;
-
-        let archive = memory.archive();
-        let failure = Failure::new(run, project.checkout(), &cases);
-        // A conversation knows its own cures, and meets the same error again when one fell short.
-        for case in cases.iter().filter(|case| sub_agent.is_some() || case.summary.id != session) {
-            let earlier = archive.steps(&case.summary, [case.failure.step])?.pop();
-            let Some((_, Step { body: Body::Command(earlier), .. })) = earlier else { continue };
-            if failure.is_cured_by(case, &earlier)
-                && let Some(text) = text::of(case, &archive.short_id(&case.summary)?, &self.zone())
-            {
-                let name = format!("cure {} {}", sub_agent.unwrap_or_default(), case.line);
-                let is_news = Marks::new(&self.config().data_dir, session).set(&name);
-                return Ok(is_news.then_some(text));
+        let is_told = |case: &Case| sub_agent.is_some() || case.summary.id != session;
+        // Each case costs the reading of a conversation, and the newest mostly settles it.
+        for limit in [1, MAX_CASES] {
+            let question = Question { filter: filter.clone(), limit, ..Question::new(&run.output) };
+            let cases = memory.cures(&question)?;
+            if cases.is_empty() {
+                break;
+            }
+            let may_be_fleeting = limit < MAX_CASES || cases.iter().any(passed_by_itself);
+            let failure = Failure { run, checkout: project.checkout(), may_be_fleeting };
+            // A conversation knows its own cures, and meets an error again when one fell short.
+            for case in cases.iter().filter(|case| is_told(case)) {
+                if let Some(text) = self.cure_in(case, &failure, memory.archive())? {
+                    let name = format!("cure {} {}", sub_agent.unwrap_or_default(), case.line);
+                    let is_news = Marks::new(&self.config().data_dir, session).set(&name);
+                    return Ok(is_news.then_some(text));
+                }
             }
         }
         Ok(None)
     }
+
+    fn cure_in(&self, case: &Case, failure: &Failure, archive: &Archive) -> Result<Option<String>> {
+        Ok(match archive.steps(&case.summary, [case.failure.step])?.pop() {
+            Some((_, Step { body: Body::Command(earlier), .. }))
+                if failure.is_cured_by(case, &earlier) =>
+            {
+                text::of(case, &archive.short_id(&case.summary)?, &self.zone())
+            }
+            _ => None,
+        })
+    }
+}
+
+fn passed_by_itself(case: &Case) -> bool {
+    case.cure.is_empty() && !case.changed_command
 }
 
 /// The command, if it failed. Some agents tell their hooks no exit code.

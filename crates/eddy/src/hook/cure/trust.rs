@@ -26,19 +26,13 @@ const BYPASSES: &[&str] = &[
 
 /// A command that has just failed.
 pub(super) struct Failure<'a> {
-    run: &'a Command,
-    checkout: &'a Utf8Path,
-    /// Whether the error has once gone away with nothing done, as in a sandbox or a flaky test.
-    is_fleeting: bool,
+    pub run: &'a Command,
+    pub checkout: &'a Utf8Path,
+    /// Whether the error may go away with nothing done, as in a sandbox or a flaky test.
+    pub may_be_fleeting: bool,
 }
 
-impl<'a> Failure<'a> {
-    /// `cases` are the earlier failures with its error.
-    pub(super) fn new(run: &'a Command, checkout: &'a Utf8Path, cases: &[Case]) -> Self {
-        let is_fleeting = cases.iter().any(|case| case.cure.is_empty() && !case.changed_command);
-        Self { run, checkout, is_fleeting }
-    }
-
+impl Failure<'_> {
     /// `earlier` is the command that failed in that case.
     pub(super) fn is_cured_by(&self, case: &Case, earlier: &Command) -> bool {
         let Some(passed) = case.passed.as_ref().and_then(command_of) else { return false };
@@ -59,7 +53,7 @@ impl<'a> Failure<'a> {
         }
         let is_related = case.cure.iter().any(|step| self.bears_on(step, &case.line));
         if Case::digest(&case.cure, usize::MAX, 0).len() > MAX_SUBJECTS
-            || (self.is_fleeting && !is_related)
+            || (self.may_be_fleeting && !is_related)
         {
             return false;
         }
