@@ -35,8 +35,12 @@ impl Present {
     /// The last conversation, and earlier work that has not landed. `work` is newest first.
     pub(crate) fn progress(&self, work: &[Work]) -> Vec<Fact> {
         let Some((last, earlier)) = work.split_first() else { return Vec::new() };
-        let mut facts =
-            vec![self.summary("Last conversation, begun as ", last, &self.standing(last))];
+        let lead = if last.is_title_later {
+            "Last conversation, in part on "
+        } else {
+            "Last conversation, begun as "
+        };
+        let mut facts = vec![self.summary(lead, last, &self.standing(last))];
         let mut branches = vec![&last.branch];
         let mut is_last_change = !last.changed_something;
         for work in earlier.iter().filter(|work| work.changed_something) {

@@ -112,7 +112,8 @@ impl Db {
                     .then(|| (*folder, repository.holds(&all), repository))
             })
             .collect();
-        for (folder, traces) in gone {
+        let mut joined = 0;
+        for (folder, traces) in &gone {
             let mut found = candidates.iter().filter(|(known, held, repository)| {
                 let is_among_worktrees = folders
                     .iter()
@@ -125,7 +126,12 @@ impl Db {
             });
             if let (Some((known, ..)), None) = (found.next(), found.next()) {
                 self.join(folder, known)?;
+                joined += 1;
             }
+        }
+        // Those that were joined show where the others lay.
+        if (1..gone.len()).contains(&joined) {
+            return self.join_removed_worktrees(known, generation, disk);
         }
         Ok(())
     }

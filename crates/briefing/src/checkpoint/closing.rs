@@ -19,7 +19,8 @@ const MAX_REMAINING: usize = 3;
 
 pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
     let last_words = turn.last_reply.as_ref().map(|(step, said)| Quote::new(&excerpt(said), *step));
-    let last_words = last_words.filter(|quote| !quote.text.is_empty());
+    let last_words =
+        last_words.filter(|quote| !quote.text.is_empty()).or_else(|| whole_reply(turn));
     let terms = last_words.as_ref().map_or(0, |quote| Terms::of(&quote.text).telling().len());
     let request = checkpoint.asked.last().filter(|asked| asked.step == turn.start()).cloned();
     let unanswered = request_in(turn).filter(|_| turn.events.len() == 1);
@@ -79,6 +80,13 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         sentence.is_question() && !sentence.has(Cue::Offer) && sentence.terms().telling().len() >= 3
     };
     checkpoint.questions = closing.iter().rev().take(2).filter(is_real).map(quote).collect();
+}
+
+/// The start of a last reply that is all code, tables or headings.
+fn whole_reply(turn: &Turn<'_>) -> Option<Quote> {
+    let last = turn.last_event();
+    let text = clip(&last.reply()?.replace("```", ""), EXCERPT_BYTES);
+    (!text.is_empty()).then(|| Quote::new(&text, last.number))
 }
 
 /// The opening sentences of a reply, where agents put the outcome.

@@ -11,7 +11,7 @@ use super::items::{
 };
 
 /// Rises whenever the rules would make another checkpoint of the same conversation.
-pub const RULES_VERSION: u32 = 9 + 1000 * eddy_shell::VERSION;
+pub const RULES_VERSION: u32 = 10 + 1000 * eddy_shell::VERSION;
 
 /// The evidence that one conversation holds. Every list is in the order of its steps, and bounded.
 /// Which of it still stands is decided with the later conversations in view.

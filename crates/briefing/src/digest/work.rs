@@ -18,6 +18,8 @@ const MAX_FILES: usize = 15;
 pub(crate) struct Work {
     pub(crate) citation: Citation,
     pub(crate) title: String,
+    /// Whether the title is a request that came after others.
+    pub(crate) is_title_later: bool,
     /// The last request, unless that is the first.
     pub(crate) request: Option<Quote>,
     pub(crate) agent: String,
@@ -76,6 +78,8 @@ pub(super) fn latest(sources: &[&Source]) -> Vec<Work> {
         Work {
             citation: source.cite(0),
             title: checkpoint.title.clone(),
+            is_title_later: first_request
+                .is_some_and(|asked| asked.step > checkpoint.asked[0].step),
             request: checkpoint.last_request.clone().filter(|last| Some(last.step) > first_step),
             agent: checkpoint.agent.to_string(),
             branch: checkpoint.branch.clone(),

@@ -314,8 +314,11 @@ fn a_habit_ends_when_something_else_is_asked_for_in_its_place() {
 
 #[test]
 fn a_few_requests_that_each_have_their_own_object_are_no_habit() {
-    let prompts =
-        ["Bump the version by patch.", "Bump the version to beta.", "Bump the version to rc."];
+    let prompts = [
+        "Bump the version by patch.",
+        "Bump the version to beta.",
+        "Bump the version, and publish.",
+    ];
     assert_eq!(habits(&prompts), [""; 0]);
 }
 

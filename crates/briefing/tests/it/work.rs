@@ -184,3 +184,17 @@ fn an_unanswered_prompt_is_told_whatever_it_says() {
     let line = &lines(Work, &[format!("{SHIPPED}user: Now rebase, and never squash.")])[0];
     assert!(line.contains("No answer came to: “Now rebase, and never squash.”"), "{line}");
 }
+
+#[test]
+fn a_last_reply_without_prose_is_still_the_last() {
+    let steps =
+        format!("{SHIPPED}user: /release\n$ ./release.sh => 0\nagent: ```\n  Released 2.1\n  ```");
+    assert!(lines(Work, &[steps])[0].contains("Closing words: “Released 2.1”"));
+}
+
+#[test]
+fn a_later_request_is_not_called_the_beginning() {
+    let steps =
+        "user: /status\nagent: All quiet.\nuser: Add the CSV export.\nedit a.py\nagent: Added.";
+    assert!(lines(Work, &[steps])[0].starts_with("Last conversation, in part on “Add the CSV"));
+}

@@ -282,7 +282,6 @@ fn such_a_worktree_is_also_known_by_its_branch_with_its_files() {
     read("both", 20, "/gone/trees/one", "paging", &files);
     read("other-files", 40, "/far/away/two", "paging", &["a.py", "b.py", "cart.py"]);
     read("other-branch", 60, "/gone/trees/three", "export", &files);
-    assert_eq!(home.held_in(&shop), ["both", "main"]);
     read("beside", 80, "/gone/trees/four", "paging", &["notes.md"]);
     assert_eq!(home.held_in(&shop), ["beside", "both", "main"]);
 }

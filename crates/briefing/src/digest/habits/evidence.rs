@@ -2,7 +2,7 @@
 
 use super::order::{Order, conversations, spread};
 use crate::checkpoint::Checkpoint;
-use crate::text::{Cue, Terms};
+use crate::text::{Cue, Sentence, Terms};
 
 /// In how many conversations an order must be given. A prohibition or a reminder needs one fewer.
 const MIN_CONVERSATIONS: usize = 3;
@@ -82,12 +82,13 @@ pub(super) fn is_across_tasks(pair: [&str; 2], group: &[&Order<'_>]) -> bool {
 }
 
 /// Whether plain orders are tasks that come up now and then: they are far apart, or they are few and
-/// each has an object of its own, as "bump the version to 2.1" has.
+/// each has an object of its own, as "bump the version to 2.1" has, or is a part of a release.
 pub(super) fn is_occasional(group: &[&Order<'_>]) -> bool {
     let stresses = [Cue::Negation, Cue::Insistence, Cue::Lapse, Cue::Adoption];
     let is_stressed = |order: &&Order<'_>| stresses.iter().any(|&cue| order.said.cues.has(cue));
     let is_particular = |order: &&Order<'_>| {
         order.numbers() > 0
+            || Sentence::new(&order.quote.text).has(Cue::Risky)
             || order.said.terms.telling().iter().any(|term| spread(&term.text, group) == 1)
     };
     let count = conversations(group.iter().copied());
