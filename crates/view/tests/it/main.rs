@@ -1,6 +1,6 @@
 //! Tests of the crate's public API.
 
-#![allow(clippy::unwrap_used)]
+#![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod entries;
 mod markdown;
