@@ -44,7 +44,7 @@ impl Traces {
         &self,
         repository: &Repository,
         held: &BTreeSet<String>,
-        is_among_worktrees: bool,
+        is_among_worktrees: impl Fn() -> bool,
     ) -> bool {
         let has_files = || {
             let found =
@@ -53,7 +53,7 @@ impl Traces {
         };
         self.listed.intersection(held).count() >= MIN_LISTED
             || (self.branch.as_ref().is_some_and(|name| repository.has_branch(name))
-                && (is_among_worktrees || has_files()))
+                && (is_among_worktrees() || has_files()))
     }
 }
 
@@ -115,9 +115,11 @@ impl Db {
         let mut joined = 0;
         for (folder, traces) in &gone {
             let mut found = candidates.iter().filter(|(known, held, repository)| {
-                let is_among_worktrees = folders
-                    .iter()
-                    .any(|(_, other)| is_worktree_beside(other, &folder.path, repository));
+                let is_among_worktrees = || {
+                    folders
+                        .iter()
+                        .any(|(_, other)| is_worktree_beside(other, &folder.path, repository))
+                };
                 // A fork has the branches, the files and the older commits of its original.
                 let remotes = folder.remote.as_ref().zip(known.remote.as_ref());
                 let is_fork = remotes.is_some_and(|(own, its)| own != its);

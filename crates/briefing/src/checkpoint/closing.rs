@@ -23,7 +23,8 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         last_words.filter(|quote| !quote.text.is_empty()).or_else(|| whole_reply(turn));
     let terms = last_words.as_ref().map_or(0, |quote| Terms::of(&quote.text).telling().len());
     let request = checkpoint.asked.last().filter(|asked| asked.step == turn.start()).cloned();
-    let unanswered = request_in(turn).filter(|_| turn.events.len() == 1);
+    let typed = request_in(turn);
+    let unanswered = typed.clone().filter(|_| turn.events.len() == 1);
     if !turn.said.is_empty() {
         checkpoint.questions.clear();
     }
@@ -56,7 +57,7 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
         checkpoint.stop = Some(Stop { ending, quote });
         // After a program's notice, the agent is still at work on the user's last prompt.
         if turn.events[0].step.origin != Origin::Program {
-            checkpoint.last_request = request_in(turn);
+            checkpoint.last_request = typed;
         }
     }
     checkpoint.remaining.clear();

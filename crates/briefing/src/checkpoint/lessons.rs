@@ -23,8 +23,10 @@ pub(super) fn add(checkpoint: &mut Checkpoint, turn: &Turn<'_>) {
 /// The description in the front matter of a memory of the type `feedback`. The other types record
 /// the state of some work, which is soon out of date.
 fn lesson_in(edit: &Edit) -> Option<&str> {
-    let is_memory = ForeignPath::new(&edit.path).parent()?.name() == "memory";
-    let added = edit.diff.lines().filter_map(|line| line.strip_prefix('+')).filter(|_| is_memory);
+    if ForeignPath::new(&edit.path).parent()?.name() != "memory" {
+        return None;
+    }
+    let added = edit.diff.lines().filter_map(|line| line.strip_prefix('+'));
     let front = added.skip_while(|line| *line != "---").skip(1).take_while(|line| *line != "---");
     let field = |name| front.clone().find_map(|line| line.trim().strip_prefix(name)).map(str::trim);
     field("description:")

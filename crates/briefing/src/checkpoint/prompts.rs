@@ -114,17 +114,17 @@ fn take_back_unnamed(checkpoint: &mut Checkpoint, sentence: &Sentence) {
 }
 
 fn is_prohibition(sentence: &Sentence) -> bool {
+    let is_negated = |clause: &Clause| {
+        if sentence.language != Some(Language::English) {
+            return clause.cues.has(Cue::Negation);
+        }
+        // The "not" of "fix the job not starting" forbids nothing.
+        let opening: Vec<_> = clause.text.split(' ').take(MAX_NEGATION_OFFSET).collect();
+        Sentence::new(&opening.join(" ")).has(Cue::Negation)
+    };
     let forbids = |clause: &Clause| {
         let has = |cue| clause.cues.has(cue);
-        // The "not" of "fix the job not starting" forbids nothing.
-        let opening =
-            clause.text.split(' ').take(MAX_NEGATION_OFFSET).collect::<Vec<_>>().join(" ");
-        let is_negated = if sentence.language == Some(Language::English) {
-            Sentence::new(&opening).has(Cue::Negation)
-        } else {
-            has(Cue::Negation)
-        };
-        has(Cue::Order) && is_negated && !has(Cue::Report) && !has(Cue::Insistence)
+        has(Cue::Order) && !has(Cue::Report) && !has(Cue::Insistence) && is_negated(clause)
     };
     !sentence.is_question() && sentence.clauses.iter().any(forbids) && !sentence.terms().is_empty()
 }

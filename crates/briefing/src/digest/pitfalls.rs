@@ -94,14 +94,12 @@ impl<'a> Met<'a> {
         let (own, others) = (self.found, other.found);
         let are_cured = own.remedy != Remedy::Unknown && others.remedy != Remedy::Unknown;
         let is_same_command = own.command == others.command;
-        let is_changed =
-            |one: &Workaround| matches!(one.remedy, Remedy::First(_) | Remedy::Instead(_));
         if are_cured
             && self.signature == other.signature
             && own.command.split(' ').next() == others.command.split(' ').next()
         {
             true
-        } else if is_changed(own) || is_changed(others) {
+        } else if is_cured_by_command(own) || is_cured_by_command(others) {
             is_same_command && own.remedy == others.remedy
         } else {
             are_cured && is_same_command && self.cause.shared(&other.cause) >= MIN_SHARED_CAUSE
@@ -122,6 +120,10 @@ impl<'a> Met<'a> {
             && self.cause.shared(&other.cause) >= MIN_SHARED_CAUSE)
             || self.explanation.split('`').skip(1).step_by(2).any(is_shared_path)
     }
+}
+
+fn is_cured_by_command(found: &Workaround) -> bool {
+    matches!(found.remedy, Remedy::First(_) | Remedy::Instead(_))
 }
 
 /// That a linter's own fixer mends its complaints needs no telling.
@@ -162,8 +164,8 @@ fn fact(group: &Group<'_>, example: &Met<'_>, cure: &str, sources: &[&Source]) -
     let (found, count) = (example.found, conversations(group));
     let alike = conversations(group.iter().filter(|one| one.signature == example.signature));
     // A hook prints much that is beside the point, so the agent's words must bear the line out.
-    let is_apt = matches!(found.remedy, Remedy::First(_) | Remedy::Instead(_))
-        || Terms::of(&found.line).telling().shared(&example.cause) > 0;
+    let is_apt =
+        is_cured_by_command(found) || Terms::of(&found.line).telling().shared(&example.cause) > 0;
     let is_typical = alike > 1 && alike * 2 >= count;
     let how = match (is_apt && !found.line.starts_with("hint:"), is_typical) {
         (true, true) => format!(" with “{}”", found.line),
