@@ -29,6 +29,7 @@ mod note;
 mod other_stores;
 mod output;
 mod overview;
+mod packages;
 mod projects;
 #[cfg(unix)]
 mod read_only;
