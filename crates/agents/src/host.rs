@@ -1,5 +1,7 @@
 //! The machine that the agents run on.
 
+use std::fmt;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use trajectory_format::Agent;
 
@@ -37,5 +39,14 @@ impl Host<'_> {
             if cfg!(windows) { ("APPDATA", "AppData/Roaming") } else { (variable, default) };
         let in_home = [default, "Library/Application Support"].map(|folder| self.in_home(folder));
         self.folder_in(variable).into_iter().chain(in_home).collect()
+    }
+}
+
+impl fmt::Debug for Host<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host")
+            .field("home", &self.home)
+            .field("agents", &self.agents)
+            .finish_non_exhaustive()
     }
 }

@@ -32,3 +32,12 @@ pub struct Profile {
     /// The words before a conversation's id in the command that resumes it, or a hint for the user.
     pub(crate) resume: Result<&'static [&'static str], &'static str>,
 }
+
+impl Profile {
+    /// The command that resumes the conversation `id`, or a hint for the user.
+    pub(crate) fn resume_command(&self, id: &str) -> Result<Vec<String>, &'static str> {
+        // An id comes from a file, and must not turn into an option.
+        let id = id.trim_start_matches('-');
+        Ok(self.resume?.iter().chain([&id]).map(|&word| word.to_owned()).collect())
+    }
+}

@@ -21,6 +21,7 @@ pub type Variables = BTreeSet<(String, Utf8PathBuf)>;
 
 /// Where to look on a machine.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Survey {
     /// The usual places, whether they exist or not, and then the further ones that do.
     pub locations: Vec<Location>,

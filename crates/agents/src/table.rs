@@ -59,20 +59,23 @@ pub fn display_name(agent: &Agent) -> &str {
 ///
 /// # Errors
 ///
-/// A sentence or two for the user, when the agent has no such command.
-pub fn resume(conversation: &Conversation) -> Result<Vec<String>, &'static str> {
+/// If the agent has no such command.
+pub fn resume(conversation: &Conversation) -> Result<Vec<String>, NotResumable> {
     let (agent, id) = match &conversation.parent {
         Some(parent) => (&parent.agent, &parent.id),
         None => (&conversation.agent, &conversation.id),
     };
     if let Some(hint) = cursor::resume_hint(conversation) {
-        return Err(hint);
+        return Err(NotResumable(hint));
     }
-    let words = profile(agent).ok_or("This version does not know the agent.")?.resume?;
-    // An id comes from a file, and must not turn into an option.
-    let id = id.trim_start_matches('-');
-    Ok(words.iter().chain([&id]).map(|&word| word.to_owned()).collect())
+    let profile = profile(agent).ok_or(NotResumable("This version does not know the agent."))?;
+    profile.resume_command(id).map_err(NotResumable)
 }
+
+/// No command carries on with a conversation. It displays as a sentence or two for the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct NotResumable(&'static str);
 
 /// Reads a hook's payload as that of the `agent` in its command line, or else of the default agent
 /// that it fits.
@@ -145,12 +148,15 @@ impl Location {
 }
 
 impl Reader<'_> {
-    /// Reads a file that the user named, in the format that makes the most of it.
+    /// Reads a file that the user named, in the format that makes the most of it. Unlike
+    /// [`open`](crate::open), it does not redact.
     ///
     /// # Errors
     ///
     /// If no format finds a conversation in it.
     pub fn read_any(&mut self, path: &Utf8Path) -> Result<Conversation, Failure> {
+        // No format claims a file that is not there, which would hide the cause.
+        path.metadata()?;
         let mut failure = Failure::Malformed("it holds no conversation".to_owned());
         let mut formats: Vec<_> = (AGENTS.iter())
             .flat_map(|profile| profile.formats.iter().map(|format| (&profile.agent, *format)))

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::mem;
 
+pub(crate) use eddy_agent_logs::Texts;
 use eddy_redact::{Scrub, Scrubber};
 use eddy_shell::CommandLine;
 use serde_json::Value;
-use trajectory_format::{Body, Conversation, Step, Text};
+use trajectory_format::{Body, Conversation, Text};
 
 use crate::merge::Copies;
 
@@ -28,42 +29,6 @@ impl Scrub for Record {
             folder
         });
         self.visits = visits.collect();
-    }
-}
-
-/// Lends the texts of a conversation or a step to the redactor.
-pub(crate) struct Texts<'a, T>(pub &'a mut T);
-
-impl Scrub for Texts<'_, Conversation> {
-    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
-        // Output that is only the value of a secret can be told by its command alone.
-        for step in &mut self.0.steps {
-            match &mut step.body {
-                Body::Command(run) => scrubber.command_output(&run.command, &mut run.output),
-                Body::Tool(call) if !call.output.is_empty() => {
-                    scrubber.command_output(
-                        &format!("{} {}", call.name, call.arguments),
-                        &mut call.output,
-                    );
-                }
-                _ => {}
-            }
-        }
-        self.0.visit_texts(&mut |text| scrub_text(text, scrubber));
-    }
-}
-
-impl Scrub for Texts<'_, Step> {
-    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
-        self.0.folder.iter_mut().for_each(|folder| scrubber.text(folder));
-        self.0.body.visit_texts(&mut |text| scrub_text(text, scrubber));
-    }
-}
-
-fn scrub_text(text: Text<'_>, scrubber: &mut Scrubber<'_>) {
-    match text {
-        Text::Plain(text) => scrubber.text(text),
-        Text::Json(value) => scrubber.json(value),
     }
 }
 

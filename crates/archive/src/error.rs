@@ -22,7 +22,7 @@ pub enum Error {
     },
     /// The archive could not be read or written.
     #[error("cannot use the archive: {0}")]
-    Archive(rusqlite::Error),
+    Archive(DatabaseError),
     /// The archive's content is not what eddy wrote.
     #[error("the archive is damaged: {0}")]
     DamagedArchive(String),
@@ -82,6 +82,11 @@ pub enum Error {
     NoSealedStore,
 }
 
+/// What SQLite said.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct DatabaseError(rusqlite::Error);
+
 impl Error {
     /// What the user can do next.
     pub fn hint(&self) -> &'static str {
@@ -117,7 +122,7 @@ impl Error {
     pub fn is_refused_write(&self) -> bool {
         match self {
             Self::Io { source, .. } => is_refusal(source),
-            Self::Archive(error) => matches!(
+            Self::Archive(DatabaseError(error)) => matches!(
                 error.sqlite_error_code(),
                 Some(
                     ErrorCode::ReadOnly
@@ -145,7 +150,7 @@ impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::damaged(error),
-            _ => Self::Archive(error),
+            _ => Self::Archive(DatabaseError(error)),
         }
     }
 }

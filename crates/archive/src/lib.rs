@@ -52,7 +52,7 @@ pub use crate::backup::{Backup, Placement, PutBack, Restored, SealedCopies, Seal
 pub use crate::db::{
     Action, Change, Key, Note, Problem, Relative, Rescrub, SkippedRows, SourceReport, Summary,
 };
-pub use crate::error::{Error, Result};
+pub use crate::error::{DatabaseError, Error, Result};
 pub use crate::exclusion::Exclusions;
 pub use crate::filter::{Filter, Scope, StepSet};
 pub use crate::forget::{Forgetting, Selection};

@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 
 use camino::Utf8Path;
-use eddy_agent_logs::{Failure, Reader, Skipped, Source};
+use eddy_agent_logs::{Failure, Reader, Skipped, Source, read_redacted};
 use eddy_files::stamp;
 use eddy_redact::{RULES_VERSION, Redactor, Session};
 use trajectory_format::{Conversation, Options};
 
-use crate::admit::{self, Record, Texts};
+use crate::admit::{self, Record};
 use crate::db::{Arrival, Encoder};
 use crate::error::{Error, Result};
 use crate::growth::{Cursor, Follower, Mark, Past};
@@ -232,15 +232,15 @@ fn harvest<'a>(
 
 /// Reads one file, redacted, without archiving it.
 pub fn read_file(path: &Utf8Path, redactor: &Redactor) -> Result<Conversation> {
-    let session = redactor.session();
-    let filter: &Filter<'_> = &|text| session.redact(text);
-    let read = Reader::new(Options::default().filter(filter)).read_any(path);
-    let mut conversation = read.map_err(|failure| Error::Unreadable {
+    let read = read_redacted(redactor, |options| {
+        let mut conversation = Reader::new(*options).read_any(path)?;
+        admit::tidy(&mut conversation);
+        Ok(conversation)
+    });
+    let mut conversation = read.map_err(|failure: Failure| Error::Unreadable {
         path: path.to_owned(),
         reason: failure.to_string(),
     })?;
-    admit::tidy(&mut conversation);
-    session.scrub(Texts(&mut conversation));
     conversation.project = project::main_folder(&conversation);
     Ok(conversation)
 }

@@ -221,6 +221,6 @@ fn file(file: &FileChange) -> String {
     match file.change {
         Change::Created => format!("{path} (new)"),
         Change::Deleted => format!("{path} (deleted)"),
-        Change::Modified | Change::Proposed => path,
+        _ => path,
     }
 }

@@ -65,6 +65,6 @@ pub fn agent(known: Vec<Agent>) -> impl TypedValueParser<Value = Agent> {
 }
 
 pub fn kind() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(Kind::ALL.map(Kind::name))
-        .try_map(|name| Kind::named(&name).ok_or("unknown kind"))
+    PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()))
+        .try_map(|name| name.parse::<Kind>())
 }

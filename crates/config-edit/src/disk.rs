@@ -5,13 +5,22 @@ use std::io::{self, ErrorKind, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::error::Error;
+use crate::error::{Error, FileError};
 
 const MAX_BYTES: u64 = 64 << 20;
 const MAX_LINKS: usize = 40;
 
 /// The text of a UTF-8 file of at most 64 MiB, or `None` if there is no such path.
-pub fn read_text(path: &Utf8Path) -> Result<Option<String>, Error> {
+///
+/// # Errors
+///
+/// If it is unreadable, no regular file, larger than that, or not UTF-8.
+pub fn read_text(path: &Utf8Path) -> Result<Option<String>, FileError> {
+    read(path).map_err(|error| error.at(path))
+}
+
+/// [`read_text`] for a caller that names the file itself.
+pub fn read(path: &Utf8Path) -> Result<Option<String>, Error> {
     let Some(metadata) = metadata(path)? else { return Ok(None) };
     if !metadata.is_file() {
         return Err(Error::NotAFile);
@@ -69,6 +78,11 @@ pub fn check_replaceable(target: &Utf8Path) -> Result<(), Error> {
 ///
 /// A new file gets mode 0600. The temporary file is named after `owner`, so that the next write
 /// clears what a killed one left; one owner must not write one file from two processes at once.
+///
+/// # Errors
+///
+/// If the folder is missing or cannot be written, or the owner cannot be kept. The file is then as
+/// it was.
 pub fn write_atomically(owner: &str, path: &Utf8Path, text: &str) -> io::Result<()> {
     Staged::new(owner, &resolve(path), text)?.commit()
 }

@@ -1,7 +1,8 @@
 //! Limits on the size of a file.
 
 /// A limit on a whole file, past which the program that loads it drops the end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum SizeLimit {
     /// So many characters, where the program does not say what it counts as one.
     Characters(usize),

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// How a program is to be started.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Launch {
     /// Its absolute path: an editor's `PATH` often lacks what the user's shell has.
     pub program: String,
@@ -21,10 +22,18 @@ impl Launch {
         let args = args.iter().map(|&arg| arg.to_owned()).collect();
         Self { program: program.to_owned(), args, env: BTreeMap::new() }
     }
+
+    /// Adds variables to set for the program.
+    #[must_use]
+    pub fn with_env(mut self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.env.extend(variables);
+        self
+    }
 }
 
 /// A shell that agents hand hook lines to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "whoever starts a line must know its shell")]
 pub enum Shell {
     /// `bash` or `sh` on Linux and macOS.
     Posix,

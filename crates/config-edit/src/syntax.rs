@@ -5,14 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::disk::read_text;
-use crate::error::Error;
+use crate::error::FileError;
 use crate::json::{self, Origins};
 use crate::text::without_bom;
 use crate::toml;
 use crate::tree::Tree;
 
 /// The language of a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Syntax {
@@ -40,7 +40,8 @@ impl Syntax {
 /// # Errors
 ///
 /// If the file cannot be read, or does not parse.
-pub fn read_value(path: &Utf8Path, syntax: Syntax) -> Result<Value, Error> {
+pub fn read_value(path: &Utf8Path, syntax: Syntax) -> Result<Value, FileError> {
     let mut text = without_bom(&read_text(path)?.unwrap_or_default()).to_owned();
-    Ok(syntax.editor(&mut text, &mut Origins::default()).get(&[])?.unwrap_or_default())
+    let value = syntax.editor(&mut text, &mut Origins::default()).get(&[]);
+    Ok(value.map_err(|error| error.at(path))?.unwrap_or_default())
 }

@@ -6,6 +6,7 @@ use crate::error::Error;
 
 /// One step of a path from the root. Keys are never split, since names hold dots and slashes.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[expect(clippy::exhaustive_enums, reason = "JSON and TOML nest in no other way")]
 pub enum Key<'a> {
     /// A member of an object or table.
     Name(&'a str),

@@ -1,33 +1,16 @@
-//! Whole operations on a user's memory of coding agents, with that user's settings in force.
+#![doc = include_str!("../README.md")]
+//!
+//! # Main types
 //!
 //! An [`Environment`] holds the home folder, variables, clock and time zone. [`Eddy::load`] reads
 //! the user's [`Config`] from it, and the operations are methods of that [`Eddy`]. Most take the
 //! [`Memory`] that [`Eddy::memory`] returns: the archive and its index, caught up with every agent.
 //! Each [`Error`] has a [hint](Error::hint) for the user.
 //!
-//! ```
-//! use eddy::{Eddy, Environment, Query, Selection};
-//! use jiff::{Timestamp, tz::TimeZone};
-//!
-//! # let scratch = tempfile::tempdir()?;
-//! # let home = camino::Utf8Path::from_path(scratch.path()).unwrap();
-//! # std::fs::create_dir_all(home.join(".windsurf/transcripts"))?;
-//! # let row = r#"{"type":"user_input","user_input":{"user_response":"Why do uploads for ACME-123456 time out?"}}"#;
-//! # std::fs::write(home.join(".windsurf/transcripts/first.jsonl"), row)?;
-//! // A real program passes `std::env::vars()`.
-//! let variables = [("EDDY_REDACT".to_owned(), r"ACME-\d+".to_owned())];
-//! let eddy = Eddy::load(Environment::new(home, variables, Timestamp::now, TimeZone::system))?;
-//!
-//! let mut memory = eddy.memory()?;
-//! let found = memory.search(&Query::new("upload timing"))?.hits.remove(0).summary;
-//! assert_eq!(found.title, "Why do uploads for [redacted:custom] time out?");
-//!
-//! let selection = Selection { ids: vec![found.id], ..Selection::default() };
-//! let plan = eddy.plan_forgetting(&memory, selection)?;
-//! eddy.forget(&mut memory, &plan)?;
-//! assert!(eddy.memory()?.search(&Query::new("upload"))?.hits.is_empty());
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! The types that those methods name can all be reached from here.
+
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::missing_errors_doc, clippy::missing_panics_doc)]
 
 mod brief;
 mod config;
@@ -56,6 +39,11 @@ pub use eddy_recall::{
 };
 
 pub use eddy_agent_logs::Approval;
+pub use eddy_briefing::Brief;
+pub use eddy_redact::Redactor;
+pub use trajectory_format::{Agent, Body, Conversation, Kind, Step};
+pub use {camino, config_edit, jiff, trajectory_format};
+pub use {eddy_archive, eddy_briefing, eddy_view};
 
 pub use crate::config::{Config, ConfigError, EntryFault, Setting};
 pub use crate::environment::Environment;

@@ -41,7 +41,7 @@ impl Eddy {
     ///
     /// If the archive cannot be used.
     pub fn open_memory(&self) -> Result<Memory> {
-        let Survey { locations, new_variables } = self.survey();
+        let Survey { locations, new_variables, .. } = self.survey();
         let mut memory = Memory::open(self.settings_with(locations))?;
         memory.use_model(self.model_folder());
         self.remember_variables(new_variables);

@@ -21,6 +21,11 @@ impl Eddy {
     }
 
     /// Writes a file for each of the conversations into `folder`. With none, it writes nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Export`](crate::Error::Export) if a file cannot be written, or an error of the
+    /// archive. The files before that one stay.
     pub fn export(
         &self,
         memory: &Memory,
@@ -43,6 +48,10 @@ impl Eddy {
 
     /// Adds up the dialogues that pass `filter`. Of one that reaches beyond the filter's times,
     /// only the prompts and calls within them count. A sub-agent's calls count as its parent's.
+    ///
+    /// # Errors
+    ///
+    /// If the archive cannot be read.
     pub fn stats(&self, memory: &Memory, filter: &Filter) -> Result<Stats> {
         let archive = memory.archive();
         let all = Filter { dialogues_only: true, top_level_only: false, ..filter.clone() };

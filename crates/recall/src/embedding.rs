@@ -20,6 +20,10 @@ const FEW_ROUNDS: usize = 4;
 
 impl Memory {
     /// How many conversations lack some of their vectors. Without a model, none does.
+    ///
+    /// # Errors
+    ///
+    /// If the archive cannot be read.
     pub fn unembedded(&self) -> Result<usize> {
         let Some(model) = self.model()? else { return Ok(0) };
         Ok(Vectors::open(&self.archive, model)?.backlog().len())
@@ -27,6 +31,11 @@ impl Memory {
 
     /// Makes all missing vectors of what is archived, the latest first, and reports its progress.
     /// What is done when it is interrupted is kept.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Model`](crate::Error::Model) if the model cannot be opened or run, or an error of
+    /// the archive if the vectors cannot be stored.
     pub fn embed_all(&self) -> Result<()> {
         let Some(model) = self.model()? else { return Ok(()) };
         let total = self.unembedded()?;
@@ -41,6 +50,10 @@ impl Memory {
 
     /// Makes missing vectors for a few seconds on one thread, for a caller that has other work
     /// too. Returns how many conversations are left.
+    ///
+    /// # Errors
+    ///
+    /// As [`embed_all`](Self::embed_all).
     pub fn embed_some(&self) -> Result<usize> {
         let Some(model) = self.model()? else { return Ok(0) };
         let mut left = self.unembedded()?;

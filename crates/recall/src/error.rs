@@ -17,7 +17,7 @@ pub enum Error {
     Archive(#[from] eddy_archive::Error),
     /// The index could not be built or read.
     #[error("cannot use the search index")]
-    Index(#[from] tantivy::TantivyError),
+    Index(#[source] Box<dyn std::error::Error + Send + Sync>),
     /// A line was asked about that the file does not have, or the file cannot be read.
     #[error("there is no line {line} in {path}")]
     NoLine {
@@ -32,6 +32,12 @@ pub enum Error {
     /// The sentence model could not be opened or run.
     #[error(transparent)]
     Model(Arc<eddy_embed::Error>),
+}
+
+impl From<tantivy::TantivyError> for Error {
+    fn from(error: tantivy::TantivyError) -> Self {
+        Self::Index(error.into())
+    }
 }
 
 impl From<eddy_embed::Error> for Error {

@@ -34,6 +34,10 @@ impl Memory {
     }
 
     /// Deletes the vectors and the model's cache.
+    ///
+    /// # Errors
+    ///
+    /// If their folder cannot be removed.
     pub fn remove_vectors(&self) -> Result<()> {
         let folder = vectors::folder(&self.archive);
         let _lock = self.archive.lock()?;

@@ -28,22 +28,39 @@ pub struct Memory {
 
 impl Memory {
     /// Opens the data folder, creating it if need be. Catch up before asking.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be made, or its archive is damaged, of a later format or another
+    /// program's.
     pub fn open(settings: Settings) -> Result<Self> {
         Ok(Self::new(Archive::open(settings)?, true))
     }
 
     /// Opens what is archived and indexed by now, for a caller that cannot wait for a catch-up.
     /// `None` as for [`Archive::open_as_is`].
+    ///
+    /// # Errors
+    ///
+    /// If the archive is there but cannot be read.
     pub fn open_as_is(settings: Settings) -> Result<Option<Self>> {
         Ok(Archive::open_as_is(settings)?.map(|archive| Self::new(archive, false)))
     }
 
     /// Like [`open_as_is`](Self::open_as_is), where each read waits up to `timeout` for a commit.
+    ///
+    /// # Errors
+    ///
+    /// As [`open_as_is`](Self::open_as_is).
     pub fn open_as_is_within(settings: Settings, timeout: Duration) -> Result<Option<Self>> {
         Ok(Archive::open_as_is_within(settings, timeout)?.map(|archive| Self::new(archive, false)))
     }
 
     /// Like [`open`](Self::open), but keeps what is still valid, for a server's next question.
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open).
     pub fn reopen(self, settings: Settings) -> Result<Self> {
         Ok(Self { archive: self.archive.reopen(settings)?, ..self })
     }
@@ -70,12 +87,22 @@ impl Memory {
     }
 
     /// Archives and indexes whatever has changed, waiting for any other process that is at it.
+    ///
+    /// # Errors
+    ///
+    /// If the archive or the index cannot be written, or the archive is damaged. A source that
+    /// cannot be read is only reported.
     pub fn catch_up(&mut self) -> Result<CatchUp> {
         self.change_and_catch_up(|_, _| Ok(())).map(|((), found)| found)
     }
 
     /// Catches up as far as it can write. Where it cannot, answers come from what is archived,
     /// and [`behind`](Self::behind) says why.
+    ///
+    /// # Errors
+    ///
+    /// If the archive fails for another reason than a full disk or a folder that may not be
+    /// written.
     pub fn refresh(&mut self) -> Result<()> {
         self.refusal = match self.catch_up() {
             Ok(_) => None,
@@ -93,6 +120,10 @@ impl Memory {
 
     /// Reads every surviving source again and builds the index anew, and drops the vectors. The
     /// archive loses nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the old index cannot be removed, and as [`catch_up`](Self::catch_up).
     pub fn rebuild(&mut self) -> Result<CatchUp> {
         let start_over = |archive: &Archive, lock: &Lock| {
             archive.distrust_sources(lock)?;
@@ -105,6 +136,10 @@ impl Memory {
 
     /// Changes the archive under its lock, as [`Archive::forget`] or [`Archive::restore`] do, and
     /// catches up before anyone else can look.
+    ///
+    /// # Errors
+    ///
+    /// Those of `change`, and as [`catch_up`](Self::catch_up).
     pub fn change<T>(
         &mut self,
         change: impl FnOnce(&Archive, &Lock) -> eddy_archive::Result<T>,

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 /// One secret in a text.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Finding {
     /// The bytes of the secret alone.
     pub span: Range<usize>,
-    /// What it is, as the marker names it. A user's pattern gives `custom`.
+    /// What it is, as the marker names it: one of the [`kinds`](crate::kinds()), or `custom` for
+    /// what a user's pattern matches.
     pub kind: &'static str,
 }
 

@@ -1,20 +1,22 @@
-//! Removes secrets from text and JSON, and leaves code alone.
+#![doc = include_str!("../README.md")]
+//!
+//! # Main types
 //!
 //! A [`Redactor`] puts `[redacted:<kind>]` in place of each secret, or reports the places as
-//! [`Finding`]s. A [`Session`] redacts a whole [`Scrub`] record, removes each secret wherever else it
-//! occurs there, and wraps the record in [`Redacted`], so that storage can ask for proof that
-//! redaction ran. [`Redactor::redact_stream`] filters a reader, and [`markers`] finds the markers in text that was redacted before.
+//! [`Finding`]s. [`kinds()`] lists the kinds, and [`markers`] finds the markers in text that was
+//! redacted before. [`Redactor::redact_stream`] filters a reader.
 //!
-//! ```
-//! let redactor = eddy_redact::Redactor::new();
-//! assert_eq!(redactor.redact("DB_PASSWORD=hunter22"), "DB_PASSWORD=[redacted:password]");
-//! assert_eq!(redactor.redact("token = get_token()"), "token = get_token()");
-//! ```
+//! A [`Session`] redacts a whole [`Scrub`] record, and removes each secret wherever else it occurs
+//! there. It wraps the record in [`Redacted`], so that storage can ask for proof that redaction ran.
+
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::missing_errors_doc, clippy::missing_panics_doc)]
 
 mod escapes;
 mod finding;
 mod json;
 mod judge;
+mod kinds;
 mod known;
 mod marker;
 mod patterns;
@@ -27,6 +29,7 @@ mod undecided;
 mod view;
 
 pub use finding::Finding;
+pub use kinds::{UnknownKind, kinds};
 pub use marker::{Marker, markers};
 pub use patterns::Error;
 pub use redactor::Redactor;

@@ -1,5 +1,7 @@
 //! The user's regular expressions: those to remove, and those to allow.
 
+use std::fmt;
+
 use regex_automata::Input;
 use regex_automata::meta::{BuildError, Regex};
 use twox_hash::XxHash64;
@@ -9,11 +11,12 @@ use crate::marker;
 
 /// A user's pattern is not a usable regular expression.
 ///
-/// The message leaves the pattern out, because it may spell a secret.
-#[derive(Debug, thiserror::Error)]
+/// Neither its message nor its `Debug` output has the pattern, because that may spell a secret.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[error("pattern {number} is not a usable regular expression: {reason}")]
 pub struct Error {
     number: usize,
+    pattern: String,
     reason: String,
 }
 
@@ -23,11 +26,26 @@ impl Error {
         self.number
     }
 
-    fn new(number: usize, error: &BuildError) -> Self {
+    /// The pattern as it was given.
+    pub fn pattern(&self) -> &str {
+        &self.pattern
+    }
+
+    fn new(number: usize, pattern: &str, error: &BuildError) -> Self {
         // A syntax error quotes the pattern first, and gives the cause on its last line.
         let text = error.syntax_error().map_or("it is too large".to_owned(), ToString::to_string);
         let cause = text.rsplit_once("\nerror: ").map_or(&*text, |(_, cause)| cause);
-        Self { number, reason: cause.to_owned() }
+        Self { number, pattern: pattern.to_owned(), reason: cause.to_owned() }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { number, reason, .. } = self;
+        f.debug_struct("Error")
+            .field("number", number)
+            .field("reason", reason)
+            .finish_non_exhaustive()
     }
 }
 
@@ -42,7 +60,7 @@ impl Patterns {
         let (mut regexes, mut hashes) = (Vec::new(), Vec::new());
         for (pattern, number) in patterns.into_iter().zip(1..) {
             let pattern = pattern.as_ref();
-            regexes.push(Regex::new(pattern).map_err(|error| Error::new(number, &error))?);
+            regexes.push(Regex::new(pattern).map_err(|error| Error::new(number, pattern, &error))?);
             hashes.push(XxHash64::oneshot(0, pattern.as_bytes()).to_le_bytes());
         }
         hashes.sort_unstable();

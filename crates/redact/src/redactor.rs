@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::finding::{Finding, merged};
+use crate::kinds::{self, UnknownKind};
 use crate::patterns::{Error, Patterns};
 use crate::view::View;
 use crate::{marker, rules};
@@ -18,6 +19,7 @@ const NEAR: usize = 256;
 pub struct Redactor {
     patterns: Patterns,
     allowed: Patterns,
+    ignored: Vec<&'static str>,
 }
 
 impl Redactor {
@@ -37,7 +39,7 @@ impl Redactor {
     pub fn with_patterns(
         patterns: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, Error> {
-        Ok(Self { patterns: Patterns::new(patterns)?, allowed: Patterns::default() })
+        Ok(Self { patterns: Patterns::new(patterns)?, ..Self::default() })
     }
 
     /// Sets the allow-list: what a built-in rule finds stays if one of `patterns` matches in it.
@@ -55,10 +57,26 @@ impl Redactor {
         Ok(Self { allowed: Patterns::new(patterns)?, ..self })
     }
 
-    /// The same redactor with only the built-in rules and the allow-list.
+    /// Turns off the built-in rules that report these [`kinds`](crate::kinds()).
+    ///
+    /// What a rule of another kind finds too is removed all the same: without `github-token`, the
+    /// value of `GITHUB_TOKEN=…` still goes as a `token`.
+    ///
+    /// # Errors
+    ///
+    /// A name is no such kind.
+    pub fn ignoring(
+        self,
+        kinds: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Self, UnknownKind> {
+        let ignored = kinds.into_iter().map(|name| kinds::named(name.as_ref()));
+        Ok(Self { ignored: ignored.collect::<Result<_, _>>()?, ..self })
+    }
+
+    /// The same redactor without the patterns of [`Redactor::with_patterns`].
     #[must_use]
     pub fn without_patterns(&self) -> Self {
-        Self { patterns: Patterns::default(), allowed: self.allowed.clone() }
+        Self { patterns: Patterns::default(), ..self.clone() }
     }
 
     /// A hash of the user's patterns, in any order, or `None` if there are none.
@@ -78,7 +96,13 @@ impl Redactor {
         marker::replace(text, &self.find(text))
     }
 
-    /// Redacts `text` and returns the number of secrets removed.
+    /// Like [`Redactor::redact`], but changes `text` and returns the number of secrets removed.
+    ///
+    /// ```
+    /// let mut line = "mysql -phunter22 shop".to_owned();
+    /// assert_eq!(eddy_redact::Redactor::new().redact_in_place(&mut line), 1);
+    /// assert_eq!(line, "mysql -p[redacted:password] shop");
+    /// ```
     pub fn redact_in_place(&self, text: &mut String) -> usize {
         let found = self.find(text);
         marker::replace_in(text, &found)
@@ -145,6 +169,7 @@ impl Redactor {
     ) -> (Vec<Finding>, Option<usize>) {
         let rules::Found { secrets: mut found, open_block } = rules::find(view);
         found.extend(shown);
+        found.retain(|finding| !self.ignored.contains(&finding.kind));
         if !self.allowed.is_empty() {
             found = merged(found);
             found.retain(|finding| !self.allows(&text.as_bytes()[finding.span.clone()]));

@@ -23,6 +23,10 @@ use crate::text::lossy;
 const MAX_ARGUMENT_DEPTH: usize = 64;
 
 /// Parses one JSON value, leniently as in [`repaired`].
+///
+/// # Errors
+///
+/// If it is no JSON even so, or does not have the shape of `T`.
 pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
     repaired(json, |text| serde_json::from_str(text))
 }
@@ -30,6 +34,10 @@ pub fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
 /// Calls `parse` with JSON text in which invalid UTF-8 and halves of surrogate pairs have become
 /// U+FFFD. If that fails and a string holds raw control characters, calls it again with those
 /// escaped.
+///
+/// # Errors
+///
+/// What the last call of `parse` returns.
 pub fn repaired<T>(
     json: &[u8],
     mut parse: impl FnMut(&str) -> serde_json::Result<T>,
@@ -63,6 +71,10 @@ fn surrogate_escapes(json: &str) -> Vec<usize> {
 }
 
 /// Whether a backslash escapes the byte at `at`.
+///
+/// # Panics
+///
+/// If `at` is past the end of `json`.
 pub fn is_escaped(json: &[u8], at: usize) -> bool {
     json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, ErrorKind};
 use serde::de::IgnoredAny;
 
 use crate::builder::Builder;
+pub use crate::json::parse;
 use crate::{Error, json};
 
 /// The longest line that is read, in bytes.
@@ -14,7 +15,11 @@ const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 /// A state machine that takes a log one row at a time.
 pub trait RowReader {
-    /// Takes the text of a JSON object. If that does not parse, it fails and changes nothing.
+    /// Takes the text of a JSON object.
+    ///
+    /// # Errors
+    ///
+    /// If that does not parse. The reader is then as it was.
     fn row(&mut self, json: &str) -> serde_json::Result<()>;
 
     /// Where it keeps the conversation.
@@ -42,18 +47,16 @@ pub fn read_until<R: RowReader>(
 ) -> Result<(), Error> {
     let (mut line, mut bytes) = (Vec::new(), 0);
     loop {
-        read_line(&mut log, &mut line)?;
-        if line.is_empty() {
+        let size = next_line(&mut log, &mut line)?;
+        if size == 0 {
             break;
         }
-        bytes += line.len() as u64;
-        let is_ended = line.ends_with(b"\n");
-        if line.len() > MAX_LINE_BYTES && !is_ended {
-            bytes += log.skip_until(b'\n')? as u64;
+        bytes += size as u64;
+        let Some(content) = content(&line) else {
             reader.builder().tally.overlong();
             continue;
-        }
-        let content = trim(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line));
+        };
+        let is_ended = line.ends_with(b"\n");
         let is_being_written = !is_ended && content.starts_with(b"{");
         if !content.is_empty() && !take_line(content, reader) && !is_being_written {
             reader.builder().tally.torn();
@@ -66,9 +69,42 @@ pub fn read_until<R: RowReader>(
     if reader.builder().tally.has_only_damage() {
         let limit = MAX_LINE_BYTES >> 20;
         let cause = format!("no line is a JSON object in UTF-8 of at most {limit} MiB");
-        return Err(Error::Decode(cause));
+        return Err(Error::Decode(cause.into()));
     }
     Ok(())
+}
+
+/// Calls `visit` with each line that is not blank, trimmed and without a byte order mark, for a log
+/// that is no conversation. Returns how many lines were left out as longer than [`MAX_LINE_BYTES`].
+///
+/// # Errors
+///
+/// If `log` cannot be read.
+pub fn for_each_line(mut log: impl BufRead, mut visit: impl FnMut(&[u8])) -> io::Result<usize> {
+    let (mut line, mut overlong) = (Vec::new(), 0);
+    while next_line(&mut log, &mut line)? > 0 {
+        match content(&line) {
+            None => overlong += 1,
+            Some([]) => {}
+            Some(content) => visit(content),
+        }
+    }
+    Ok(overlong)
+}
+
+/// Reads a line and returns its size. Of one that is too long, `line` holds only the start.
+fn next_line(log: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    read_line(log, line)?;
+    Ok(line.len() + if is_overlong(line) { log.skip_until(b'\n')? } else { 0 })
+}
+
+fn is_overlong(line: &[u8]) -> bool {
+    line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n")
+}
+
+/// A line without what surrounds its text. `None` if it is too long.
+fn content(line: &[u8]) -> Option<&[u8]> {
+    (!is_overlong(line)).then(|| trim(line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)))
 }
 
 /// Fills `line` up to a line break, or to one byte past the longest line. It finds the break

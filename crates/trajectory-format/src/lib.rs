@@ -1,38 +1,35 @@
-//! Reads the conversations of Windsurf's Cascade and of Devin Local into one [`Conversation`].
+#![doc = include_str!("../README.md")]
+//!
+//! # Main types
+//!
+//! Every source is read into one [`Conversation`]: a list of [`Step`]s, each with a [`Body`]. System
+//! prompts, editor state and login data are never read. Secrets that were typed or printed are: see
+//! [`Options::filter`].
 //!
 //! | Source | Reader |
 //! |---|---|
-//! | `cascade/<id>.pb`, sealed protobuf | [`cascade::open`], [`cascade::read`] |
+//! | `cascade/<id>.pb`, sealed protobuf | [`cascade::open`], [`cascade::open_with`], [`cascade::read`] |
 //! | `transcripts/<id>.jsonl` | [`transcript::read`] |
 //! | `memories/<id>.pb`, `brain/<id>/plan.md` | [`memory::read`], [`memory::plan`] |
 //! | The editor's `state.vscdb` (feature `sqlite`) | `cascade::Cache` |
 //! | Devin's `sessions.db`, file store and cloud sessions (feature `devin`) | `devin` |
 //!
-//! A conversation is a list of [`Step`]s, each with a [`Body`]: a prompt, a reply, a command with
-//! its output, an edit as a diff, and so on. System prompts, editor state and login data are never
-//! read. Secrets that were typed or printed are: see [`Options::filter`].
+//! A [`Reading`] adds what was passed over. What opens a file fails with a [`FileError`], which
+//! names it, and what is given bytes with an [`Error`].
 //!
-//! ```
-//! use trajectory_format::{Body, Options, cascade, seal};
-//!
-//! // A trajectory with one step, in which the user says "Hello".
-//! let mut file = seal(b"\x12\x0a\x9a\x01\x07\x12\x05Hello", &Options::default());
-//!
-//! let conversation = cascade::read(&mut file, "greeting", &Options::default())?;
-//! assert_eq!(conversation.steps[0].body, Body::Prompt { text: "Hello".into() });
-//! # Ok::<(), trajectory_format::Error>(())
-//! ```
-//!
-//! Each of the first two and the last also gives a [`Reading`], which adds what was passed over.
 //! A reader of another agent's history is made of [`builder`], [`jsonl`], [`json`], [`diff`] and,
-//! with the feature `sqlite`, `sqlite`.
+//! with the feature `sqlite`, `sqlite`. [`strings`] finds every text in a sealed file, read or not,
+//! so that it can be overwritten.
 //!
-//! [`strings`] finds every text in a sealed file, read or not, so that it can be overwritten.
-//!
-//! The feature `write` adds `cascade::write` and `devin::write`, which make sample files.
+//! The model grows. Make a [`Step`] with [`Step::new`], and end the literal of any struct that has a
+//! default with `..Default::default()`.
+
+#![warn(missing_debug_implementations, unnameable_types)]
+#![warn(clippy::exhaustive_enums, clippy::missing_errors_doc, clippy::missing_panics_doc)]
 
 pub mod builder;
 pub mod cascade;
+mod deprecated;
 #[cfg(feature = "devin")]
 pub mod devin;
 pub mod diff;
@@ -56,8 +53,10 @@ pub mod strings;
 mod text;
 pub mod transcript;
 
+pub use jiff;
+
 pub use crate::builder::MAX_STEPS;
-pub use crate::error::Error;
+pub use crate::error::{Error, FileError};
 pub use crate::model::*;
 pub use crate::options::Options;
 pub use crate::path::{ForeignPath, Place, path_from_uri};

@@ -13,10 +13,14 @@ pub(crate) const GLOBAL_RULES_ID: &str = "user_global";
 /// Unseals a memory in place and reads it as an entry with one step and the id `memory-<name>`.
 ///
 /// `name` is the file's name without `.pb`; if it is empty, the id inside the file stands in.
-/// No real file has been seen, so anything but a memory with text is an [`Error::Decode`].
+///
+/// # Errors
+///
+/// [`Error::Authentication`] if the seal does not hold. No real file has been seen, so anything but
+/// a memory with text is an [`Error::Decode`].
 pub fn read(sealed: &mut [u8], name: &str, options: &Options) -> Result<Conversation, Error> {
     let memory = proto::Memory::decode(unseal(sealed, options)?)
-        .map_err(|fault| Error::Decode(fault.to_string()))?;
+        .map_err(|fault| Error::Decode(fault.into()))?;
     // A nested message would pass for text too, but it brings the control bytes of its keys.
     let is_text = |text: &str| {
         !text.contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1b')

@@ -11,6 +11,7 @@ use crate::proto::wire::{self, DELIMITED, Field, VARINT};
 use crate::text::lossy;
 
 /// The fields of a message. Of a field that is repeated, the last counts.
+#[derive(Debug)]
 pub struct Message<'a>(Vec<Field<'a>>);
 
 impl<'a> Message<'a> {
@@ -74,7 +75,7 @@ impl<'a> Message<'a> {
 }
 
 /// A message that is being written.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Writer(Vec<u8>);
 
 impl Writer {

@@ -18,6 +18,7 @@ const DRIFT_UNKNOWN_ROWS: u32 = 4;
 
 /// The result of reading one source.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Reading {
     /// `None` when the source holds nothing that the user said or saw.
     pub conversation: Option<Conversation>,

@@ -27,7 +27,9 @@ pub fn seal(plaintext: &[u8], options: &Options) -> Vec<u8> {
 
 /// Checks the tag, then decrypts in place and returns the plaintext.
 ///
-/// Fails only with [`Error::Authentication`], and then leaves `sealed` as it was.
+/// # Errors
+///
+/// Only [`Error::Authentication`], which leaves `sealed` as it was.
 pub fn unseal<'a>(sealed: &'a mut [u8], options: &Options) -> Result<&'a [u8], Error> {
     let (nonce, rest) =
         sealed.split_first_chunk_mut::<NONCE_BYTES>().ok_or(Error::Authentication)?;

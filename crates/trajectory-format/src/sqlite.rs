@@ -3,6 +3,8 @@
 //! SQLite creates a `-wal` and a `-shm` file even for a read-only connection, and fails where it
 //! cannot. So its locking is used only while a writer has those files in place. Otherwise nobody
 //! is writing: the database is read without locks, and read again if that changed meanwhile.
+//!
+//! This module is for writing readers of stores, and is the only one that names [`rusqlite`] types.
 
 use std::cell::OnceCell;
 use std::fs;
@@ -10,13 +12,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+pub use rusqlite;
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row, RowIndex};
 use twox_hash::XxHash3_64;
 
-use crate::Error;
 use crate::text::lossy;
+use crate::{Error, FileError};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 /// How often a read without locks is tried before SQLite's locking takes over.
@@ -26,6 +29,8 @@ const UNLOCKED_VFS: &str = if cfg!(windows) { "vfs=win32-none" } else { "vfs=uni
 /// A database that is open for reading. It is not `Sync`: open one for each thread.
 #[derive(Debug)]
 pub struct Database {
+    /// As it was given, for errors.
+    name: PathBuf,
     path: PathBuf,
     /// Kept once opened: it holds the side files in place, and its cache stays valid.
     locking: OnceCell<Connection>,
@@ -67,14 +72,32 @@ struct Files {
 }
 
 impl Database {
-    /// The database at `path`, which must exist.
-    pub fn at(path: &Path) -> Result<Self, Error> {
+    /// The database at `path`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if it does not exist.
+    pub fn at(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let name = path.as_ref().to_owned();
         // The side files lie beside the target of a link.
-        Ok(Self { path: fs::canonicalize(path)?, locking: OnceCell::new() })
+        let path = fs::canonicalize(&name).map_err(|error| Error::Io(error).at(&name))?;
+        Ok(Self { name, path, locking: OnceCell::new() })
     }
 
     /// Runs `read` on the database as it stands at one moment. It may be run more than once.
-    pub fn snapshot<T>(&self, read: impl Fn(&Connection) -> Result<T, Error>) -> Result<T, Error> {
+    ///
+    /// # Errors
+    ///
+    /// What `read` returns, or [`Error::Sqlite`] if the file is no database or stays locked for ten
+    /// seconds.
+    pub fn snapshot<T>(
+        &self,
+        read: impl Fn(&Connection) -> Result<T, Error>,
+    ) -> Result<T, FileError> {
+        self.read(read).map_err(|error| error.at(&self.name))
+    }
+
+    fn read<T>(&self, read: impl Fn(&Connection) -> Result<T, Error>) -> Result<T, Error> {
         let in_transaction = |db: &Connection| read(&*db.unchecked_transaction()?);
         if let Some(db) = self.locking.get() {
             return in_transaction(db);

@@ -19,13 +19,21 @@ use crate::{
 
 /// Reads a transcript, one line at a time. `id` is the file's name without `.jsonl`.
 ///
-/// A line that is torn, too long or not a row costs only itself. A file with lines but not one
-/// row is an [`Error::Decode`].
+/// A line that is torn, too long or not a row costs only itself.
+///
+/// # Errors
+///
+/// [`Error::Decode`] if there are lines but not one row, [`Error::Io`] if `reader` fails, and
+/// [`Error::TooLarge`] past the limits of a [`Builder`].
 pub fn read(reader: impl BufRead, id: &str, options: &Options) -> Result<Conversation, Error> {
     reading(reader, id, options).map(Reading::into_conversation)
 }
 
 /// [`read`], with what was passed over.
+///
+/// # Errors
+///
+/// As [`read`].
 pub fn reading(reader: impl BufRead, id: &str, options: &Options) -> Result<Reading, Error> {
     let mut transcript =
         Transcript { builder: Builder::new(Agent::CASCADE), options, any_row: false };

@@ -183,6 +183,7 @@ fn parts(body: &Body) -> Vec<Part<'_>> {
             [arguments(&call.arguments), output.or_else(|| filled(&call.output)).map(Part::Output)]
         }
         Body::Unknown(unknown) => [arguments(&unknown.fields.clone().into()), None],
+        _ => [None, None],
     };
     parts.into_iter().flatten().collect()
 }

@@ -11,7 +11,7 @@ pub fn verb(change: Change) -> &'static str {
     match change {
         Change::Created => "create",
         Change::Deleted => "delete",
-        Change::Modified | Change::Proposed => "edit",
+        _ => "edit",
     }
 }
 

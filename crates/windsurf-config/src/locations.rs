@@ -4,7 +4,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 /// An operating system.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Os {
     /// Linux, and other systems that are neither of the two below.
     Linux,
@@ -26,7 +27,8 @@ impl Os {
 }
 
 /// An edition of Cascade. Each has a user folder of its own.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Edition {
     /// Windsurf, and Devin Desktop before 3.9.19.
     Stable,
@@ -40,11 +42,12 @@ pub enum Edition {
 
 impl Edition {
     /// The desktop editor's channels, from which Devin Local imports.
-    pub const CHANNELS: [Self; 3] = [Self::Stable, Self::Next, Self::Insiders];
+    pub const CHANNELS: &[Self] = &[Self::Stable, Self::Next, Self::Insiders];
 }
 
 /// One of the vendor's agents, as the reader of a set of configuration files.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Product {
     /// The older agent.
     Cascade(Edition),
@@ -65,8 +68,9 @@ impl std::fmt::Display for Product {
 }
 
 /// Whom a file applies to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Scope {
     /// Everyone on the machine.
     System,
@@ -78,6 +82,7 @@ pub enum Scope {
 
 /// The folders of one user on one machine. Change a field where the environment moves it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Locations {
     /// The user's home folder.
     pub home: Utf8PathBuf,

@@ -41,13 +41,13 @@ pub fn of_sealed_file(path: &Utf8Path, options: &Options) -> Result<Translation,
     let mut sealed = fs::read(path)?;
     let trajectory = Message::new(unseal(&mut sealed, options)?);
     if trajectory.is_empty() {
-        return Err(Error::Decode("it is no protobuf message".to_owned()));
+        return Err(Error::Decode("it is no protobuf message".into()));
     }
     Ok(Translation::of(&trajectory))
 }
 
 pub fn of_database(path: &Utf8Path) -> Result<Translation, Error> {
-    Database::at(path.as_std_path())?.snapshot(|db| {
+    Ok(Database::at(path)?.snapshot(|db| {
         let mut translation = Translation::default();
         for (table, sql, add) in TABLES {
             // The file is there before its tables are.
@@ -64,7 +64,7 @@ pub fn of_database(path: &Utf8Path) -> Result<Translation, Error> {
             }
         }
         Ok(translation)
-    })
+    })?)
 }
 
 /// Reads it as Cascade's, and then the calls whose results are only text as in a transcript.
@@ -101,12 +101,13 @@ pub fn read(
                 dialogue.steps(&tool.name, tool.arguments, CallResult::new(status, tool.output))
             }
             Body::Prompt { .. } if actor == Actor::System => {
-                vec![Step { origin: Origin::Program, actor: Actor::User, ..step }]
+                vec![step.with_origin(Origin::Program).with_actor(Actor::User)]
             }
             _ => vec![step],
         };
         dialogue.builder.add(meta, steps);
     }
     project::fill_in(&mut dialogue.builder, root);
-    Ok(Reading { conversation: dialogue.finish()?.conversation, ..decoded })
+    decoded.conversation = dialogue.finish()?.conversation;
+    Ok(decoded)
 }

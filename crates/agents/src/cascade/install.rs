@@ -41,12 +41,8 @@ pub(crate) fn installation(
 
 fn wanted(host: &Host, setup: &Setup) -> Vec<Piece> {
     let locations = locations(host);
-    let workflow = Workflow {
-        name: OWNER.into(),
-        description: Some("Search earlier conversations".into()),
-        body: include_str!("../texts/workflow.md").into(),
-        ..Workflow::default()
-    };
+    let workflow =
+        Workflow::new(OWNER, "Search earlier conversations", include_str!("../texts/workflow.md"));
     let mut pieces = Vec::new();
     for edition in locations.editions() {
         let product = Product::Cascade(edition);
@@ -101,8 +97,8 @@ pub(super) fn only_ours_asks(host: &Host, launch: &Launch, paths: &[&Utf8Path]) 
         paths.iter().flat_map(|path| path.ancestors()).flat_map(Locations::workspace_folders);
     let mut asking = Vec::new();
     for folder in locations.system.iter().cloned().chain(of_user).chain(of_workspaces) {
-        let hooks = read_text(&folder.join("hooks.json"))
-            .and_then(|text| Hook::parse_all(&text.unwrap_or_default(), HookFormat::Cascade));
+        let Ok(text) = read_text(&folder.join("hooks.json")) else { return false };
+        let hooks = Hook::parse_all(&text.unwrap_or_default(), HookFormat::Cascade);
         let Ok(hooks) = hooks else { return false };
         asking.extend(hooks.value.into_iter().filter(|hook| hook.event == TRANSCRIPT_EVENT));
     }

@@ -125,11 +125,11 @@ static CACHE: Format = Format {
 
 impl Store for cascade::Cache {
     fn sessions(&self) -> Result<Vec<Session>, Error> {
-        self.sessions()
+        Ok(self.sessions()?)
     }
 
     fn read(&self, session: &str, options: &Options) -> Result<Reading, Error> {
-        self.reading(session, options)
+        Ok(self.reading(session, options)?)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 use trajectory_format::builder::Meta;
 use trajectory_format::json::{field, list};
-use trajectory_format::{Body, Change, ForeignPath, Status, Step, diff};
+use trajectory_format::{Body, Change, ForeignPath, Status, diff};
 
 use super::tools::{self, Recorded};
 use crate::calls::Dialogue;
@@ -161,7 +161,7 @@ impl Response<'_, '_> {
         // A running step gives way to the exact one that comes with the request's result.
         let status = if self.is_running { Status::Running } else { Status::Done };
         let id = self.open_edit.take().or(self.meta.id.clone());
-        self.dialogue.builder.add(Meta { id, ..self.meta.clone() }, [Step { status, ..step }]);
+        self.dialogue.builder.add(Meta { id, ..self.meta.clone() }, [step.with_status(status)]);
     }
 
     /// Calls that no part shows go before the closing reply.

@@ -30,7 +30,7 @@ record! { #[serde(rename_all = "camelCase")] struct Blob { role, content, create
 pub fn read(agent: &Agent, path: &Utf8Path, options: &Options) -> Result<Reading, Error> {
     let beside = read_side_file(&path.with_file_name("meta.json"));
     let beside: Facts = Json::new(&beside).parse();
-    Database::at(path.as_std_path())?.snapshot(|db| {
+    Ok(Database::at(path)?.snapshot(|db| {
         if !db.table_exists(None, "blobs")? {
             return Ok(Reading::default());
         }
@@ -77,7 +77,7 @@ pub fn read(agent: &Agent, path: &Utf8Path, options: &Options) -> Result<Reading
         dialogue.builder.head.updated = beside.updated_at_ms.time().or(written);
         dialogue.count_total(model, Usage::default());
         dialogue.finish()
-    })
+    })?)
 }
 
 /// The id and the text of each blob that is a message, in the order in which they were written.

@@ -50,13 +50,13 @@ pub struct Chats {
 impl Chats {
     pub fn open(agent: &'static Agent, path: &Utf8Path) -> Result<Self, Error> {
         let projects = Projects::new(path.ancestors().nth(2).unwrap_or(path));
-        Ok(Self { agent, database: Database::at(path.as_std_path())?, projects })
+        Ok(Self { agent, database: Database::at(path)?, projects })
     }
 }
 
 impl Store for Chats {
     fn sessions(&self) -> Result<Vec<Session>, Error> {
-        self.database.snapshot(|db| {
+        Ok(self.database.snapshot(|db| {
             if !db.table_exists(None, "cursorDiskKV")? {
                 return Ok(Vec::new());
             }
@@ -67,11 +67,11 @@ impl Store for Chats {
             let mut query = db.prepare(&REVISIONS.replace("{updated}", updated))?;
             let sessions = query.query_map([], |row| Ok(Session::of_row(row.get(0)?, row)))?;
             Ok(sessions.collect::<Result<_, _>>()?)
-        })
+        })?)
     }
 
     fn read(&self, id: &str, options: &Options) -> Result<Reading, Error> {
-        self.database.snapshot(|db| {
+        Ok(self.database.snapshot(|db| {
             let stored = rows::bytes(db, VALUE, &format!("{KEY_PREFIX}{id}"))?;
             let text = rows::json_text(&stored);
             let chat: Chat = Json::new(&text).parse();
@@ -96,7 +96,7 @@ impl Store for Chats {
             dialogue.builder.head.parent = dialogue.link(parent);
             let file = |key: &str| rows::text(db, VALUE, key).ok().filter(|text| !text.is_empty());
             chat::read(&chat, &bubbles, &file, dialogue)
-        })
+        })?)
     }
 }
 

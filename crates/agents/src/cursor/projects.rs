@@ -95,7 +95,7 @@ impl Search {
     fn storage_of(&mut self, chat: &str) -> Option<&Utf8Path> {
         while !self.found.contains_key(chat) {
             let store = self.unread.pop()?;
-            let list = Database::at(store.as_std_path())
+            let list = Database::at(&store)
                 .and_then(|database| database.snapshot(|db| rows::item(db, COMPOSERS)))
                 .unwrap_or_default();
             let list = Json::new(&list);

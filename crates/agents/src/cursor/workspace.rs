@@ -23,7 +23,7 @@ pub struct Chats {
 
 impl Chats {
     pub fn open(agent: &'static Agent, path: &Utf8Path) -> Result<Self, Error> {
-        let (composers, panel) = Database::at(path.as_std_path())?
+        let (composers, panel) = Database::at(path)?
             .snapshot(|db| Ok((rows::item(db, COMPOSERS)?, rows::item(db, PANEL)?)))?;
         let lists = [Json::new(&composers).get("allComposers"), Json::new(&panel).get("tabs")];
         let chats = lists.into_iter().flat_map(Json::items).filter_map(|json| {

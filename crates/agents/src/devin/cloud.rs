@@ -40,5 +40,5 @@ fn load(folder: &Utf8Path) -> HashMap<Utf8PathBuf, Annotation> {
 
 fn read(path: &Utf8Path, _: &Annotation, options: &Options) -> Result<Reading, Error> {
     let state = path.parent().unwrap_or(path).with_file_name(STATE);
-    cloud::read(path, &cloud::index(state)?, options)
+    Ok(cloud::read(path, &cloud::index(state)?, options)?)
 }

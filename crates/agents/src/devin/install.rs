@@ -43,7 +43,8 @@ fn wanted(host: &Host, setup: &Setup) -> Vec<Piece> {
         vec![Piece::server(&locations.mcp_config(Product::Devin), Dialect::Devin, server)];
     for (event, matcher) in TRIGGERS {
         let quiet = Hook::quiet(Os::CURRENT, event, &setup.launch(&["hook"]));
-        let hook = Hook { matcher: matcher.map(Into::into), ..quiet };
+        let mut hook = quiet;
+        hook.matcher = matcher.map(Into::into);
         pieces.push(hook.piece(&locations.hooks(Product::Devin), HookFormat::DevinConfig));
     }
 

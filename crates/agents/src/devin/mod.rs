@@ -38,7 +38,7 @@ static SESSION_FOLDERS: Format = Format {
     ..Format::native(
         VERSION,
         Shape::Folder(Layout::flat(|_, _| true), |folder, options| {
-            devin::read_folder(folder, options)
+            Ok(devin::read_folder(folder, options)?)
         }),
     )
 };
@@ -51,10 +51,10 @@ fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
 
 impl Store for devin::Store {
     fn sessions(&self) -> Result<Vec<Session>, Error> {
-        self.sessions()
+        Ok(self.sessions()?)
     }
 
     fn read(&self, session: &str, options: &Options) -> Result<Reading, Error> {
-        self.reading(session, options)
+        Ok(self.reading(session, options)?)
     }
 }

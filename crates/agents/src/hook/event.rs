@@ -1,6 +1,7 @@
 //! What an agent's hooks report, in terms that are the same for every agent.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use config_edit::Launch;
@@ -12,6 +13,7 @@ use crate::host::Host;
 
 /// How one agent talks to hooks.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Hooks {
     /// Whether a hook that names no agent may be this one's.
     pub is_default: bool,
@@ -48,6 +50,7 @@ impl Hooks {
 
 /// Unredacted copies of conversations, which an agent writes only because a hook asks for them.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Transcripts {
     /// The event whose hooks ask for them.
     pub event: &'static str,
@@ -67,6 +70,13 @@ pub struct HookCall<'a> {
     pub var: &'a dyn Fn(&str) -> Option<String>,
     /// Whether its command line names the agent.
     pub names_agent: bool,
+}
+
+/// Leaves out the payload, which is not redacted.
+impl fmt::Debug for HookCall<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HookCall").finish_non_exhaustive()
+    }
 }
 
 /// One call of a hook. A field that is missing, null or of another type is `None`.
@@ -96,6 +106,7 @@ pub struct HookEvent<'a> {
 
 /// What a [`HookEvent`] reports.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum EventKind<'a> {
     /// A conversation began.
     Start,
@@ -157,6 +168,7 @@ pub struct Message<'a> {
 
 /// Why a payload gave no [`HookEvent`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Unread {
     /// It is in no known format.
     #[error("it names no event")]

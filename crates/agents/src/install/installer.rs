@@ -105,7 +105,7 @@ pub struct Setup<'a> {
 impl Setup<'_> {
     /// How an agent starts eddy with these arguments.
     pub fn launch(&self, args: &[&str]) -> Launch {
-        Launch { env: self.variables.clone(), ..Launch::new(self.program.as_str(), args) }
+        Launch::new(self.program.as_str(), args).with_env(self.variables.clone())
     }
 
     /// How the agent of this name starts eddy's hook.

@@ -42,33 +42,18 @@ pub(crate) fn command(shell: Shell, launch: &Launch, timeout: u64) -> Fields {
 
 /// A hook in Claude Code's layout: under `hooks`, each event has a list of matcher groups.
 pub(crate) fn grouped_hook(file: &Utf8Path, (event, matcher): Trigger, fields: Fields) -> Piece {
-    let hook = HookEntry {
-        header: Vec::new(),
-        table: Some("hooks".into()),
-        event: event.into(),
-        grouped: true,
-        matcher: matcher.map(Into::into),
-        fields,
-    };
-    Piece::hook(file, hook)
+    Piece::hook(file, listed_hook("hooks", event, fields).in_group(matcher))
 }
 
 /// A hook in a file with `"version": 1`, where each event under `hooks` has a list of entries.
 pub(crate) fn versioned_hook(file: &Utf8Path, event: &str, fields: Fields) -> Piece {
     let header = vec![("version".into(), json!(1))];
-    Piece::hook(file, HookEntry { header, ..listed_hook("hooks", event, fields) })
+    Piece::hook(file, listed_hook("hooks", event, fields).with_header(header))
 }
 
 /// A hook that stands directly in its event's list, below `table`.
 pub(crate) fn listed_hook(table: &str, event: &str, fields: Fields) -> HookEntry {
-    HookEntry {
-        header: Vec::new(),
-        table: Some(table.into()),
-        event: event.into(),
-        grouped: false,
-        matcher: None,
-        fields,
-    }
+    HookEntry::new(Some(table), event, fields)
 }
 
 /// eddy's skill, inside the `skills` folder given.
@@ -76,6 +61,5 @@ pub(crate) fn skill(folder: &Utf8Path) -> Piece {
     let description = "Recalls earlier conversations: decisions, commands, errors and their fixes. \
         Use at the start of a task, when the user refers to past work, and before solving \
         something that may have been solved before.";
-    let body = include_str!("../texts/skill.md").into();
-    Skill { name: "eddy-history".into(), description: description.into(), body }.piece(folder)
+    Skill::new("eddy-history", description, include_str!("../texts/skill.md")).piece(folder)
 }

@@ -24,7 +24,7 @@ pub struct Conversations {
 
 impl Conversations {
     pub fn open(agent: &'static Agent, path: &Utf8Path) -> Result<Self, Error> {
-        Ok(Self { agent, database: Database::at(path.as_std_path())? })
+        Ok(Self { agent, database: Database::at(path)? })
     }
 }
 
@@ -47,7 +47,7 @@ fn rows(db: &Connection) -> Result<String, Error> {
 
 impl Store for Conversations {
     fn sessions(&self) -> Result<Vec<Session>, Error> {
-        self.database.snapshot(|db| {
+        Ok(self.database.snapshot(|db| {
             let sql = format!(
                 "SELECT CAST(id AS TEXT), max(updated_at), sum(octet_length(value)) FROM ({})
                  WHERE id != '' GROUP BY id",
@@ -56,7 +56,7 @@ impl Store for Conversations {
             let mut query = db.prepare(&sql)?;
             let sessions = query.query_map([], |row| Ok(Session::of_row(row.get(0)?, row)))?;
             Ok(sessions.collect::<Result<_, _>>()?)
-        })
+        })?)
     }
 
     fn read(&self, session: &str, options: &Options) -> Result<Reading, Error> {

@@ -40,7 +40,7 @@ pub fn read(path: &Utf8Path, reader: &mut impl RowReader) -> Result<(), Error> {
 pub fn document<T>(bytes: &[u8], read: impl Fn(Json) -> Result<T, Error>) -> Result<T, Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     trajectory_format::json::repaired(bytes, |text| serde_json::from_str(text).map(&read))
-        .map_err(|error| Error::Decode(error.to_string()))?
+        .map_err(|error| Error::Decode(error.into()))?
 }
 
 /// Where `path` leads from the working folder, if that is known.

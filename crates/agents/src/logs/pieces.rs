@@ -85,7 +85,7 @@ pub fn read<R: Resumable>(path: &Utf8Path, extent: &Extent, reader: &mut R) -> R
     match state {
         Some(json) => {
             let Saved(carry, own, first_prompt) = serde_json::from_str(json)
-                .map_err(|_| Error::Decode("its reader's saved state is damaged".to_owned()))?;
+                .map_err(|_| Error::Decode("its reader's saved state is damaged".into()))?;
             reader.builder().resume(carry);
             reader.resume(own);
             rows.first_prompt = first_prompt;
@@ -105,7 +105,7 @@ pub fn read<R: Resumable>(path: &Utf8Path, extent: &Extent, reader: &mut R) -> R
     })?;
     if !rows.is_cut {
         if log.get_ref().limit() > 0 {
-            return Err(Error::Decode("it was cut short while it was read".to_owned()));
+            return Err(Error::Decode("it was cut short while it was read".into()));
         }
         rows.piece.end = end;
     }

@@ -81,12 +81,12 @@ impl CallResult {
 }
 
 fn with(status: Status, body: Body) -> Step {
-    Step { status, ..Step::new(body) }
+    Step::new(body).with_status(status)
 }
 
 /// Marks a command that the user ran from the agent's input line.
 pub fn by_user(step: Step) -> Step {
-    Step { actor: Actor::User, ..step }
+    step.with_actor(Actor::User)
 }
 
 pub fn prompt(text: &str) -> Option<Step> {
@@ -95,7 +95,7 @@ pub fn prompt(text: &str) -> Option<Step> {
 
 /// A prompt that the user may not have written.
 pub fn prompt_from(origin: Origin, text: &str) -> Option<Step> {
-    prompt(text).map(|step| Step { origin, ..step })
+    prompt(text).map(|step| step.with_origin(origin))
 }
 
 pub fn reply(text: &str) -> Option<Step> {
@@ -135,7 +135,7 @@ fn record(name: &str, arguments: Value, output: &str) -> Option<Step> {
 }
 
 fn by_system(body: Body) -> Step {
-    Step { actor: Actor::System, ..Step::new(body) }
+    Step::new(body).with_actor(Actor::System)
 }
 
 fn trimmed(text: &str) -> Option<String> {

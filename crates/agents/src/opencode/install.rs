@@ -39,7 +39,7 @@ fn server(host: &Host, setup: &Setup, file_name: &str) -> Piece {
         fields.push(("environment".into(), json!(setup.variables)));
     }
     let format = ServerFormat::new(Syntax::Json, "mcp");
-    Piece::server(&folder(host).join(file_name), format, ServerEntry { name: OWNER.into(), fields })
+    Piece::server(&folder(host).join(file_name), format, ServerEntry::new(OWNER, fields))
 }
 
 fn plugin(host: &Host, setup: &Setup) -> Piece {

@@ -128,7 +128,7 @@ impl<'a> Messages<'a> {
         };
         let is_streaming = time.start.is_set() && !time.end.is_set() && self.message.is_answer;
         let status = if is_streaming { Status::Running } else { Status::Done };
-        self.builder.add(self.meta(None, None), step.map(|step| Step { status, ..step }));
+        self.builder.add(self.meta(None, None), step.map(|step| step.with_status(status)));
     }
 
     fn text(&mut self, part: &Row) -> Option<Step> {

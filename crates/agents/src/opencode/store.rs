@@ -59,29 +59,29 @@ struct SessionStore {
 
 /// Opens the store of OpenCode, or of an `agent` that is built on it.
 pub fn open(path: &Utf8Path, agent: Agent) -> Result<Box<dyn Store>, Error> {
-    Ok(Box::new(SessionStore { database: Database::at(path.as_std_path())?, agent }))
+    Ok(Box::new(SessionStore { database: Database::at(path)?, agent }))
 }
 
 impl Store for SessionStore {
     fn sessions(&self) -> Result<Vec<Session>, Error> {
-        self.database.snapshot(|db| {
+        Ok(self.database.snapshot(|db| {
             if !db.table_exists(None, "part")? {
                 return Err(Error::Decode("it lacks the tables of an OpenCode store".into()));
             }
             let mut statement = db.prepare(SESSIONS)?;
             let sessions = statement.query_map([], |row| Ok(Session::of_row(text(row, 0), row)))?;
             Ok(sessions.collect::<Result<_, _>>()?)
-        })
+        })?)
     }
 
     fn read(&self, id: &str, options: &Options) -> Result<Reading, Error> {
-        self.database.snapshot(|db| {
+        Ok(self.database.snapshot(|db| {
             let (builder, revert) = self.head(db, id)?;
             let Revert { message, part } = Json::new(&revert).parse();
             let mut messages = Messages::new(builder, options);
             read_rows(db, id, &part.or(message).text(), &mut messages)?;
             messages.finish()
-        })
+        })?)
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::error::Error as _;
 use std::io;
+use std::path::{Path, PathBuf};
 
 use trajectory_format::Error;
 
-/// Why a source could not be read. The caller knows which one it was, and should say so.
+/// Why a source could not be read. A [`FileError`] also says which one it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.reason())]
+#[non_exhaustive]
 pub enum Failure {
     /// Its seal does not hold.
     Authentication,
@@ -17,7 +19,22 @@ pub enum Failure {
     Passing(String),
 }
 
+/// A [`Failure`], with the file, folder or store that it is about.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot read {}", path.display())]
+#[non_exhaustive]
+pub struct FileError {
+    /// Which one.
+    pub path: PathBuf,
+    /// Why not.
+    pub source: Failure,
+}
+
 impl Failure {
+    pub(crate) fn at(self, path: impl AsRef<Path>) -> FileError {
+        FileError { path: path.as_ref().to_owned(), source: self }
+    }
+
     /// A clause for the user.
     pub fn reason(&self) -> &str {
         match self {
@@ -34,6 +51,7 @@ impl From<Error> for Failure {
         let causes = std::iter::successors(error.source(), |&cause| cause.source());
         let reason = causes.fold(error.to_string(), |text, cause| format!("{text}: {cause}"));
         match error {
+            Error::File(error) => error.source.into(),
             Error::Authentication => Self::Authentication,
             // An error without the system's code comes from a decoder.
             Error::Io(cause) if cause.raw_os_error().is_some() => Self::Passing(reason),

@@ -9,6 +9,7 @@ use trajectory_format::sqlite::Session;
 use trajectory_format::{Error, Link, Options, Reading, unseal};
 
 /// A kind of source. Each is a `static`, and equals only itself.
+#[non_exhaustive]
 pub struct Format {
     /// What its sources are, in the plural, for people.
     pub holds: &'static str,
@@ -43,6 +44,7 @@ pub struct Format {
 
 /// How much of a conversation a format records. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::exhaustive_enums, reason = "an archive must rank each, and stores its number")]
 pub enum Fidelity {
     /// The prompts and replies that a hook saw.
     Spool = 0,
@@ -53,7 +55,8 @@ pub enum Fidelity {
 }
 
 /// What one source is, with the function that reads it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Shape {
     /// A file that is streamed, such as a log that grows.
     Log(Layout, fn(&Utf8Path, &Annotation, &Options) -> Result<Reading, Error>),
@@ -85,6 +88,7 @@ pub struct Extent<'a> {
 /// A piece of a log. Unless it asks for a name that an earlier piece has given, its steps and calls
 /// are just what a reading of the whole adds to theirs.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Piece {
     /// Its own steps, calls and row times. All else holds for the log up to its end.
     pub reading: Reading,
@@ -110,9 +114,18 @@ pub struct Layout {
 /// A database of sessions, open for reading. Build it on [`trajectory_format::sqlite::Database`].
 pub trait Store {
     /// Lists the sessions without reading them.
+    ///
+    /// # Errors
+    ///
+    /// If the store is damaged, locked, or lacks the tables of its agent.
     fn sessions(&self) -> Result<Vec<Session>, Error>;
 
     /// Reads one session.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSession`] if it is gone, [`Error::TooLarge`] past a limit, and as
+    /// [`sessions`](Self::sessions).
     fn read(&self, session: &str, options: &Options) -> Result<Reading, Error>;
 }
 
@@ -127,6 +140,7 @@ pub struct Index {
 
 /// What an [`Index`] says about one source. The source counts as changed when this changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Annotation {
     /// The conversation's title.
     pub title: Option<String>,

@@ -6,7 +6,7 @@ mod read;
 mod scan;
 mod source;
 
-pub use self::failure::Failure;
+pub use self::failure::{Failure, FileError};
 pub use self::format::{
     Annotation, Extent, Fidelity, Format, Index, Layout, Piece, Sealed, Shape, Store,
 };

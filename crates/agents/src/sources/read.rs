@@ -1,5 +1,6 @@
 //! Turns one source into a reading.
 
+use std::fmt;
 use std::fs::{self, File};
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
@@ -79,6 +80,13 @@ impl<'a> Reader<'a> {
                 self.store.insert(open).1.read(&source.id.session, options)?
             }
         })
+    }
+}
+
+/// Leaves out the buffer, which holds a source's text.
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("options", &self.options).finish_non_exhaustive()
     }
 }
 

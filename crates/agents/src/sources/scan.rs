@@ -24,6 +24,7 @@ const STORE_MARGIN: Duration = Duration::from_secs(2);
 const FOLDER_CONTENT: Layout = Layout { enters: |folders| folders.len() <= 4, claims: |_, _| true };
 
 /// A source that a scan has come upon. Most scans need no more of it than its stamp.
+#[derive(Debug)]
 pub struct Found<'a> {
     location: &'a Location,
     /// Below the location, with `/`; empty for the location itself.

@@ -41,7 +41,7 @@ pub struct Source<'a> {
     pub stamp: i64,
     /// When a file or folder was last written, and its size. Not known of a store or a session.
     pub written: Option<(SystemTime, u64)>,
-    pub(super) annotation: Annotation,
+    pub(crate) annotation: Annotation,
 }
 
 impl SourceId {

@@ -91,7 +91,8 @@ fn each_home_gives_what_was_said_and_done_and_no_credentials() {
             let Conversation { parent, forked_from, remote, aliases, .. } = &conversation;
             let [parent, original] =
                 [parent, forked_from].map(|link| link.as_ref().map(|it| &it.id));
-            let command = resume(&conversation).map(|words| words.join(" "));
+            let command =
+                resume(&conversation).map(|words| words.join(" ")).map_err(|hint| hint.to_string());
             text += &format!(
                 "parent {parent:?}, fork of {original:?}, {remote:?} {aliases:?} {command:?}\n"
             );

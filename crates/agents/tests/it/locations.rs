@@ -88,6 +88,6 @@ fn resuming_uses_the_agents_own_command() {
     assert_eq!(command(GEMINI, "1234").unwrap(), ["gemini", "--resume", "1234"]);
     assert_eq!(command(CODEX, "--yolo").unwrap(), ["codex", "resume", "yolo"]);
     assert_eq!(command("devin", "calm-otter").unwrap(), ["devin", "--resume", "calm-otter"]);
-    assert!(command("cascade", "1234").unwrap_err().contains("--sessions"));
+    assert!(command("cascade", "1234").unwrap_err().to_string().contains("--sessions"));
     assert!(command("newcomer", "1234").is_err());
 }

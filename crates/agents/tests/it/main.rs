@@ -7,6 +7,7 @@ mod copies;
 mod damage;
 mod editor_homes;
 mod gemini;
+mod history;
 mod homes;
 mod layouts;
 mod locations;

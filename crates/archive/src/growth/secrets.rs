@@ -58,7 +58,7 @@ impl Secrets {
         let (mut start, mut chunk) = (part.start, Vec::new());
         while start < part.end && !missing.is_empty() {
             read_range(file, start..part.end.min(start + CHUNK_BYTES + OVERLAP_BYTES), &mut chunk)?;
-            for (number, Finding { span, kind }) in session.locate(&chunk) {
+            for (number, Finding { span, kind, .. }) in session.locate(&chunk) {
                 if missing.remove(&number) {
                     let place = start + span.start as u64..start + span.end as u64;
                     self.places.push((place, kind.to_owned()));
@@ -89,7 +89,7 @@ impl Secrets {
         {
             for string in strings(&row).filter(|string| row[string.clone()].contains(&b'\\')) {
                 let text: String = json::parse(&row[string.clone()]).unwrap_or_default();
-                for (number, Finding { span, kind }) in session.locate(text.as_bytes()) {
+                for (number, Finding { span, kind, .. }) in session.locate(text.as_bytes()) {
                     if missing.remove(&number) {
                         let string = start + string.start as u64..start + string.end as u64;
                         self.quoted.push((string, span, kind.to_owned()));

@@ -41,7 +41,7 @@ pub(super) fn combine(mut lead: Conversation, lesser: Conversation) -> Conversat
                 _ => turn.at.is_some() || number - lesser_tail >= lead_ahead.len(),
             };
         added.extend(
-            steps.iter().map(|step| Step { reverted: step.reverted || !is_later, ..step.clone() }),
+            steps.iter().map(|step| step.clone().with_reverted(step.reverted || !is_later)),
         );
     }
 
@@ -175,7 +175,7 @@ fn fill_gaps(own: &mut [Step], lesser: &[Step]) {
         own.last_mut().filter(|step| step.status == Status::Running && step.stands())
         && let Some(result) = finished.rev().find(|step| same_content(last, step))
     {
-        join(last, Step { actor: last.actor, depth: last.depth, ..result.clone() });
+        join(last, result.clone().with_actor(last.actor).with_depth(last.depth));
     }
     if !own.iter().any(Step::is_emptied) {
         return;

@@ -129,7 +129,7 @@ fn bulk(body: &Body) -> &str {
         Body::Read(read) => &read.content,
         Body::Search(lookup) | Body::Web(lookup) => &lookup.output,
         Body::Tool(tool) | Body::Other(tool) => &tool.output,
-        Body::Unknown(_) => "",
+        _ => "",
     }
 }
 
@@ -138,7 +138,7 @@ fn fullness(body: &Body) -> (usize, usize, usize) {
     let progress = todos.iter().map(|todo| match todo.state {
         TodoState::Pending => 0,
         TodoState::InProgress => 1,
-        TodoState::Completed => 2,
+        _ => 2,
     });
     (bulk(body).len(), todos.len(), progress.sum())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::mem;
 
-use trajectory_format::{Conversation, ModelCall, Step};
+use trajectory_format::{Conversation, ModelCall};
 
 use super::matcher::Matcher;
 use super::payload::{differ_only_in_redaction, has_lost_output, join};
@@ -41,7 +41,8 @@ pub(super) fn update(
     for (number, (step, places)) in mem::take(&mut new.steps).into_iter().zip(matches).enumerate() {
         // An emptied step among known ones had nothing to show: a poll, say, or a bare tool call.
         if places.is_empty() && !(step.is_emptied() && Some(number) < known_until) {
-            kept.steps.push(Step { reverted: step.reverted || (have_parted && is_older), ..step });
+            let reverted = step.reverted || (have_parted && is_older);
+            kept.steps.push(step.with_reverted(reverted));
             continue;
         }
         for (place, step) in places.clone().zip(std::iter::repeat_n(step, places.len())) {

@@ -23,7 +23,7 @@ pub fn conversations(root: &str, text: &str) -> Vec<Conversation> {
         }
         let current = all.last_mut().expect("a file begins with ==");
         current.updated = current.updated.map(|at| at + SignedDuration::from_mins(1));
-        current.steps.push(Step { at: current.updated, ..step(root, line, rest.trim_end()) });
+        current.steps.push(step(root, line, rest.trim_end()).with_time(current.updated));
     }
     all
 }
@@ -106,15 +106,15 @@ fn step(root: &str, line: &str, rest: &str) -> Step {
     let edit =
         |change| Body::Edit(Edit { path: format!("{root}/{tail}"), change, ..Edit::default() });
     Step::new(match first {
-        "reverted" => return Step { reverted: true, ..marked() },
-        "planned" => return Step { origin: Origin::Plan, ..marked() },
-        "scripted" => return Step { origin: Origin::Program, ..marked() },
-        "form" => return Step { id: Some("form".to_owned()), ..marked() },
-        "side" => return Step { side_branch: true, ..marked() },
-        "sub" => return Step { depth: 1, ..marked() },
-        "failed" => return Step { status: Status::Failed, ..marked() },
-        "canceled" => return Step { status: Status::Canceled, ..marked() },
-        "running" => return Step { status: Status::Running, ..marked() },
+        "reverted" => return marked().with_reverted(true),
+        "planned" => return marked().with_origin(Origin::Plan),
+        "scripted" => return marked().with_origin(Origin::Program),
+        "form" => return marked().with_id(Some("form".to_owned())),
+        "side" => return marked().with_side_branch(true),
+        "sub" => return marked().with_depth(1),
+        "failed" => return marked().with_status(Status::Failed),
+        "canceled" => return marked().with_status(Status::Canceled),
+        "running" => return marked().with_status(Status::Running),
         "rejected" => match marked().body {
             Body::Edit(edit) => Body::Edit(Edit { verdict: Some(Verdict::Rejected), ..edit }),
             _ => panic!("only an edit is rejected: {line}"),

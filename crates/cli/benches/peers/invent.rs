@@ -28,9 +28,8 @@ impl Author {
         }
         let started = Timestamp::UNIX_EPOCH
             + SignedDuration::from_secs(self.0.i64(1_750_000_000..1_790_000_000));
-        let timed = |(second, body)| Step {
-            at: Some(started + SignedDuration::from_secs(second)),
-            ..Step::new(body)
+        let timed = |(second, body)| {
+            Step::new(body).with_time(Some(started + SignedDuration::from_secs(second)))
         };
         Conversation {
             id: format!("{:032x}", self.0.u128(..)),

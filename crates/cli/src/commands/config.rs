@@ -110,6 +110,7 @@ fn server(server: &Server) -> String {
     let (start, values) = match &server.transport {
         Transport::Stdio { command, args, env } => (format!("{command} {}", args.join(" ")), env),
         Transport::Remote { url, headers } => (url.clone(), headers),
+        _ => return server.name.clone(),
     };
     let values: String = values.iter().map(|(name, value)| format!(" {name}={value}")).collect();
     let off = match &server.disabled_tools[..] {
@@ -124,7 +125,7 @@ fn rule(rule: &Rule) -> String {
     let condition = match rule.trigger {
         Trigger::Glob => rule.globs.join(", "),
         Trigger::ModelDecision => rule.description.clone().unwrap_or_default(),
-        Trigger::AlwaysOn | Trigger::Manual => String::new(),
+        _ => String::new(),
     };
     format!("{} {condition}", rule.trigger.as_str())
 }

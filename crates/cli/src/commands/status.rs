@@ -63,7 +63,7 @@ pub fn run(context: &Context) -> Result<()> {
 
 fn say_verdict(
     page: &mut Page,
-    CaptureStatus { disabled, status }: &CaptureStatus,
+    CaptureStatus { disabled, status, .. }: &CaptureStatus,
     now: Timestamp,
 ) {
     let failed = status.captures.iter().filter(|one| one.failure.is_some()).count();

@@ -8,6 +8,7 @@ use crate::error::Error;
 
 /// What a [`Plan`](crate::Plan) does about one piece.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Change {
     /// The file, by the name it was given.
     pub path: Utf8PathBuf,
@@ -20,7 +21,7 @@ pub struct Change {
 }
 
 /// Which piece a [`Change`] is about. It displays as a few words, such as `hook Stop`.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Subject {
     /// An MCP server.
@@ -55,6 +56,7 @@ impl fmt::Display for Subject {
 
 /// What is done about a piece.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum ChangeKind {
     /// It is in place.
     Keep,
@@ -69,7 +71,8 @@ pub enum ChangeKind {
 }
 
 /// How a piece stands before its plan is applied.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum PieceState {
     /// As wanted.
     Current,
@@ -90,6 +93,12 @@ impl PieceState {
             Self::Missing => "missing",
             Self::Blocked => "blocked",
         }
+    }
+}
+
+impl fmt::Display for PieceState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

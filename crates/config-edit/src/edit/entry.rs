@@ -13,6 +13,7 @@ pub type Fields = Vec<(String, Value)>;
 
 /// How a file lists MCP servers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ServerFormat {
     /// The file's language.
     pub syntax: Syntax,
@@ -29,10 +30,23 @@ impl ServerFormat {
     pub const fn new(syntax: Syntax, table: &'static str) -> Self {
         Self { syntax, table, url_key: "url", bom_warning: None }
     }
+
+    /// Sets [`url_key`](Self::url_key).
+    #[must_use]
+    pub const fn with_url_key(self, url_key: &'static str) -> Self {
+        Self { url_key, ..self }
+    }
+
+    /// Sets [`bom_warning`](Self::bom_warning).
+    #[must_use]
+    pub const fn with_bom_warning(self, warning: &'static str) -> Self {
+        Self { bom_warning: Some(warning), ..self }
+    }
 }
 
 /// An MCP server. It is known again by its `command` and `args`, or by its `url`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ServerEntry {
     /// Its key, which may hold dots and slashes.
     pub name: String,
@@ -41,6 +55,11 @@ pub struct ServerEntry {
 }
 
 impl ServerEntry {
+    /// An entry with any members.
+    pub fn new(name: &str, fields: Fields) -> Self {
+        Self { name: name.into(), fields }
+    }
+
     /// A program, as `command`, `args` and `env`. No shell is involved, so nothing is quoted.
     pub fn stdio(name: &str, launch: &Launch) -> Self {
         let mut fields =
@@ -48,13 +67,14 @@ impl ServerEntry {
         if !launch.env.is_empty() {
             fields.push(("env".into(), json!(launch.env)));
         }
-        Self { name: name.into(), fields }
+        Self::new(name, fields)
     }
 }
 
 /// A hook in a JSON file that has a list for each event. It is known again by its line for the
 /// shell: `command`, `bash` or `powershell`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct HookEntry {
     /// Top-level members that a file needs once it holds hooks, such as a `version`. They come
     /// with the file's first hook, and go with its last.
@@ -70,6 +90,26 @@ pub struct HookEntry {
     pub matcher: Option<String>,
     /// Its members.
     pub fields: Fields,
+}
+
+impl HookEntry {
+    /// A hook that stands directly in its event's list, below `table` or else at the top.
+    pub fn new(table: Option<&str>, event: &str, fields: Fields) -> Self {
+        let (table, event) = (table.map(Into::into), event.into());
+        Self { header: Vec::new(), table, event, grouped: false, matcher: None, fields }
+    }
+
+    /// Puts the hook in a group with this matcher.
+    #[must_use]
+    pub fn in_group(self, matcher: Option<&str>) -> Self {
+        Self { grouped: true, matcher: matcher.map(Into::into), ..self }
+    }
+
+    /// Sets [`header`](Self::header).
+    #[must_use]
+    pub fn with_header(self, header: Fields) -> Self {
+        Self { header, ..self }
+    }
 }
 
 /// Sets the `wanted` fields, drops those that only an `earlier` version had, and leaves the user's.

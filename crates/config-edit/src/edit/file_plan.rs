@@ -44,7 +44,7 @@ pub struct FilePlan {
 
 impl FilePlan {
     pub fn new(owner: &str, request: &Request, unrecorded_install: bool) -> Self {
-        let read = disk::read_text(&request.target);
+        let read = disk::read(&request.target);
         let before = read.clone().unwrap_or_default();
         let mut plan = Self {
             path: request.path.clone(),
@@ -212,7 +212,7 @@ impl FilePlan {
         let staged = self.after.as_deref().map(|text| Staged::new(owner, &self.target, text));
         let staged = staged.transpose()?;
         // Checked last, after the slow part: the file's other writers take no lock that we could share.
-        if disk::read_text(&self.target)? != self.before {
+        if disk::read(&self.target)? != self.before {
             return Err(Error::ChangedMeanwhile);
         }
         Ok(staged.map_or_else(|| fs::remove_file(&self.target), Staged::commit)?)

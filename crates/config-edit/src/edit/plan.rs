@@ -92,7 +92,10 @@ impl Plan {
     ///
     /// `save` is called before the first write and after the last. If it stores the receipt
     /// atomically, a run that is killed at any moment is mended by the next plan of either kind.
-    /// The only errors are those of `save`; a file that fails has its changes skipped.
+    ///
+    /// # Errors
+    ///
+    /// Only those of `save`. A file that fails has its changes [skipped](ChangeKind::Skip).
     pub fn apply(
         mut self,
         mut save: impl FnMut(&Receipt) -> io::Result<()>,

@@ -1,5 +1,7 @@
 //! A parsed file, with the position of each value.
 
+use std::fmt;
+
 use jsonc_parser::ast::{ObjectProp, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::{Token, TokenAndRange};
@@ -10,7 +12,7 @@ use crate::mask::{self, Place};
 use crate::tree::Key;
 
 /// A value, and where its member starts: at its name, if it has one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Node<'a> {
     /// The value.
     pub value: &'a Value<'a>,
@@ -28,6 +30,10 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     /// Accepts JSON with comments and trailing commas, whose root is an object.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`] for any other text.
     pub fn parse(text: &'a str) -> Result<Self, Error> {
         let collect =
             CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
@@ -87,7 +93,11 @@ impl<'a> Document<'a> {
         Error::Malformed { line: self.line(at), cause }
     }
 
-    /// The members of `value`, or an error that calls it `name` if it is no object.
+    /// The members of `value`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`], which calls it `name`, if it is no object.
     pub fn properties<'v>(
         &self,
         value: &'v Value<'v>,
@@ -97,8 +107,12 @@ impl<'a> Document<'a> {
         object.ok_or_else(|| self.malformed(value.start(), format!("{name} must hold an object")))
     }
 
-    /// The value at `path`. A name that is doubled, or present only in another case, is an error:
-    /// JSON parsers disagree on both.
+    /// The value at `path`, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`] if a name leads into something that is no object, is doubled, or is
+    /// present only in another case. JSON parsers disagree on the last two.
     pub fn find(&self, path: &[Key]) -> Result<Option<Node<'_>>, Error> {
         let mut node = self.root.as_ref().map(|value| Node { value, start: value.start() });
         let mut parent_name = "an entry".to_owned();
@@ -170,6 +184,13 @@ impl<'a> Document<'a> {
             }
         }
         out + &self.text[copied..]
+    }
+}
+
+/// Leaves out the text, which may hold secrets.
+impl fmt::Debug for Document<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Document").finish_non_exhaustive()
     }
 }
 

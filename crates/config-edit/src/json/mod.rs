@@ -1,4 +1,6 @@
 //! JSON with comments: reading with positions, and edits that touch nothing else.
+//!
+//! Values with positions are those of `jsonc-parser`.
 
 mod document;
 mod editor;

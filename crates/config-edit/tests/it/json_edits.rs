@@ -1,6 +1,6 @@
 //! Bytes outside an edit never change.
 
-use config_edit::{Launch, Piece, Plan, ServerEntry, ServerFormat};
+use config_edit::{Launch, Piece, Plan, ServerEntry};
 
 use crate::scratch::{JSON, Layout, OWNER, PROGRAM, Scratch, installed, outcomes, refused};
 
@@ -41,7 +41,7 @@ fn a_bom_tabs_crlf_and_trailing_commas_are_kept_and_copied() {
 
 #[test]
 fn a_bom_earns_the_formats_warning() {
-    let format = ServerFormat { bom_warning: Some("no BOM"), ..JSON };
+    let format = JSON.with_bom_warning("no BOM");
     for (text, warning) in [("\u{feff}{}", Some("no BOM")), ("{}", None)] {
         let mut scratch = Scratch::with("file", text);
         let server = ServerEntry::stdio(OWNER, &Launch::new(PROGRAM, &[]));
@@ -150,8 +150,7 @@ fn an_update_keeps_the_users_keys_and_drops_the_tools_old_ones() {
     let mut scratch = Scratch::with("file", r#"{"mcpServers": {}}"#);
     scratch.install(&[scratch.server("file")]);
     scratch.replace("file", "]}", r#"], "disabledTools": ["x"]}"#);
-    let remote =
-        ServerEntry { name: OWNER.into(), fields: vec![("url".into(), "http://localhost".into())] };
+    let remote = ServerEntry::new(OWNER, vec![("url".into(), "http://localhost".into())]);
     let piece = Piece::server(&scratch.path("file"), JSON, remote);
     assert_eq!(outcomes(&scratch.install(&[piece])), ["Update"]);
     assert_eq!(
@@ -163,8 +162,7 @@ fn an_update_keeps_the_users_keys_and_drops_the_tools_old_ones() {
 #[test]
 fn the_users_variables_stay_beside_the_tools() {
     let mut scratch = Scratch::with("file", r#"{"mcpServers": {}}"#);
-    let launch =
-        Launch { env: [("OURS".into(), "1".into())].into(), ..Launch::new(PROGRAM, &["mcp"]) };
+    let launch = Launch::new(PROGRAM, &["mcp"]).with_env([("OURS".into(), "1".into())]);
     let pieces = [Piece::server(&scratch.path("file"), JSON, ServerEntry::stdio(OWNER, &launch))];
     scratch.install(&pieces);
     scratch.replace("file", r#""1""#, r#""1", "MINE": "2""#);

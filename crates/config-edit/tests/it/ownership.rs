@@ -102,14 +102,8 @@ fn an_untouched_piece_is_neither_mended_nor_forgotten() {
 #[test]
 fn a_header_comes_with_the_first_hook_and_goes_with_the_last() {
     let hook = |scratch: &Scratch, name: &str| {
-        let entry = HookEntry {
-            header: vec![("version".into(), 1.into())],
-            table: Some("hooks".into()),
-            event: "stop".into(),
-            grouped: false,
-            matcher: None,
-            fields: vec![("command".into(), PROGRAM.into())],
-        };
+        let entry = HookEntry::new(Some("hooks"), "stop", vec![("command".into(), PROGRAM.into())])
+            .with_header(vec![("version".into(), 1.into())]);
         Piece::hook(&scratch.path(name), entry)
     };
     for (before, version) in [

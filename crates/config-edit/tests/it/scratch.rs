@@ -106,15 +106,12 @@ impl Scratch {
 
     pub fn hook(&self, name: &str, layout: Layout, event: &str, program: &str) -> Piece {
         let line = Shell::Posix.quiet_line(&Launch::new(program, &["hook"]));
-        let hook = HookEntry {
-            header: Vec::new(),
-            table: (layout != Layout::GroupedAtTop).then(|| "hooks".into()),
-            event: event.into(),
-            grouped: layout != Layout::Flat,
-            matcher: None,
-            fields: vec![("command".into(), line.into())],
-        };
-        Piece::hook(&self.path(name), hook)
+        let table = (layout != Layout::GroupedAtTop).then_some("hooks");
+        let hook = HookEntry::new(table, event, vec![("command".into(), line.into())]);
+        Piece::hook(
+            &self.path(name),
+            if layout == Layout::Flat { hook } else { hook.in_group(None) },
+        )
     }
 
     pub fn block(&self, name: &str, body: &str) -> Piece {

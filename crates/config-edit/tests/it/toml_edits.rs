@@ -14,8 +14,8 @@ fn server(scratch: &Scratch, name: &str) -> Piece {
 }
 
 fn server_with(scratch: &Scratch, name: &str, program: &str, variables: &[&str]) -> Piece {
-    let env = variables.iter().map(|&name| (name.to_owned(), "1".to_owned())).collect();
-    let launch = Launch { env, ..Launch::new(program, &["mcp"]) };
+    let env = variables.iter().map(|&name| (name.to_owned(), "1".to_owned()));
+    let launch = Launch::new(program, &["mcp"]).with_env(env);
     Piece::server(&scratch.path(name), TOML, ServerEntry::stdio(OWNER, &launch))
 }
 

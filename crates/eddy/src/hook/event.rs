@@ -109,12 +109,12 @@ impl Eddy {
             (EventKind::Commands(_), _) => News::Signal(Signal::Prompt),
             (EventKind::Compaction | EventKind::End, _) => News::Signal(Signal::End),
             (EventKind::Start | EventKind::Resume, _) => News::Signal(Signal::Start),
-            (EventKind::Activity, _) => News::Signal(Signal::Activity),
             (EventKind::Transcript(_), Some(path)) => News::Transcript(path.as_std_path()),
             (EventKind::Transcript(_), None) => {
                 return self.probe(event, "the transcript it names is not a file", payload);
             }
             (EventKind::Unusable(reason), _) => return self.probe(event, reason, payload),
+            _ => News::Signal(Signal::Activity),
         };
         let Some(conversation) = event.conversation else {
             let is_idle = matches!(news, News::Signal(Signal::Activity | Signal::Start));

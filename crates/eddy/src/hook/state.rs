@@ -16,6 +16,7 @@ pub const BACKGROUND_COMMAND: &str = "background";
 
 /// Whether live capture works, and what is pending.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct CaptureStatus {
     /// Whether the user has turned the hooks off.
     pub disabled: bool,

@@ -31,6 +31,7 @@ pub struct Checkup {
 
 /// One thing that a [`Checkup`] tried out.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Trial {
     /// The program or file.
     pub path: Utf8PathBuf,
@@ -109,8 +110,7 @@ impl Eddy {
         if present.is_empty() {
             return Vec::new();
         }
-        let launch =
-            |args| Launch { env: self.moved_folders(), ..Launch::new(program.as_str(), args) };
+        let launch = |args| Launch::new(program.as_str(), args).with_env(self.moved_folders());
         let shells: BTreeSet<_> =
             present.iter().filter_map(|target| installer_of(&target.agent)?.shell).collect();
         let mut trials = Vec::new();

@@ -28,7 +28,7 @@ impl Eddy {
     pub fn agent_configs(&self, workspace: &Utf8Path, file: Option<&str>) -> Vec<AgentConfig> {
         let (home, variables) =
             (self.environment().home.clone(), self.environment().variables.clone());
-        let environment = Environment { home, variables };
+        let environment = Environment::new(home, variables);
         let file = file.map(|file| ForeignPath::new(workspace.as_str()).join(file));
         let locations = self.with_host(editor_locations);
         let mut copies = Vec::new();

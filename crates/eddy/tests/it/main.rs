@@ -3,5 +3,6 @@
 #![expect(clippy::unwrap_used, reason = "a panic is how a test's helper fails")]
 
 mod hook;
+mod released;
 mod settings;
 mod support;

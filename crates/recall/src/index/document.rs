@@ -202,6 +202,7 @@ pub(crate) fn searchable(step: &Step) -> Cow<'_, str> {
             strings(&call.arguments, &mut pieces);
             pieces.push(&call.output);
         }
+        _ => {}
     }
     pieces.retain(|piece| !piece.is_empty() && *piece != eddy_quote::OMITTED);
     match pieces[..] {

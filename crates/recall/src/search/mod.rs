@@ -37,6 +37,10 @@ impl Memory {
     /// Searches what the last catch-up indexed. An index that turns out damaged is rebuilt first,
     /// unless the memory was opened [as it is](Self::open_as_is). With a [model](Self::use_model),
     /// the vectors that are made by now count too.
+    ///
+    /// # Errors
+    ///
+    /// If the archive cannot be read, or the index can be neither read nor rebuilt.
     pub fn search(&mut self, query: &Query) -> Result<Results> {
         self.with_index(|memory, index| memory.answer(index, query))
     }

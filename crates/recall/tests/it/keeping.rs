@@ -12,7 +12,7 @@ use crate::support::{Scratch, scripted};
 /// What the editor leaves of `step` when it clears it.
 pub fn emptied(step: &Step, name: &str) -> Step {
     let nameplate = Body::Other(Tool { name: name.to_owned(), ..Tool::default() });
-    Step { at: step.at, status: Status::Cleared, ..Step::new(nameplate) }
+    Step::new(nameplate).with_time(step.at).with_status(Status::Cleared)
 }
 
 /// The script of `c0` after each of these has been saved and read.

@@ -122,7 +122,7 @@ pub fn scripted(id: &str, script: &str) -> Conversation {
             }
             _ => Body::Reply { text: line.to_owned() },
         };
-        Step { at: Timestamp::from_second(1_768_000_000 + 60 * minute).ok(), ..Step::new(body) }
+        Step::new(body).with_time(Timestamp::from_second(1_768_000_000 + 60 * minute).ok())
     });
     let steps: Vec<_> = steps.collect();
     Conversation {

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use eddy_redact::{Finding, Redactor, Scrub, Scrubber, markers};
+use eddy_redact::{Redactor, Scrub, Scrubber, kinds, markers};
 use serde_json::{Value, json};
 
-use crate::fake::Fake;
+use crate::fake::{Fake, secrets};
 
 #[test]
 fn clean_text_is_borrowed() {
@@ -15,7 +15,8 @@ fn clean_text_is_borrowed() {
 #[test]
 fn spans_count_bytes_of_the_original() {
     let text = Fake::new(1).fill(r"é\u00e9\nDB_PASSWORD=«alnum:12»\n");
-    assert_eq!(Redactor::new().find(&text), [Finding { span: 22..34, kind: "password" }]);
+    let found = Redactor::new().find(&text).into_iter().map(|found| (found.span, found.kind));
+    assert_eq!(Vec::from_iter(found), [(22..34, "password")]);
 }
 
 #[test]
@@ -40,7 +41,8 @@ fn patterns_leave_markers_alone_and_empty_matches_remove_nothing() {
 fn a_bad_pattern_is_numbered_and_not_quoted() {
     for (pattern, cause) in [("key-(", "unclosed group"), (r"(\w{900}){900}", "it is too large")] {
         let error = Redactor::with_patterns(["fine", pattern]).unwrap_err();
-        assert_eq!(error.number(), 2);
+        assert_eq!((error.number(), error.pattern()), (2, pattern));
+        assert!(!format!("{error:?}").contains(&pattern[..3]));
         assert_eq!(
             error.to_string(),
             format!("pattern 2 is not a usable regular expression: {cause}")
@@ -102,4 +104,38 @@ fn scrubbing_reaches_each_part_and_counts() {
     assert_eq!(redacted.findings(), 2);
     assert_eq!(redacted.0, "mysql -p[redacted:password]");
     assert_eq!(redacted.into_inner().1, json!({ "password": "[redacted:password]" }));
+}
+
+#[test]
+fn text_is_redacted_in_place_once() {
+    let mut text = Fake::new(1).fill("A_PASSWORD=«password» é B_TOKEN=«alnum:32»");
+    assert_eq!(Redactor::new().redact_in_place(&mut text), 2);
+    assert_eq!(Redactor::new().redact_in_place(&mut text), 0);
+    assert_eq!(text, "A_PASSWORD=[redacted:password] é B_TOKEN=[redacted:token]");
+}
+
+#[test]
+fn every_kind_that_is_found_is_listed() {
+    let (listed, mut fake) = (Vec::from_iter(kinds()), Fake::new(1));
+    assert!(listed.is_sorted());
+    for row in secrets() {
+        for found in Redactor::new().find(&fake.fill(row).replace(['⟦', '⟧'], "")) {
+            assert!(listed.contains(&found.kind), "{}", found.kind);
+        }
+    }
+}
+
+#[test]
+fn an_ignored_kind_stays_unless_another_rule_finds_it() {
+    let redactor = Redactor::new().ignoring(["github-token", "password"]).unwrap();
+    let [token, password] = ["ghp_«alnum:36»", "«password»"].map(|it| Fake::new(1).fill(it));
+    let text = format!("see {token}, then run mysql -p{password}");
+    assert_eq!(Redactor::new().find(&text).len(), 2);
+    assert_eq!(redactor.redact(&text), text);
+    assert_eq!(redactor.without_patterns().redact(&text), text);
+    assert_eq!(redactor.redact_json(&mut json!({ "password": password })), 0);
+    assert_eq!(redactor.redact(&format!("GITHUB_TOKEN={token}")), "GITHUB_TOKEN=[redacted:token]");
+
+    let error = Redactor::new().ignoring(["pasword"]).unwrap_err();
+    assert_eq!(error.to_string(), "\"pasword\" is no kind of secret");
 }

@@ -43,14 +43,18 @@ pub const MAX_TEXT_BYTES: usize = 1 << 30;
 
 pub(crate) const TOO_MANY_STEPS: Error = Error::TooLarge { limit: MAX_STEPS as u64, unit: "steps" };
 
-/// What the steps of one message or call have in common. The fields are those of a [`Step`].
+/// What the steps of one message or call have in common.
 #[derive(Clone, Debug, Default)]
-#[expect(missing_docs, reason = "each is described on `Step`")]
 pub struct Meta {
+    /// Their [`Step::id`].
     pub id: Option<String>,
+    /// Their [`Step::at`].
     pub at: Option<Timestamp>,
+    /// Their [`Step::folder`].
     pub folder: Option<String>,
+    /// Their [`Step::depth`].
     pub depth: u8,
+    /// Their [`Step::side_branch`].
     pub side_branch: bool,
 }
 
@@ -173,7 +177,11 @@ impl Builder {
         }
     }
 
-    /// Fails with [`Error::TooLarge`] past [`MAX_STEPS`] or [`MAX_TEXT_BYTES`].
+    /// Checks the size of what was added so far.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] past [`MAX_STEPS`] or [`MAX_TEXT_BYTES`].
     pub fn check_limits(&self) -> Result<(), Error> {
         if self.steps.max(self.slots.len()).max(self.head.calls.len()) > MAX_STEPS {
             return Err(TOO_MANY_STEPS);

@@ -12,7 +12,7 @@ use twox_hash::XxHash3_64;
 use crate::proto::wire;
 use crate::sqlite::{Database, Session};
 use crate::text::lossy;
-use crate::{Error, Options, Reading};
+use crate::{Error, FileError, Options, Reading};
 
 const CACHED: &str = "
     SELECT member.key, member.value FROM ItemTable AS item,
@@ -32,8 +32,8 @@ impl Cache {
     /// # Errors
     ///
     /// If it is not there.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Self { database: Database::at(path.as_ref())? })
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Ok(Self { database: Database::at(path)? })
     }
 
     /// Lists the workspaces that have a conversation cached. An id is a hash of the workspace.
@@ -41,7 +41,7 @@ impl Cache {
     /// # Errors
     ///
     /// If SQLite cannot read the file.
-    pub fn sessions(&self) -> Result<Vec<Session>, Error> {
+    pub fn sessions(&self) -> Result<Vec<Session>, FileError> {
         let all = self.database.snapshot(entries)?.into_iter();
         Ok(all.map(|(id, cached)| Session { id, revision: hash(&cached) }).collect())
     }
@@ -51,19 +51,23 @@ impl Cache {
     /// # Errors
     ///
     /// If it is gone, or does not decode.
-    pub fn reading(&self, id: &str, options: &Options) -> Result<Reading, Error> {
-        let found = self.database.snapshot(entries)?.into_iter().find(|(own, _)| own == id);
-        let (_, cached) = found.ok_or_else(|| Error::NoSession(id.into()))?;
-        let bytes = (STANDARD_NO_PAD.decode(cached.trim().trim_end_matches('=')))
-            .map_err(|_| Error::Decode("it is not base64".into()))?;
-        let fields =
-            wire::fields(&bytes).ok_or_else(|| Error::Decode("a field is cut short".into()))?;
-        let field = |number| fields.iter().rfind(|it| it.number == number).map(|it| it.content);
-        let Some(trajectory) = field(2).filter(|it| !it.is_empty()) else {
-            return Ok(Reading::default());
-        };
-        super::read_plaintext(trajectory, &lossy(field(1).unwrap_or_default()), options)
+    pub fn reading(&self, id: &str, options: &Options) -> Result<Reading, FileError> {
+        self.database.snapshot(|db| read_cached(db, id, options))
     }
+}
+
+fn read_cached(db: &Connection, id: &str, options: &Options) -> Result<Reading, Error> {
+    let found = entries(db)?.into_iter().find(|(own, _)| own == id);
+    let (_, cached) = found.ok_or_else(|| Error::NoSession(id.into()))?;
+    let bytes = (STANDARD_NO_PAD.decode(cached.trim().trim_end_matches('=')))
+        .map_err(|_| Error::Decode("it is not base64".into()))?;
+    let fields =
+        wire::fields(&bytes).ok_or_else(|| Error::Decode("a field is cut short".into()))?;
+    let field = |number| fields.iter().rfind(|it| it.number == number).map(|it| it.content);
+    let Some(trajectory) = field(2).filter(|it| !it.is_empty()) else {
+        return Ok(Reading::default());
+    };
+    super::read_plaintext(trajectory, &lossy(field(1).unwrap_or_default()), options)
 }
 
 /// The hash of each workspace, with its base64.

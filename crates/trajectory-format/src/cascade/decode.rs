@@ -35,7 +35,7 @@ pub(super) fn trajectory(mut plaintext: &[u8], tally: &mut Tally) -> Result<Traj
         _ if any_whole_step => Ok(trajectory),
         None if named => Ok(trajectory),
         None => Err(Error::Decode("it has neither an id nor a step".into())),
-        Some(fault) => Err(Error::Decode(fault.to_string())),
+        Some(fault) => Err(Error::Decode(fault.into())),
     }
 }
 

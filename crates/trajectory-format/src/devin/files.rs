@@ -14,7 +14,7 @@ use super::forest::{Forest, Outline};
 use super::session;
 use crate::builder::{Builder, MAX_TEXT_BYTES};
 use crate::jsonl::{self, MAX_LINE_BYTES, RowReader};
-use crate::{Error, Options, Reading, json};
+use crate::{Error, FileError, Options, Reading, json};
 
 /// About what a node takes in memory, beside its message.
 const NODE_BYTES: usize = 256;
@@ -24,8 +24,11 @@ const NODE_BYTES: usize = 256;
 /// # Errors
 ///
 /// If `meta.json` is missing or no object, as while Devin rewrites it, or the log is past a limit.
-pub fn read_folder(folder: impl AsRef<Path>, options: &Options) -> Result<Reading, Error> {
-    let folder = folder.as_ref();
+pub fn read_folder(folder: impl AsRef<Path>, options: &Options) -> Result<Reading, FileError> {
+    read_session(folder.as_ref(), options).map_err(|error| error.at(folder.as_ref()))
+}
+
+fn read_session(folder: &Path, options: &Options) -> Result<Reading, Error> {
     let Some(lines) = open(&folder.join("log.jsonl"))? else { return Ok(Reading::default()) };
     let mut facts = facts(folder)?;
     if facts["hidden"] == true || facts["hidden"] == 1 {

@@ -15,7 +15,7 @@ use super::forest::{Forest, Message, Outline, is_typed};
 use super::session;
 use crate::builder::{self, Builder};
 use crate::sqlite::{Database, Session, text};
-use crate::{Agent, Conversation, Error, Link, Options, Reading, json};
+use crate::{Agent, Conversation, Error, FileError, Link, Options, Reading, json};
 
 /// A session is saved within this time of its first prompt.
 const SAVE_DELAY: SignedDuration = SignedDuration::from_secs(2);
@@ -29,15 +29,24 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the store at `path`, which must exist. Nothing is written to it or created beside it.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let database = Database::at(path.as_ref())?;
+    /// Opens the store at `path`. Nothing is written to it or created beside it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if it does not exist, [`Error::Sqlite`] if it is no database, and
+    /// [`Error::Decode`] if it lacks Devin's tables.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let database = Database::at(path)?;
         database.snapshot(visible_sessions)?;
         Ok(Self { database })
     }
 
     /// Lists the sessions by id, without the hidden ones. No message is parsed.
-    pub fn sessions(&self) -> Result<Vec<Session>, Error> {
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Sqlite`] if the store is damaged or stays locked.
+    pub fn sessions(&self) -> Result<Vec<Session>, FileError> {
         // Devin saves by inserting rows under new numbers, which the index alone reveals. A
         // message that is rewritten where it stands shows only in its row, and rows are dear:
         // a few are looked at in every session, and more in those that are in use.
@@ -69,12 +78,21 @@ impl Store {
     }
 
     /// Reads one session as it stands at one moment.
-    pub fn read(&self, id: &str, options: &Options) -> Result<Conversation, Error> {
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSession`] if it is gone or hidden, [`Error::TooLarge`] past the limits of a
+    /// [`Builder`], and as [`sessions`](Self::sessions).
+    pub fn read(&self, id: &str, options: &Options) -> Result<Conversation, FileError> {
         self.reading(id, options).map(Reading::into_conversation)
     }
 
     /// [`read`](Self::read), with what was passed over.
-    pub fn reading(&self, id: &str, options: &Options) -> Result<Reading, Error> {
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read).
+    pub fn reading(&self, id: &str, options: &Options) -> Result<Reading, FileError> {
         self.database.snapshot(|db| {
             let mut statement = db.prepare(&format!("{} AND id = ?", visible_sessions(db)?))?;
             let mut rows = statement.query([id])?;

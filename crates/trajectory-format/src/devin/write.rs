@@ -6,7 +6,7 @@ use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
 use crate::sample::Stretch;
-use crate::{Body, Change, Conversation, Error, ModelCall, Status, Step, Verdict};
+use crate::{Body, Change, Conversation, Error, FileError, ModelCall, Status, Step, Verdict};
 
 const SCHEMA: &str = "
     PRAGMA journal_mode = wal;
@@ -25,7 +25,15 @@ const SCHEMA: &str = "
 /// branch, aliases, dollars, line ranges, and whether an edit was accepted or deleted its file.
 /// Errors and memories come back as tool calls, and steps without an id are given one.
 /// It is meant for demos and tests: never point it at Devin's own store.
-pub fn write(path: impl AsRef<Path>, conversations: &[Conversation]) -> Result<(), Error> {
+///
+/// # Errors
+///
+/// [`Error::Sqlite`] if the file cannot be written, or is no database. No session is replaced then.
+pub fn write(path: impl AsRef<Path>, conversations: &[Conversation]) -> Result<(), FileError> {
+    write_store(path.as_ref(), conversations).map_err(|error| error.at(path.as_ref()))
+}
+
+fn write_store(path: &Path, conversations: &[Conversation]) -> Result<(), Error> {
     let mut db = Connection::open(path)?;
     db.execute_batch(SCHEMA)?;
     let transaction = db.transaction()?;

@@ -1,20 +1,24 @@
 //! The one shape that every source is read into.
 
 mod heading;
+mod kind;
 mod step;
 mod texts;
 
 use std::borrow::Cow;
+use std::convert::Infallible;
 use std::fmt;
 use std::iter::Sum;
 use std::ops::AddAssign;
+use std::str::FromStr;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::kind::{Kind, ParseKindError};
 pub use self::step::{
-    Actor, Body, Change, Command, Edit, Kind, Lookup, Origin, Read, Status, Step, Todo, TodoState,
-    Tool, Unknown, Verdict,
+    Actor, Body, Change, Command, Edit, Lookup, Origin, Read, Status, Step, Todo, TodoState, Tool,
+    Unknown, Verdict,
 };
 pub use self::texts::Text;
 
@@ -158,6 +162,14 @@ impl From<&str> for Agent {
     }
 }
 
+impl FromStr for Agent {
+    type Err = Infallible;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Ok(name.into())
+    }
+}
+
 impl fmt::Display for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
@@ -174,7 +186,7 @@ pub struct Link {
 }
 
 /// What kind of record a [`Conversation`] is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Form {
@@ -207,6 +219,12 @@ impl From<&str> for Form {
         let known =
             [Self::Dialogue, Self::Memory, Self::Plan].into_iter().find(|form| form.name() == name);
         known.unwrap_or_else(|| Self::Unknown(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

@@ -1,15 +1,15 @@
 //! One thing said or done.
 
-use std::fmt;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::is_default;
+use super::kind::Kind;
 
 /// One thing said or done. A tool call and its result are one step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Step {
     /// What happened.
     #[serde(flatten)]
@@ -57,6 +57,54 @@ impl Step {
             side_branch: false,
             depth: 0,
         }
+    }
+
+    /// Sets [`id`](Self::id).
+    #[must_use]
+    pub fn with_id(self, id: Option<String>) -> Self {
+        Self { id, ..self }
+    }
+
+    /// Sets [`at`](Self::at).
+    #[must_use]
+    pub fn with_time(self, at: Option<Timestamp>) -> Self {
+        Self { at, ..self }
+    }
+
+    /// Sets [`actor`](Self::actor).
+    #[must_use]
+    pub fn with_actor(self, actor: Actor) -> Self {
+        Self { actor, ..self }
+    }
+
+    /// Sets [`origin`](Self::origin).
+    #[must_use]
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// Sets [`status`](Self::status).
+    #[must_use]
+    pub fn with_status(self, status: Status) -> Self {
+        Self { status, ..self }
+    }
+
+    /// Sets [`reverted`](Self::reverted).
+    #[must_use]
+    pub fn with_reverted(self, reverted: bool) -> Self {
+        Self { reverted, ..self }
+    }
+
+    /// Sets [`side_branch`](Self::side_branch).
+    #[must_use]
+    pub fn with_side_branch(self, side_branch: bool) -> Self {
+        Self { side_branch, ..self }
+    }
+
+    /// Sets [`depth`](Self::depth).
+    #[must_use]
+    pub fn with_depth(self, depth: u8) -> Self {
+        Self { depth, ..self }
     }
 
     /// The kind of [`body`](Self::body).
@@ -120,8 +168,9 @@ impl Step {
 }
 
 /// The content of a [`Step`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Body {
     /// What the user typed, or answered to a question.
     Prompt {
@@ -203,81 +252,10 @@ impl Body {
     }
 }
 
-/// The variants of [`Body`], without their content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[expect(missing_docs, reason = "each is described on `Body`")]
-pub enum Kind {
-    Prompt,
-    Reply,
-    Thinking,
-    Command,
-    Edit,
-    Read,
-    Search,
-    Web,
-    Tool,
-    Plan,
-    Summary,
-    Memory,
-    Error,
-    Other,
-}
-
-impl Kind {
-    /// Every kind, in the order of declaration.
-    pub const ALL: [Self; 14] = [
-        Self::Prompt,
-        Self::Reply,
-        Self::Thinking,
-        Self::Command,
-        Self::Edit,
-        Self::Read,
-        Self::Search,
-        Self::Web,
-        Self::Tool,
-        Self::Plan,
-        Self::Summary,
-        Self::Memory,
-        Self::Error,
-        Self::Other,
-    ];
-
-    /// The lower-case name, as in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Prompt => "prompt",
-            Self::Reply => "reply",
-            Self::Thinking => "thinking",
-            Self::Command => "command",
-            Self::Edit => "edit",
-            Self::Read => "read",
-            Self::Search => "search",
-            Self::Web => "web",
-            Self::Tool => "tool",
-            Self::Plan => "plan",
-            Self::Summary => "summary",
-            Self::Memory => "memory",
-            Self::Error => "error",
-            Self::Other => "other",
-        }
-    }
-
-    /// The kind with this [`name`](Self::name), in any case.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 /// Who took a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Actor {
     /// The person.
     User,
@@ -288,7 +266,7 @@ pub enum Actor {
 }
 
 /// Who wrote a prompt.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
@@ -302,8 +280,9 @@ pub enum Origin {
 }
 
 /// How far a step got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Status {
     /// Waiting, running or still being written.
     Running,
@@ -318,7 +297,7 @@ pub enum Status {
 }
 
 /// A shell command and its result.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Command {
     /// The command line.
@@ -335,7 +314,7 @@ pub struct Command {
 }
 
 /// A change to one file.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Edit {
     /// A plain path.
@@ -349,8 +328,9 @@ pub struct Edit {
 }
 
 /// What an [`Edit`] did to its file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Change {
     /// Changed or overwritten.
     #[default]
@@ -364,8 +344,9 @@ pub enum Change {
 }
 
 /// The user's answer to an [`Edit`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Verdict {
     /// Kept.
     Accepted,
@@ -374,7 +355,7 @@ pub enum Verdict {
 }
 
 /// A look at a file or folder.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Read {
     /// A plain path.
@@ -387,7 +368,7 @@ pub struct Read {
 }
 
 /// A search of the workspace or the web, or a fetched page.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Lookup {
     /// The words or pattern. Empty for a fetched page.
@@ -399,7 +380,7 @@ pub struct Lookup {
 }
 
 /// A call of a tool by name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tool {
     /// The MCP server, if it is one's tool.
@@ -422,7 +403,8 @@ impl Tool {
 }
 
 /// The content of a step of a kind that this version does not know.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Unknown {
     /// The kind's name.
     pub kind: String,
@@ -432,7 +414,7 @@ pub struct Unknown {
 }
 
 /// One item of a to-do list.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Todo {
     /// The task.
     pub text: String,
@@ -441,8 +423,9 @@ pub struct Todo {
 }
 
 /// How far a [`Todo`] got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum TodoState {
     /// Not begun.
     Pending,

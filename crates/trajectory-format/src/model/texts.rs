@@ -8,6 +8,7 @@ use super::{Body, Command, Conversation, Edit, Lookup, Read, Tool};
 
 /// A piece of free text in a [`Conversation`].
 #[derive(Debug)]
+#[expect(clippy::exhaustive_enums, reason = "a redactor must not pass over any")]
 pub enum Text<'a> {
     /// A string.
     Plain(&'a mut String),

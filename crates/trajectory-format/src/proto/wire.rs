@@ -6,6 +6,7 @@ const FIXED_64: u64 = 1;
 const FIXED_32: u64 = 5;
 const MAX_NUMBER: u64 = (1 << 29) - 1;
 
+#[derive(Debug)]
 pub(crate) struct Field<'a> {
     pub number: u64,
     pub wire_type: u64,

@@ -44,6 +44,7 @@ pub struct Text {
 
 /// What the schema says about a [`Text`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::exhaustive_enums, reason = "a filter must decide about each")]
 pub enum Role {
     /// Nothing.
     Content,

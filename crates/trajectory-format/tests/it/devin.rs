@@ -289,7 +289,8 @@ fn hidden_sessions_are_neither_listed_nor_read() {
     let store = Fixture::new();
     store.set("hidden", 1);
     assert_eq!(store.store().sessions().unwrap(), []);
-    assert!(matches!(store.store().read("s", &Options::default()), Err(Error::NoSession(_))));
+    let error = store.store().read("s", &Options::default()).unwrap_err();
+    assert!(matches!(error.source, Error::NoSession(_)));
 }
 
 #[test]

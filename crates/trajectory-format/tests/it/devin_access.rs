@@ -120,9 +120,14 @@ fn the_revision_follows_every_change_and_nothing_else() {
 fn what_is_not_a_store_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sessions.db");
-    assert!(matches!(Store::open(&path), Err(Error::Io(_))));
+    let cause = || {
+        let error = Store::open(&path).unwrap_err();
+        assert_eq!(error.path, path);
+        error.source
+    };
+    assert!(matches!(cause(), Error::Io(_)));
     fs::write(&path, "").unwrap();
-    assert!(matches!(Store::open(&path), Err(Error::Decode(_))));
+    assert!(matches!(cause(), Error::Decode(_)));
     fs::write(&path, "text ".repeat(200)).unwrap();
-    assert!(matches!(Store::open(&path), Err(Error::Sqlite(_))));
+    assert!(matches!(cause(), Error::Sqlite(_)));
 }

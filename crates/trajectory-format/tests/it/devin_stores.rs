@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use trajectory_format::cascade::Cache;
 use trajectory_format::devin::{cloud, read_folder};
-use trajectory_format::{Error, Options, Reading};
+use trajectory_format::{Error, FileError, Options, Reading};
 
 use crate::devin::{Fixture, assistant, tools, user};
 use crate::support::{assert_sound, damaged, hide_block, outline, seeded};
@@ -53,6 +53,7 @@ fn read_files(meta: &str, log: &[u8]) -> Result<Reading, Error> {
     fs::write(folder.path().join("meta.json"), meta).unwrap();
     fs::write(folder.path().join("log.jsonl"), log).unwrap();
     read_folder(folder.path(), &Options::default().filter(&hide_block))
+        .map_err(|error| error.source)
 }
 
 #[test]
@@ -199,7 +200,7 @@ fn cached_chat() -> Vec<u8> {
     m! {1: "chat", 2: trajectory(steps).with(1, "inner")}.0
 }
 
-fn read_cached(bytes: &[u8]) -> Vec<Result<Reading, Error>> {
+fn read_cached(bytes: &[u8]) -> Vec<Result<Reading, FileError>> {
     let state = json!({
         "windsurf.state.cachedActiveTrajectory:w": STANDARD.encode(bytes),
         "windsurf.state.cachedTrajectorySummaries:w": "AAAA",

@@ -31,7 +31,7 @@ fn each_seal_has_its_own_nonce() {
 fn a_file_past_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(cascade::MAX_FILE_BYTES + 1).unwrap();
-    assert!(matches!(cascade::open(file.path()), Err(Error::TooLarge { .. })));
+    assert!(matches!(cascade::open(file.path()).unwrap_err().source, Error::TooLarge { .. }));
 }
 
 proptest! {
@@ -54,4 +54,17 @@ proptest! {
             prop_assert!(matches!(result, Err(Error::Authentication)));
         }
     }
+}
+
+#[test]
+fn a_file_opens_with_its_key_and_an_error_keeps_its_path() {
+    let (file, options) =
+        (tempfile::NamedTempFile::new().unwrap(), Options::default().key([7; 32]));
+    std::fs::write(&file, seal(b"\x12\x0a\x9a\x01\x07\x12\x05Hello", &options)).unwrap();
+    assert_eq!(cascade::open_with(&file, &options).unwrap().heading(), "Hello");
+
+    let error = Error::from(cascade::open(&file).unwrap_err());
+    assert_eq!(error.to_string(), format!("cannot use {}", file.path().display()));
+    let cause = std::error::Error::source(&error).unwrap().downcast_ref();
+    assert!(matches!(cause, Some(Error::Authentication)));
 }

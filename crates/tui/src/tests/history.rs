@@ -38,9 +38,8 @@ pub fn home() -> Home {
 pub fn chat(day: i64, bodies: impl IntoIterator<Item = Body>) -> Conversation {
     let started = "2026-03-01T09:00:00Z".parse::<Timestamp>().unwrap()
         + SignedDuration::from_hours(24 * (day - 1));
-    let timed = |(second, body)| Step {
-        at: Some(started + SignedDuration::from_secs(second)),
-        ..Step::new(body)
+    let timed = |(second, body)| {
+        Step::new(body).with_time(Some(started + SignedDuration::from_secs(second)))
     };
     let steps: Vec<_> = (0..).zip(bodies).map(timed).collect();
     Conversation {

@@ -48,7 +48,7 @@ fn a_to_do_list_shows_what_changed() {
         (0, &[], "no text was recorded", ""),
     ] {
         let todos = todos.iter().map(|&(text, state)| Todo { text: text.into(), state }).collect();
-        let step = Step { depth, ..Step::new(Body::Plan { text: String::new(), todos }) };
+        let step = Step::new(Body::Plan { text: String::new(), todos }).with_depth(depth);
         let entry = reader.entry(0, &step);
         assert_eq!((&*entry.subject, &*entry.text()), (subject, text));
     }

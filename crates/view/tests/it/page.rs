@@ -17,7 +17,7 @@ fn page(conversation: &Conversation) -> String {
 #[test]
 fn a_step_lies_in_one_fold_for_each_level_of_sub_agents() {
     let depths = [0, 1, 1, 2, 1, 0, 2];
-    let step = |depth| Step { depth, ..Step::new(Body::Reply { text: "Done".into() }) };
+    let step = |depth| Step::new(Body::Reply { text: "Done".into() }).with_depth(depth);
     let page = page(&Conversation { steps: depths.map(step).into(), ..Conversation::default() });
     let open_before = |text: &str| {
         let (before, _) = page.split_once(text).unwrap();

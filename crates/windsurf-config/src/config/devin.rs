@@ -44,7 +44,7 @@ pub fn load(loader: &mut Loader, locations: &Locations, workspace: &Workspace) {
     let sources = Sources {
         locations,
         workspace,
-        channels: channels.map(Product::Cascade).collect(),
+        channels: channels.copied().map(Product::Cascade).collect(),
         claude: imports("claude"),
         cursor: imports("cursor"),
         agents_standard: imports("agents_standard"),

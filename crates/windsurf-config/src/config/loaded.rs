@@ -8,6 +8,7 @@ use crate::model::{Flaw, Hook, Policy, Rule, Server, Skill, Workflow};
 
 /// What an agent finds, and what is wrong with it. A bad file costs only what is in it.
 #[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
 pub struct Config {
     /// Hooks; those of one event are in the order they run.
     pub hooks: Vec<Loaded<Hook>>,
@@ -27,6 +28,7 @@ pub struct Config {
 
 /// Something that was found, and where.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Loaded<T> {
     /// The thing itself.
     #[serde(flatten)]
@@ -43,6 +45,7 @@ pub struct Loaded<T> {
 
 /// A [`Flaw`], and its file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Problem {
     /// The file.
     pub path: Utf8PathBuf,

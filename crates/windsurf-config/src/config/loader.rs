@@ -137,6 +137,7 @@ impl<'a> Loader<'a> {
         if !self.seen.insert((std::any::type_name::<T>(), path.to_owned())) {
             return Vec::new();
         }
+        let text = text.map_err(|error| error.source);
         let parsed = text.and_then(|text| parse(&text)).unwrap_or_else(|error| {
             let flaw = match error {
                 Error::Malformed { line, cause } => {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 /// What could be read from a file, with what is wrong in it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Parsed<T> {
     /// All that made sense.
     pub value: T,
@@ -13,6 +14,7 @@ pub struct Parsed<T> {
 
 /// Something wrong in a file.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Flaw {
     /// The sort of thing that is wrong.
     pub kind: FlawKind,
@@ -23,7 +25,7 @@ pub struct Flaw {
 }
 
 /// The sorts of [`Flaw`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum FlawKind {

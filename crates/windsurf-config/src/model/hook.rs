@@ -40,8 +40,9 @@ const DEVIN_EVENTS: &[&str] = &[
 ];
 
 /// The layout of a file of hooks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum HookFormat {
     /// `hooks.json`: lists of entries, by event, under `hooks`.
     Cascade,
@@ -68,6 +69,7 @@ impl HookFormat {
 
 /// Something that an agent runs on an event, in either format.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Hook {
     /// The event's name.
     pub event: String,
@@ -88,19 +90,27 @@ pub struct Hook {
 }
 
 impl Hook {
+    /// A hook that runs a line for `bash`.
+    pub fn new(event: &str, command: &str) -> Self {
+        Self { event: event.to_owned(), command: Some(command.to_owned()), ..Self::default() }
+    }
+
     /// A hook that runs a program by a [quiet line](Shell::quiet_line) for each shell on `os`.
     pub fn quiet(os: Os, event: &str, launch: &Launch) -> Self {
         let windows = os == Os::Windows;
         let shell = if windows { Shell::GitBash } else { Shell::Posix };
         Self {
-            event: event.to_owned(),
-            command: Some(shell.quiet_line(launch)),
             powershell: windows.then(|| Shell::PowerShell.quiet_line(launch)),
-            ..Self::default()
+            ..Self::new(event, &shell.quiet_line(launch))
         }
     }
 
     /// Reads the hooks of a file, in its order. Those that can never run are left out, as flaws.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`] if the text is no JSON object, `hooks` is no object, or it or an event
+    /// is doubled.
     pub fn parse_all(text: &str, format: HookFormat) -> Result<Parsed<Vec<Self>>, Error> {
         let document = Document::parse(without_bom(text))?;
         let mut parsed = Parsed::<Vec<Self>>::default();
@@ -186,14 +196,11 @@ impl Hook {
 
     /// The hook as a piece of `file`.
     pub fn piece(&self, file: &Utf8Path, format: HookFormat) -> Piece {
-        let entry = HookEntry {
-            header: Vec::new(),
-            table: (format != HookFormat::DevinV1).then(|| "hooks".to_owned()),
-            event: self.event.clone(),
-            grouped: format != HookFormat::Cascade,
-            matcher: self.matcher.clone(),
-            fields: self.fields(format),
-        };
+        let table = (format != HookFormat::DevinV1).then_some("hooks");
+        let mut entry = HookEntry::new(table, &self.event, self.fields(format));
+        if format != HookFormat::Cascade {
+            entry = entry.in_group(self.matcher.as_deref());
+        }
         Piece::hook(file, entry)
     }
 

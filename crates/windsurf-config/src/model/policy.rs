@@ -9,6 +9,7 @@ use super::flaw::{Flaw, FlawKind, Parsed};
 
 /// An administrator's `policy.json`, which outranks every setting.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Policy {
     /// `AllowedExtensions`, by publisher or extension.
     pub allowed_extensions: Option<Map<String, Value>>,
@@ -22,6 +23,10 @@ pub struct Policy {
 
 impl Policy {
     /// Reads the file. It may be shared with VS Code, so other keys are no flaw.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`] if the text is no JSON object.
     pub fn parse(text: &str) -> Result<Parsed<Self>, Error> {
         let Some(root) = Document::parse(without_bom(text))?.root.as_ref().map(plain) else {
             return Ok(Parsed::default());

@@ -11,8 +11,9 @@ use crate::limits;
 const MAX_GLOB_BYTES: usize = 16_384;
 
 /// When a [`Rule`] reaches the model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Trigger {
     /// With every prompt.
     AlwaysOn,
@@ -46,6 +47,7 @@ impl Trigger {
 
 /// Standing instructions for the agent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Rule {
     /// The file's name without `.md`.
     pub name: String,

@@ -18,6 +18,7 @@ const MCP_BOM_WARNING: &str =
 
 /// An MCP server.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Server {
     /// Its key, which may hold dots and slashes.
     pub name: String,
@@ -33,17 +34,29 @@ pub struct Server {
 /// How an agent reaches a [`Server`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "transport", rename_all = "snake_case")]
-#[allow(missing_docs, reason = "the fields are those of the file")]
+#[non_exhaustive]
 pub enum Transport {
     /// A program that the agent starts.
-    Stdio { command: String, args: Vec<String>, env: BTreeMap<String, String> },
+    Stdio {
+        /// Its name or path.
+        command: String,
+        /// Its arguments.
+        args: Vec<String>,
+        /// The variables that are set for it.
+        env: BTreeMap<String, String>,
+    },
     /// An address, from `serverUrl` or `url`.
-    Remote { url: String, headers: BTreeMap<String, String> },
+    Remote {
+        /// The address.
+        url: String,
+        /// What is sent with each request.
+        headers: BTreeMap<String, String>,
+    },
 }
 
 impl Server {
     /// A server that is a program. No shell is involved, so nothing is quoted.
-    pub fn stdio(name: &str, Launch { program, args, env }: Launch) -> Self {
+    pub fn stdio(name: &str, Launch { program, args, env, .. }: Launch) -> Self {
         Self::new(name, Transport::Stdio { command: program, args, env })
     }
 
@@ -53,6 +66,10 @@ impl Server {
     }
 
     /// Reads the servers of a file, in its order. Those that cannot start are left out, as flaws.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Malformed`] if the text is no JSON object, or `mcpServers` is doubled or no object.
     pub fn parse_all(text: &str, dialect: Dialect) -> Result<Parsed<Vec<Self>>, Error> {
         let document = Document::parse(without_bom(text))?;
         let mut parsed = Parsed::<Vec<Self>>::default();
@@ -112,6 +129,8 @@ impl Server {
     }
 
     /// A copy fit to show, with its secrets [masked](mask::json).
+    #[must_use]
+    #[expect(clippy::missing_panics_doc, reason = "masking changes only the text of strings")]
     pub fn masked(&self) -> Self {
         let transport = serde_json::from_value(mask::json("", &json!(self.transport)));
         Self { transport: transport.expect("masking keeps the shape"), ..self.clone() }
@@ -152,7 +171,7 @@ impl Server {
 
 impl From<Server> for ServerEntry {
     fn from(server: Server) -> Self {
-        Self { fields: server.fields(), name: server.name }
+        Self::new(&server.name, server.fields())
     }
 }
 
@@ -160,9 +179,7 @@ impl From<Dialect> for ServerFormat {
     fn from(dialect: Dialect) -> Self {
         let usual = Self::new(Syntax::Json, SERVERS_KEY);
         match dialect {
-            Dialect::Cascade => {
-                Self { url_key: "serverUrl", bom_warning: Some(MCP_BOM_WARNING), ..usual }
-            }
+            Dialect::Cascade => usual.with_url_key("serverUrl").with_bom_warning(MCP_BOM_WARNING),
             Dialect::Devin => usual,
         }
     }

@@ -11,6 +11,7 @@ const MAX_DESCRIPTION: usize = 1_024;
 
 /// A `SKILL.md`: instructions that the agent loads when their description fits the task.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Skill {
     /// Its name, which is also its folder's.
     pub name: String,
@@ -22,6 +23,11 @@ pub struct Skill {
 }
 
 impl Skill {
+    /// A skill whose `name` should be lower-case letters, digits and single hyphens.
+    pub fn new(name: &str, description: &str, body: &str) -> Self {
+        Self { name: name.into(), description: description.into(), body: body.into() }
+    }
+
     /// Reads the `SKILL.md` of the folder named `folder`.
     pub fn parse(folder: &str, text: &str, dialect: Dialect) -> Parsed<Self> {
         let mut header = FrontMatter::parse(text);

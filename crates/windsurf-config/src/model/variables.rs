@@ -1,6 +1,7 @@
 //! `${env:NAME}` and `${file:PATH}` in MCP servers.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use camino::Utf8PathBuf;
 use config_edit::{read_text, without_bom};
@@ -9,7 +10,8 @@ use super::flaw::{Flaw, FlawKind, Parsed};
 use super::server::Server;
 
 /// What the agent would expand variables from.
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
+#[non_exhaustive]
 pub struct Environment {
     /// The folder that `~` stands for.
     pub home: Utf8PathBuf,
@@ -33,7 +35,22 @@ impl Server {
     }
 }
 
+/// Leaves out the variables, which often hold secrets.
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Environment").field("home", &self.home).finish_non_exhaustive()
+    }
+}
+
 impl Environment {
+    /// An environment with this home folder and these variables, such as [`std::env::vars`].
+    pub fn new(
+        home: impl Into<Utf8PathBuf>,
+        variables: impl IntoIterator<Item = (String, String)>,
+    ) -> Self {
+        Self { home: home.into(), variables: variables.into_iter().collect() }
+    }
+
     fn expand(&self, mut text: &str, causes: &mut Vec<String>) -> String {
         let mut out = String::new();
         while let Some((before, rest)) = text.split_once("${")

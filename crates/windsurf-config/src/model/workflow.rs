@@ -8,6 +8,7 @@ use crate::limits;
 
 /// Steps that Cascade follows when the user types `/name`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Workflow {
     /// The file's name without `.md`.
     pub name: String,
@@ -21,6 +22,12 @@ pub struct Workflow {
 }
 
 impl Workflow {
+    /// A workflow that sets no mode of execution.
+    pub fn new(name: &str, description: &str, body: &str) -> Self {
+        let description = Some(description.into());
+        Self { name: name.into(), description, auto_execution_mode: None, body: body.into() }
+    }
+
     /// Reads a workflow's file.
     pub fn parse(name: &str, text: &str) -> Parsed<Self> {
         const MODE: &str = "auto_execution_mode";

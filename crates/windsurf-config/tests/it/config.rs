@@ -10,11 +10,10 @@ const CASCADE: Product = Product::Cascade(Edition::Stable);
 const ALWAYS: &str = "---\ntrigger: always_on\n---\n";
 
 fn locations(scratch: &Scratch) -> Locations {
-    Locations {
-        system: ["etc/devin", "etc/windsurf"].map(|name| scratch.path(name)),
-        policies: vec![scratch.path("etc/new.json"), scratch.path("etc/old.json")],
-        ..Locations::new(Os::Linux, scratch.path("home"))
-    }
+    let mut locations = Locations::new(Os::Linux, scratch.path("home"));
+    locations.system = ["etc/devin", "etc/windsurf"].map(|name| scratch.path(name));
+    locations.policies = vec![scratch.path("etc/new.json"), scratch.path("etc/old.json")];
+    locations
 }
 
 fn load(scratch: &Scratch, agent: Product, workspace: &str) -> Config {

@@ -20,7 +20,7 @@ fn install(before: &str, piece: impl Fn(&Utf8Path) -> Piece) -> (String, Change)
 
 #[test]
 fn each_hook_format_has_its_own_shape() {
-    let hook = Hook { event: "Stop".into(), command: Some("x".into()), ..Hook::default() };
+    let hook = Hook::new("Stop", "x");
     let group = r#""Stop": [{"hooks": [{"type": "command", "command": "x"}]}]"#;
     for (format, members) in [
         (HookFormat::DevinV1, group),
@@ -34,13 +34,8 @@ fn each_hook_format_has_its_own_shape() {
 
 #[test]
 fn a_hook_with_a_matcher_reads_back() {
-    let hook = Hook {
-        event: "PreToolUse".into(),
-        matcher: Some("^exec$".into()),
-        command: Some("guard".into()),
-        timeout: Some(5.into()),
-        ..Hook::default()
-    };
+    let mut hook = Hook::new("PreToolUse", "guard");
+    (hook.matcher, hook.timeout) = (Some("^exec$".into()), Some(5.into()));
     let (after, _) = install("", |file| hook.piece(file, HookFormat::DevinV1));
     assert_eq!(Hook::parse_all(&after, HookFormat::DevinV1).unwrap().value, [hook]);
 }

@@ -81,8 +81,8 @@ fn servers_are_read_in_every_spelling() {
 #[test]
 fn variables_expand_as_in_cascade() {
     let scratch = Scratch::with("pin", " 1234\n");
-    let variables = [("A".into(), "${env:A}!".into())].into();
-    let environment = Environment { home: scratch.root.clone(), variables };
+    let variables = [("A".into(), "${env:A}!".into())];
+    let environment = Environment::new(&scratch.root, variables);
     let args = ["${env:A}${env:B}", "${file:~/pin}", "${file:~/none}", "${other} ${"];
     let expanded = Server::stdio("s", Launch::new("c", &args)).expanded(&environment);
     assert_eq!(
@@ -155,17 +155,18 @@ fn what_is_rendered_reads_back() {
         for dialect in [Dialect::Cascade, Dialect::Devin] {
             let globs = vec!["**/*.{a,b}".into(), "c".into()];
             let description = Some(description.clone());
-            let rule = Rule { trigger, description, globs, ..Rule::always_on("r", &body) };
+            let mut rule = Rule::always_on("r", &body);
+            (rule.trigger, rule.description, rule.globs) = (trigger, description, globs);
             let text = rule.render(dialect);
             assert!(text.starts_with(&format!("---\ntrigger: {}\n", trigger.as_str())));
             let parsed = Rule::parse("r", &text, dialect);
             assert_eq!((parsed.value, parsed.flaws), (rule, Vec::new()));
         }
     }
-    let skill = Skill { name: "s".into(), description: description.clone(), body: body.clone() };
+    let skill = Skill::new("s", &description, &body);
     assert_eq!(Skill::parse("s", &skill.render(), Dialect::Cascade).value, skill);
-    let description = Some(description);
-    let workflow = Workflow { name: "w".into(), description, auto_execution_mode: Some(3), body };
+    let mut workflow = Workflow::new("w", &description, &body);
+    workflow.auto_execution_mode = Some(3);
     assert_eq!(Workflow::parse("w", &workflow.render()).value, workflow);
 }
 

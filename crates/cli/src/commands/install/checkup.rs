@@ -33,7 +33,7 @@ pub fn checkup(context: &Context, agents: &[Agent]) -> Result<Checkup> {
             json!({"path": piece.path, "what": what, "state": state(piece), "detail": detail}),
         );
     }
-    for eddy::Trial { path, what, failure } in &found.trials {
+    for eddy::Trial { path, what, failure, .. } in &found.trials {
         let state =
             if failure.is_some() { PieceState::Blocked } else { PieceState::Current }.as_str();
         say_row(&mut page, state, &short(path, context), what, failure.as_deref());

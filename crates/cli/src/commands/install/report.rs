@@ -91,6 +91,6 @@ fn action(change: &Change) -> &'static str {
         ChangeKind::Add => "add",
         ChangeKind::Update => "update",
         ChangeKind::Remove => "remove",
-        ChangeKind::Skip(_) => "skip",
+        _ => "skip",
     }
 }

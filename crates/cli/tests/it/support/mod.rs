@@ -196,9 +196,8 @@ pub fn chat(
 ) -> Conversation {
     let started = "2026-03-01T09:00:00Z".parse::<Timestamp>().unwrap()
         + SignedDuration::from_hours(24 * (day - 1));
-    let timed = |(minute, body)| Step {
-        at: Some(started + SignedDuration::from_mins(minute)),
-        ..Step::new(body)
+    let timed = |(minute, body)| {
+        Step::new(body).with_time(Some(started + SignedDuration::from_mins(minute)))
     };
     let steps: Vec<_> = (0..).zip(bodies).map(timed).collect();
     Conversation {

@@ -33,6 +33,11 @@ impl Memory {
     /// The conversations that wrote or made the commit that the question names. Git is asked in the
     /// filter's project, else in the absolute folder `base`. A commit that it does not have is
     /// known only if a conversation made it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownCommit`](crate::Error::UnknownCommit) if neither knows it, or an error of
+    /// the archive.
     pub fn blame_commit(&self, question: &Question, base: Option<&Utf8Path>) -> Result<Blame> {
         let (archive, filter, revision) = (&self.archive, &question.filter, question.text.trim());
         let _snapshot = archive.snapshot()?;

@@ -36,6 +36,11 @@ impl Memory {
     /// The file need not exist. Without a `base`, a relative path is any that ends so.
     ///
     /// For `PATH:LINE`, it is the one edit that wrote that line of the file as it stands.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoLine`](crate::Error::NoLine) if the file lacks the line that is asked about, or
+    /// an error of the archive.
     pub fn blame(&self, question: &Question, base: Option<&Utf8Path>) -> Result<Blame> {
         let (archive, filter) = (&self.archive, &question.filter);
         let _snapshot = archive.snapshot()?;

@@ -40,6 +40,10 @@ const MAX_CONVERSATIONS: usize = 50;
 
 impl Memory {
     /// Finds the error in the question, which may be one line or a program's whole output.
+    ///
+    /// # Errors
+    ///
+    /// As [`search`](Self::search).
     pub fn fix(&mut self, question: &Question) -> Result<Fixes> {
         let (signature, candidates) = self.look_up(question)?;
         let _snapshot = self.archive.snapshot()?;
@@ -86,6 +90,10 @@ impl Memory {
 
     /// The cases of [`fix`](Self::fix) in which a command failed and then passed in the same
     /// conversation, newest first and none merged with another. It reads far less.
+    ///
+    /// # Errors
+    ///
+    /// As [`search`](Self::search).
     pub fn cures(&mut self, question: &Question) -> Result<Vec<Case>> {
         let (signature, mut candidates) = self.look_up(question)?;
         candidates.retain(|(_, facts)| facts.kind == Some(Kind::Command));

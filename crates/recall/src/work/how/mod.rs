@@ -80,6 +80,10 @@ impl Recipe {
 impl Memory {
     /// The commands that have done what the question asks for. They are found by their own words
     /// and kind, by the agent's descriptions, and by the requests that led to them.
+    ///
+    /// # Errors
+    ///
+    /// If the archive cannot be read.
     pub fn how(&self, question: &Question) -> Result<Recipes> {
         let terms = QueryTerm::all_of(&question.text);
         let summaries = self.archive.list(&question.filter, usize::MAX)?;

@@ -7,11 +7,11 @@ use std::path::Path;
 use rusqlite::{Connection, OptionalExtension};
 use serde_json::Value;
 
-use crate::Error;
 use crate::devin::columns::json;
 use crate::json::field;
 use crate::sqlite::Database;
 use crate::sqlite::text;
+use crate::{Error, FileError};
 
 const STORE_KEYS: &str = "windsurf.acp.messageStore.session.";
 const INFO_KEYS: &str = "windsurf.acp.sessioninfo.session.";
@@ -35,11 +35,11 @@ pub struct Cached {
 /// # Errors
 ///
 /// If the file is there but cannot be read.
-pub fn index(state: impl AsRef<Path>) -> Result<Vec<Cached>, Error> {
+pub fn index(state: impl AsRef<Path>) -> Result<Vec<Cached>, FileError> {
     if !state.as_ref().is_file() {
         return Ok(Vec::new());
     }
-    Database::at(state.as_ref())?.snapshot(|db| {
+    Database::at(state)?.snapshot(|db| {
         if !db.table_exists(None, "ItemTable")? {
             return Ok(Vec::new());
         }

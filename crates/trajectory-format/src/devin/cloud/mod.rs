@@ -17,7 +17,7 @@ use crate::builder::{Builder, MAX_STEPS, Meta, TOO_MANY_STEPS};
 use crate::json::{field, list};
 use crate::sqlite::{Database, text};
 use crate::text::{filled, first_filled};
-use crate::{Agent, Body, Error, Options, Reading, Step, Tool};
+use crate::{Agent, Body, Error, FileError, Options, Reading, Step, Tool};
 
 /// Reads the cache at `path`, given the editor's [`index()`]. A repeat of a local session gives
 /// no conversation.
@@ -25,7 +25,11 @@ use crate::{Agent, Body, Error, Options, Reading, Step, Tool};
 /// # Errors
 ///
 /// If the file is no such cache, or is past a limit.
-pub fn read(path: impl AsRef<Path>, index: &[Cached], options: &Options) -> Result<Reading, Error> {
+pub fn read(
+    path: impl AsRef<Path>,
+    index: &[Cached],
+    options: &Options,
+) -> Result<Reading, FileError> {
     let path = path.as_ref();
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let listed = index.iter().find(|session| session.file == name);
