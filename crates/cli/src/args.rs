@@ -11,10 +11,10 @@ use config_edit::Shell;
 use crate::context::Context;
 use crate::{commands, output};
 
-/// A memory for Windsurf and Devin Desktop.
+/// One memory for all your coding agents.
 ///
-/// eddy keeps every conversation, without its secrets, and finds it again. With no command, it
-/// shows what is remembered.
+/// eddy keeps the conversations of Windsurf, Devin, Claude Code, Codex, Cursor and others, without
+/// their secrets, and finds them again. With no command, it shows what is remembered.
 #[derive(Parser)]
 #[command(name = "eddy", version, max_term_width = 100)]
 pub struct Cli {

@@ -32,6 +32,7 @@ impl Context {
         demo::write_history(&home)?;
         let mut environment = Environment::new(home, [], Timestamp::now, TimeZone::system);
         environment.current_dir = Some(demo::PROJECT.into());
+        environment.program = env::current_exe().ok();
         Ok(Self { eddy: Eddy::load(environment)?, json, demo: Some(scratch) })
     }
 

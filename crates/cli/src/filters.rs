@@ -49,11 +49,15 @@ impl Filters {
 #[derive(clap::Args)]
 pub struct WhichProject {
     /// The project's folder or name, in place of the current folder
-    #[arg(long, short, global = true, value_name = "DIR")]
+    #[arg(long, short, global = true, value_name = "NAME|DIR")]
     project: Option<String>,
 }
 
 impl WhichProject {
+    pub fn is_given(&self) -> bool {
+        self.project.is_some()
+    }
+
     pub fn find(&self, context: &Context, memory: &Memory) -> Result<Project> {
         Ok(context.eddy.project(memory, self.project.as_deref())?)
     }

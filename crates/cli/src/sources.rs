@@ -38,7 +38,8 @@ pub fn say_nothing_found(page: &mut Page, memory: &Memory) -> Result<()> {
     }
     say_problems(page, &sources, false);
     say_skipped(page, &sources, false);
-    say!(page, "\nIf your history is elsewhere, set EDDY_WINDSURF_ROOT or EDDY_DEVIN_DB.");
+    say!(page, "\nIf your history is elsewhere, name it under `[folders]` in config.toml,");
+    say!(page, "as in `claude = \"/mnt/old-home\"`. `eddy doctor` shows where that file goes.");
     say!(page, "To try eddy on a sample history, run `eddy --demo`.");
     Ok(())
 }

@@ -1,4 +1,4 @@
--- Format 2. docs/archive.md describes it. Times are microseconds since 1970.
+-- Format 2. docs/formats.md describes it. Times are microseconds since 1970.
 
 CREATE TABLE IF NOT EXISTS state (
     -- Rises with every change to a conversation.

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::filters::WhichProject;
-use crate::output;
+use crate::output::{self, Page, say};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,5 +32,11 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             &json!({"project": project.root(), "text": text, "sections": sections}),
         );
     }
-    output::text(&(text + "\n"))
+    output::text(&(text + "\n"))?;
+    if brief.is_empty() && !args.project.is_given() {
+        let mut page = Page::default();
+        say!(page, "For another project, run this in its folder, or add `--project NAME`.");
+        output::to_stderr(&page)?;
+    }
+    Ok(())
 }

@@ -49,15 +49,15 @@ pub enum Command {
     Last(last::Args),
     /// Print one conversation
     Show(show::Args),
-    /// Catch up on all sources now
+    /// Archive and index what is new, and report what could not be read
     Index(index::Args),
     /// Show, download or remove the model that lets search go by meaning
     Model(model::Args),
     /// Copy standard input to standard output without its secrets
     Redact,
-    /// Show the conversations that changed a file, with their prompts and diffs
+    /// Show the conversations behind a file, a line or a commit, and their reasons
     Blame(blame::Args),
-    /// List the command lines that really ran and succeeded
+    /// Find the command that did a task before
     How(how::Args),
     /// Find an error in earlier work, and what was done until the command passed
     Fix(fix::Args),

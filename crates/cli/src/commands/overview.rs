@@ -42,6 +42,9 @@ pub fn run(context: &Context) -> Result<()> {
         ("install", "let the agent use this memory"),
         ("--help", "list all commands"),
     ] {
+        if command == "install" && context.is_demo() {
+            continue;
+        }
         say!(page, "  {} {command:<14}{DIM}{purpose}{DIM:#}", context.program());
     }
     page.print()

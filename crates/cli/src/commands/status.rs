@@ -87,7 +87,8 @@ fn say_verdict(
     } else if status.last_excluded.is_some() {
         (GOOD, "The hooks work", "every event so far was of an excluded project".to_owned())
     } else {
-        let next = "`eddy install` sets up the hooks, and `eddy doctor` checks them";
+        let next = "hooks run when you talk to an agent.\n\
+                    `eddy install` sets them up, and `eddy doctor` checks them";
         (WARN, "Nothing was captured live yet", next.to_owned())
     };
     say!(page, "{style}{verdict}:{style:#} {detail}.");

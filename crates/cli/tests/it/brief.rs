@@ -68,6 +68,8 @@ fn short_conversations_and_other_projects_leave_one_line() {
         [prompt("Never add Go."), reply("OK.")],
     ));
     assert_eq!(text_in(&home, "shop", &["brief"]), "Nothing is remembered about shop yet.\n");
+    assert!(home.error(&["brief"], 0).contains("--project NAME"));
+    assert_eq!(home.error(&["brief", "--project", "blog"], 0), "");
     home.configure("min_messages = 1");
     assert!(text_in(&home, "shop", &["brief"]).contains("Never add Redis."));
 }

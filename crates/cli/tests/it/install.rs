@@ -135,10 +135,24 @@ fn a_dry_run_shows_masked_diffs_and_writes_nothing() {
     let before = tree(&home);
     let said = home.text(&["install", "--dry-run"]);
     assert!(said.contains(&format!("+++ {}", home.path)) && said.contains("+<!-- eddy:start -->"));
+    let mut headers = said.lines().filter(|line| line.starts_with("+++") || line.starts_with("@@"));
+    assert!(headers.next().unwrap().starts_with("+++"), "the first file has no name: {said}");
     assert!(!said.contains("sesame") && !said.contains(&fake_token()), "{said}");
     home.text(&["uninstall"]);
     assert_eq!(tree(&home), before);
     assert!(!home.data_dir().exists());
+}
+
+#[test]
+fn settings_that_only_the_shell_has_are_named() {
+    let home = lived_in();
+    for command in ["install", "doctor"] {
+        let mut with_variables = home.command(&[command]);
+        with_variables.env("EDDY_EXCLUDE", "diary").env("EDDY_HOME", home.data_dir());
+        let said = success(with_variables.output().unwrap());
+        assert!(said.contains("may not see EDDY_EXCLUDE from this shell"), "{said}");
+    }
+    assert!(!home.text(&["install"]).contains("may not see"));
 }
 
 #[test]

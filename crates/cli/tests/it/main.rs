@@ -23,6 +23,7 @@ mod index;
 mod install;
 mod locations;
 mod long;
+mod manual;
 mod mcp;
 mod model;
 mod note;

@@ -21,3 +21,11 @@ fn a_home_without_history_names_only_the_folders_that_are_there() {
     }
     assert_eq!(home.json(&["search", "anything"])["hits"], json!([]));
 }
+
+#[test]
+fn the_demo_suggests_only_what_it_can_do() {
+    let home = Home::new();
+    let said = home.text(&["--demo"]);
+    assert!(said.contains("eddy --demo brief") && !said.contains("install"), "{said}");
+    assert!(home.text(&["--demo", "doctor"]).ends_with("All is well.\n"));
+}

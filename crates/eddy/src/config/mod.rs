@@ -135,3 +135,8 @@ fn redactor(file: &Layer<'_>, variables: &Layer<'_>) -> Result<Redactor, ConfigE
         .allowing(allow.iter().chain(more_allow))
         .map_err(|error| blame("redact_allow", allow, error))
 }
+
+/// The variable of each setting.
+pub(crate) fn variable_names() -> impl Iterator<Item = String> {
+    KEYS.iter().map(|key| error::variable_name(key))
+}

@@ -11,6 +11,7 @@ use trajectory_format::Agent;
 use super::record::{InstallRecord, UserInstall};
 use super::report::{InstallReport, Notice};
 use super::target::{Target, installer_of};
+use crate::config;
 use crate::error::{Error, Result};
 use crate::handle::Eddy;
 
@@ -119,6 +120,7 @@ impl Eddy {
         }
         report.notices = self.transcript_notices(&report.changes);
         report.notices.extend(self.untried_notice(&own));
+        report.notices.extend(self.variables_notice());
         for agent in &options.agents {
             if !own.iter().any(|target| target.agent == *agent && self.is_present(target)) {
                 report.notices.push(Notice::Absent(display_name(agent).to_owned()));
@@ -149,6 +151,17 @@ impl Eddy {
         let is_untried = |one: &&Target| installer_of(&one.agent).is_some_and(|it| !it.is_tried);
         let names = self.present_names(targets.iter().filter(is_untried));
         (!names.is_empty()).then_some(Notice::Untried(names))
+    }
+
+    /// These variables are not written into the hooks, because a pattern may spell a secret and an
+    /// exclusion a client's name. `EDDY_HOME` is, and `EDDY_DISABLE` is meant for one run.
+    pub(super) fn variables_notice(&self) -> Option<Notice> {
+        let names: Vec<_> = config::variable_names()
+            .filter(|name| !matches!(name.as_str(), "EDDY_HOME" | "EDDY_DISABLE"))
+            .filter(|name| self.environment().var(name).is_some())
+            .collect();
+        let file = self.config().file.clone();
+        (!names.is_empty()).then_some(Notice::SettingsInVariables { names, file })
     }
 
     fn install_project(&self, workspace: &Utf8Path, dry_run: bool) -> Result<InstallReport> {

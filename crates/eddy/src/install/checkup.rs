@@ -78,6 +78,7 @@ impl Eddy {
             checkup.trials = self.trials(&installed.program, &targets);
             checkup.approvals = self.pending_approvals(&targets);
             checkup.notices.extend(self.untried_notice(&targets));
+            checkup.notices.extend(self.variables_notice());
             if !not_set_up.is_empty() {
                 checkup.notices.push(Notice::NotSetUp(not_set_up));
             }

@@ -48,6 +48,13 @@ pub enum Notice {
     Absent(String),
     /// These agents are present, and eddy was not asked to set them up.
     NotSetUp(Vec<Agent>),
+    /// Settings come from these variables, which the hooks and the server may not be given.
+    SettingsInVariables {
+        /// The names of the variables.
+        names: Vec<String>,
+        /// The file of settings, which they always read.
+        file: Utf8PathBuf,
+    },
     /// An agent cannot run `eddy` by its name.
     NotOnPath,
     /// Files changed that an agent reads when it starts.
@@ -87,6 +94,12 @@ impl fmt::Display for Notice {
                 let names: Vec<_> = agents.iter().map(Agent::name).collect();
                 write!(f, "More agents are present: `eddy install --agent {}`", names.join(","))
             }
+            Self::SettingsInVariables { names, file } => write!(
+                f,
+                "Your agents may not see {} from this shell, and eddy would then run\n\
+                 without those settings. Put them in {file} instead.",
+                names.join(", ")
+            ),
             Self::NotOnPath => f.write_str(
                 "eddy is not on your PATH. Add it, so that the agent can run `eddy brief`.",
             ),

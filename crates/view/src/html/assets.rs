@@ -51,6 +51,7 @@ impl Assets {
             !line.is_empty() && !["import ", "//", "/*", "*"].iter().any(|s| line.starts_with(s))
         };
         let script = lines.filter(is_needed).collect::<Vec<_>>().join("\n");
+        // Should history ever get past the escaping, it can still run and load nothing.
         let policy = format!(
             "default-src 'none'; base-uri 'none'; form-action 'none'; \
              style-src 'sha256-{}'; script-src 'sha256-{}'{more_sources}",

@@ -3,10 +3,11 @@
 use camino::Utf8Path;
 use config_edit::{Change, ChangeKind, Subject};
 use eddy::{Approval, InstallReport, Notice, advice};
+use eddy_view::Tone;
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::output::{DIM, GOOD, Page, WARN, say};
+use crate::output::{self, DIM, GOOD, Page, WARN, say};
 
 const PENDING: &str = "pending";
 
@@ -27,8 +28,12 @@ pub fn approval_json(Approval { path, what, advice, .. }: &Approval) -> Value {
 pub fn page(report: &InstallReport, context: &Context) -> Page {
     let mut page = Page::default();
     if let Some(diff) = report.diff.as_ref().filter(|diff| !diff.is_empty()) {
-        // A page drops the file names at the very start of a diff.
-        page.diff(&format!("\n{diff}"), 0);
+        // `Page::diff` would drop the names of the first file.
+        say!(page);
+        for line in eddy_quote::plain(diff).lines() {
+            let style = output::style(Tone::of_diff_line(line));
+            say!(page, "{style}{line}{style:#}");
+        }
         say!(page);
     }
     say_changes(&mut page, context, &report.changes, action);
