@@ -1,7 +1,7 @@
 //! Redaction of a conversation, while it is read and after.
 
 use eddy_redact::{Redactor, Scrub, Scrubber};
-use trajectory_format::{Body, Conversation, Options, Step, Text};
+use trajectory_format::{Body, Conversation, ModelCall, Options, Step, Text};
 
 /// Runs any reader, and returns its conversation without secrets.
 ///
@@ -36,27 +36,33 @@ pub struct Texts<'a, T>(pub &'a mut T);
 
 impl Scrub for Texts<'_, Conversation> {
     fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
-        // Output that is only the value of a secret can be told by its command alone.
-        for step in &mut self.0.steps {
-            match &mut step.body {
-                Body::Command(run) => scrubber.command_output(&run.command, &mut run.output),
-                Body::Tool(call) if !call.output.is_empty() => {
-                    scrubber.command_output(
-                        &format!("{} {}", call.name, call.arguments),
-                        &mut call.output,
-                    );
-                }
-                _ => {}
-            }
-        }
+        self.0.steps.iter_mut().for_each(|step| scrub_output(step, scrubber));
         self.0.visit_texts(&mut |text| scrub_text(text, scrubber));
     }
 }
 
 impl Scrub for Texts<'_, Step> {
     fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
+        scrub_output(self.0, scrubber);
         self.0.folder.iter_mut().for_each(|folder| scrubber.text(folder));
         self.0.body.visit_texts(&mut |text| scrub_text(text, scrubber));
+    }
+}
+
+impl Scrub for Texts<'_, ModelCall> {
+    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
+        self.0.model.iter_mut().for_each(|model| scrubber.text(model));
+    }
+}
+
+/// Output that is only the value of a secret can be told by its command alone.
+fn scrub_output(step: &mut Step, scrubber: &mut Scrubber<'_>) {
+    match &mut step.body {
+        Body::Command(run) => scrubber.command_output(&run.command, &mut run.output),
+        Body::Tool(call) if !call.output.is_empty() => {
+            scrubber.command_output(&format!("{} {}", call.name, call.arguments), &mut call.output);
+        }
+        _ => {}
     }
 }
 

@@ -10,25 +10,31 @@ use eddy_shell::CommandLine;
 use serde_json::Value;
 use trajectory_format::{Body, Conversation, Text};
 
-use crate::merge::Copies;
-
-/// All that is stored of a conversation. The archive takes nothing but `Redacted<Record>`.
+/// All that is stored of a reading. The archive takes it only as a `Redacted<Record>`.
+#[derive(Clone)]
 pub(crate) struct Record {
-    pub copies: Copies,
+    pub conversation: Conversation,
     /// The folders that it touched.
     pub visits: BTreeSet<String>,
 }
 
 impl Scrub for Record {
     fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
-        for copy in self.copies.values_mut() {
-            Texts(&mut copy.conversation).scrub(scrubber);
-        }
-        let visits = mem::take(&mut self.visits).into_iter().map(|mut folder| {
+        Texts(&mut self.conversation).scrub(scrubber);
+        Visits(&mut self.visits).scrub(scrubber);
+    }
+}
+
+/// Lends the names of folders to the redactor.
+pub(crate) struct Visits<'a>(pub &'a mut BTreeSet<String>);
+
+impl Scrub for Visits<'_> {
+    fn scrub(&mut self, scrubber: &mut Scrubber<'_>) {
+        let visits = mem::take(self.0).into_iter().map(|mut folder| {
             scrubber.text(&mut folder);
             folder
         });
-        self.visits = visits.collect();
+        *self.0 = visits.collect();
     }
 }
 

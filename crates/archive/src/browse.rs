@@ -177,7 +177,7 @@ impl Archive {
         let mut stored =
             self.db.head(summary.key)?.ok_or_else(|| Error::UnknownId(summary.id.clone()))?;
         stored.calls = self.db.calls(summary.key)?;
-        stored.steps = self.db.first_steps(summary.key, Conversation::HEADING_STEPS)?;
+        stored.steps = self.db.first_steps(summary.key)?;
         self.settings.redactor.apply_patterns(&mut Texts(&mut stored));
         Ok(Conversation { id: summary.id.clone(), project: summary.project.clone(), ..stored })
     }
@@ -202,6 +202,17 @@ impl Archive {
             self.settings.redactor.apply_patterns(&mut Texts(step));
         }
         Ok(steps)
+    }
+
+    /// A conversation's steps from number `first` on, with few in memory at a time. Unlike
+    /// [`each_step`](Self::each_step), it holds up no writer between two of them.
+    pub fn steps_from(&self, summary: &Summary, first: u32) -> impl Iterator<Item = Result<Step>> {
+        let steps = self.db.steps_from(summary.key, first);
+        steps.take(summary.steps.saturating_sub(first) as usize).map(|step| {
+            let mut step = step?;
+            self.settings.redactor.apply_patterns(&mut Texts(&mut step));
+            Ok(step)
+        })
     }
 
     /// Visits a conversation's steps from number `first` on, with few in memory at a time.

@@ -1,5 +1,6 @@
 //! Projects that the user keeps out of eddy.
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::{fs, io};
@@ -7,7 +8,7 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::{private, stamp};
 use serde::{Deserialize, Serialize};
-use trajectory_format::{Body, Conversation, ForeignPath, Form, Place};
+use trajectory_format::{Body, Conversation, ForeignPath, Form, Place, Step};
 
 use crate::project::{Disk, Repository, normal_remote};
 
@@ -110,6 +111,7 @@ impl Exclusions {
     pub(crate) fn rejects(
         &self,
         conversation: &Conversation,
+        steps: impl IntoIterator<Item = impl Borrow<Step>>,
         visits: &BTreeSet<String>,
         file: &str,
         disk: &mut Disk,
@@ -131,7 +133,7 @@ impl Exclusions {
         let Some(cause) = cause else { return Ok(false) };
 
         self.remember(&cause, disk)?;
-        let plans = conversation.steps.iter().filter_map(|step| match &step.body {
+        let plans = steps.into_iter().filter_map(|step| match &step.borrow().body {
             Body::Edit(edit) if edit.path.ends_with(".md") && !self.names(&edit.path) => {
                 Some(file_id(&edit.path))
             }

@@ -272,10 +272,13 @@ impl Archive {
                 return Ok(true);
             }
         }
-        let steps = self.db.steps(
-            summary.key,
-            project.ranges(&summary.spans, summary.steps).into_iter().flatten(),
-        )?;
-        Ok(steps.iter().any(|(_, step)| matches!(step.kind(), Kind::Prompt | Kind::Edit)))
+        for range in project.ranges(&summary.spans, summary.steps) {
+            for step in self.db.steps_from(summary.key, range.start).take(range.len()) {
+                if matches!(step?.kind(), Kind::Prompt | Kind::Edit) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 }

@@ -17,7 +17,7 @@ use crate::admit::{self, Record};
 use crate::db::{Arrival, Encoder};
 use crate::error::{Error, Result};
 use crate::growth::{Cursor, Follower, Mark, Past};
-use crate::merge::{Copies, Fresh, SourceCopy};
+use crate::merge::Fresh;
 use crate::project;
 use crate::settings::{Settings, threads};
 
@@ -64,7 +64,7 @@ pub(crate) struct Harvest<'a> {
     /// The folders that the conversation touched, before redaction could hide their names.
     pub visits: BTreeSet<String>,
     pub skipped: Skipped,
-    /// Set if its steps and calls replace the archived ones from here on.
+    /// Set if its steps and calls replace the earlier ones from here on.
     pub replaces: Option<Mark>,
     /// Whether it held a secret that the steps before it have not been searched for.
     pub has_new_secret: bool,
@@ -210,17 +210,20 @@ fn harvest<'a>(
             conversation.aliases.push(hint.id.to_owned());
         }
     }
-    let visits = project::visits(&conversation, &mut encoder.disk);
+    let visits = project::visits(&conversation, &conversation.steps, &mut encoder.disk);
     let (format, version) = (due.source.location.format, version(&due.source));
-    let copy = SourceCopy { file: due.source.id.path.to_string(), version, conversation };
-    let record = session
-        .scrub(Record { copies: Copies::from([(format.fidelity, copy)]), visits: visits.clone() });
+    let record = session.scrub(Record { conversation, visits: visits.clone() });
     let encoded = (due.archived_by.is_none() && replaces.is_none())
-        .then(|| encoder.encode(&record.copies[&format.fidelity].conversation));
+        .then(|| encoder.encode(&record.conversation));
     let was_read_worse = due.archived_by.is_some_and(|earlier| earlier < version);
-    let fresh = Some(Fresh { format, row_times: reading.row_times, was_read_worse });
-    let session = Some(Arc::clone(session));
-    let arrival = Arrival { fresh, encoded, session, ..Arrival::new(record) };
+    let arrival = Arrival {
+        record,
+        file: due.source.id.path.to_string(),
+        version,
+        fresh: Fresh { format, row_times: reading.row_times, was_read_worse },
+        encoded,
+        session: Arc::clone(session),
+    };
     Harvest {
         arrival: Some(Box::new(arrival)),
         visits,
@@ -241,6 +244,6 @@ pub fn read_file(path: &Utf8Path, redactor: &Redactor) -> Result<Conversation> {
         path: path.to_owned(),
         reason: failure.to_string(),
     })?;
-    conversation.project = project::main_folder(&conversation);
+    conversation.project = project::main_folder(&conversation, &conversation.steps);
     Ok(conversation)
 }

@@ -1,5 +1,6 @@
 //! Writes what was read of each source, unless it is to be left out.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -8,9 +9,11 @@ use eddy_agent_logs::{Failure, Fidelity, Shape, Source};
 use eddy_files::stamp;
 use eddy_redact::{RULES_VERSION, Session};
 use serde::Serialize;
-use trajectory_format::{Body, Conversation, ForeignPath, Form, Link};
+use trajectory_format::{Body, Conversation, ForeignPath, Form, Link, Step};
 
-use crate::db::{Absorbed, Arrival, Db, Key, SourceOutcome, Writer};
+use crate::admit::Record;
+use crate::db::{Absorbed, Arrival, Db, Gathered, Key, SourceOutcome, Writer};
+use crate::draft::Pager;
 use crate::error::{Error, Result};
 use crate::growth::{self, Cursor, Mark};
 use crate::reading::{self, Harvest};
@@ -40,19 +43,37 @@ pub(crate) struct Settler<'a> {
     pub found: CatchUp,
     pub all_settled: bool,
     open: Option<Open<'a>>,
+    /// What has arrived of the current source, if it is to be merged, and the folders that it
+    /// touched, before redaction could hide their names.
+    gathered: Option<(Gathered<'a>, BTreeSet<String>)>,
+}
+
+/// What became of a harvest.
+enum Taken {
+    As(SourceOutcome),
+    /// It waits for the rest of its source.
+    Gathered,
+    /// It is a later part of a log that has turned out to be another conversation's too, so the log
+    /// must be read again from its start.
+    TooLate,
 }
 
 /// The conversation that the harvests of the current source go to.
 struct Open<'a> {
     key: Key,
     is_added: bool,
-    is_spliced: bool,
-    /// Where it ends by now.
-    end: Mark,
+    /// Where it ends by now, if a piece was spliced on.
+    end: Option<Mark>,
     /// `None` while it is unchanged.
     first_changed: Option<u32>,
     /// Knows a secret that its earlier steps have not been searched for.
     sweep: Option<Arc<Session<'a>>>,
+}
+
+impl Open<'_> {
+    fn new(key: Key) -> Self {
+        Self { key, is_added: false, end: None, first_changed: None, sweep: None }
+    }
 }
 
 impl<'a> Settler<'a> {
@@ -77,6 +98,7 @@ impl<'a> Settler<'a> {
             found: CatchUp::default(),
             all_settled: true,
             open: None,
+            gathered: None,
         })
     }
 
@@ -91,10 +113,14 @@ impl<'a> Settler<'a> {
         let (mut skipped, mut cursor) = (None, None);
         let outcome = match harvest {
             Ok(mut harvest) => {
-                let Some(outcome) = self.absorb(source, &mut harvest)? else {
-                    self.writer.needs_rereading = true;
-                    self.close(source, None)?;
-                    return Ok(true);
+                let outcome = match self.absorb(source, &mut harvest)? {
+                    Taken::As(outcome) => outcome,
+                    Taken::Gathered => return Ok(false),
+                    Taken::TooLate => {
+                        self.writer.needs_rereading = true;
+                        self.close(source, None)?;
+                        return Ok(true);
+                    }
                 };
                 if harvest.has_more && matches!(outcome, SourceOutcome::Archived(_)) {
                     return Ok(false);
@@ -134,79 +160,101 @@ impl<'a> Settler<'a> {
         self.writer.commit_if_full().map(|()| true)
     }
 
-    /// `None` for a part of a log that the archive has other steps of. That must be read whole.
-    fn absorb(
-        &mut self,
-        source: &Source<'_>,
-        harvest: &mut Harvest<'a>,
-    ) -> Result<Option<SourceOutcome>> {
+    fn absorb(&mut self, source: &Source<'_>, harvest: &mut Harvest<'a>) -> Result<Taken> {
         let Some(mut arrival) = harvest.arrival.take() else {
-            return Ok(Some(SourceOutcome::Empty));
+            return Ok(Taken::As(SourceOutcome::Empty));
         };
         let (db, file) = (self.db, &source.id.path);
         self.find_author(&mut arrival, file.as_str())?;
-        let Some(copy) = arrival.record.copies.values().next() else {
-            return Ok(Some(SourceOutcome::Empty));
-        };
-        let read = &copy.conversation;
+        let read = &arrival.record.conversation;
+        let from = harvest.replaces.unwrap_or_default();
+        if from.steps == 0 && is_summarizer_run(read) {
+            return Ok(Taken::As(SourceOutcome::Empty));
+        }
         let keys = Vec::from_iter(db.keys_of(read)?);
+        if self.gathered.is_some() || (harvest.replaces.is_none() && !keys.is_empty()) {
+            return self.gather(source, *arrival, harvest);
+        }
         let followed = match &self.open {
             Some(open) => Some(open.key),
             None => db.followed(file)?,
         };
         let continued = match (harvest.replaces, followed) {
-            (Some(from), Some(key)) if keys == [key] => Some((key, from)),
-            (None, _) if keys.is_empty() || !harvest.has_more => None,
-            _ => return Ok(None),
+            (Some(_), Some(key)) if keys == [key] => Some(key),
+            (Some(_), _) => return Ok(Taken::TooLate),
+            (None, _) => None,
         };
-        let from = harvest.replaces.unwrap_or_default();
-        if from.steps == 0 && is_summarizer_run(read) {
-            return Ok(Some(SourceOutcome::Empty));
-        }
-        if self.is_excluded(read, continued.map(|(key, _)| key), &mut harvest.visits, file)? {
-            return Ok(Some(SourceOutcome::Excluded));
+        if self.is_excluded(read, read.steps.iter(), continued, &mut harvest.visits, file)? {
+            return Ok(Taken::As(SourceOutcome::Excluded));
         }
 
-        let (end, session) = (from.after(read), arrival.session.clone());
-        let (key, is_added, first_changed) = match continued.zip(session.as_ref()) {
-            Some(((key, from), session)) => {
-                (key, false, self.writer.splice(key, from, arrival.record.into_inner(), session)?)
-            }
-            None => {
-                let merged = (harvest.cursor.is_some() && !keys.is_empty()).then(|| read.clone());
-                let (key, is_added, is_changed) = match self.writer.absorb(*arrival)? {
-                    Absorbed::Added(key) => (key, true, true),
-                    Absorbed::Changed(key) => (key, false, true),
-                    Absorbed::Unchanged(key) => (key, false, false),
-                    Absorbed::Forgotten => return Ok(Some(SourceOutcome::Forgotten)),
-                };
-                if let Some((cursor, read)) = harvest.cursor.as_mut().zip(merged) {
-                    cursor.align(&read, &db.load(key)?.unwrap_or_default());
-                }
-                (key, is_added, is_changed.then_some(0))
-            }
+        let (end, session) = (from.after(read), Arc::clone(&arrival.session));
+        let Some(key) = continued else {
+            let absorbed = self.writer.add(*arrival)?;
+            return Ok(self.note(absorbed));
         };
-        let open = self.open.get_or_insert(Open {
-            key,
-            is_added,
-            end,
-            first_changed,
-            is_spliced: false,
-            sweep: None,
-        });
-        open.end = end;
+        let first_changed = self.writer.splice(key, from, arrival.record.into_inner(), &session)?;
+        let open = self.open.get_or_insert(Open::new(key));
         open.first_changed = open.first_changed.into_iter().chain(first_changed).min();
-        open.is_spliced |= continued.is_some();
+        open.end = Some(end);
         if harvest.has_new_secret && from.steps > 0 {
-            open.sweep = session;
+            open.sweep = Some(session);
         }
-        Ok(Some(SourceOutcome::Archived(key)))
+        Ok(Taken::As(SourceOutcome::Archived(key)))
     }
 
-    /// If so, what was archived of it goes too. `continued` holds the steps before those `read`.
+    /// Keeps a piece of a source that the archive has steps of, and merges all when the last has come.
+    fn gather(
+        &mut self,
+        source: &Source<'_>,
+        piece: Arrival<'a>,
+        harvest: &mut Harvest<'a>,
+    ) -> Result<Taken> {
+        let (gathered, mut visits) = match self.gathered.take() {
+            Some((mut gathered, visits)) => {
+                gathered.add(harvest.replaces.unwrap_or_default(), piece)?;
+                (gathered, visits)
+            }
+            None => {
+                // A source that is read whole is in memory anyway.
+                let room = if source.has_pieces() { Pager::ROOM } else { usize::MAX };
+                (Gathered::new(self.db, piece, room)?, BTreeSet::new())
+            }
+        };
+        visits.append(&mut harvest.visits);
+        if harvest.has_more {
+            self.gathered = Some((gathered, visits));
+            return Ok(Taken::Gathered);
+        }
+        let (head, file) = (&gathered.draft().head, &source.id.path);
+        if self.is_excluded(head, gathered.steps(), None, &mut visits, file)? {
+            return Ok(Taken::As(SourceOutcome::Excluded));
+        }
+        let absorbed = self.writer.merge(gathered.finish(), harvest.cursor.as_mut())?;
+        Ok(self.note(absorbed))
+    }
+
+    /// Opens the conversation that was written from its start.
+    fn note(&mut self, absorbed: Absorbed) -> Taken {
+        let (key, is_added, is_changed) = match absorbed {
+            Absorbed::Added(key) => (key, true, true),
+            Absorbed::Changed(key) => (key, false, true),
+            Absorbed::Unchanged(key) => (key, false, false),
+            Absorbed::Forgotten => return Taken::As(SourceOutcome::Forgotten),
+        };
+        let open = self.open.get_or_insert(Open { is_added, ..Open::new(key) });
+        (open.key, open.sweep) = (key, None);
+        if is_changed {
+            open.first_changed = Some(0);
+        }
+        Taken::As(SourceOutcome::Archived(key))
+    }
+
+    /// If so, what was archived of it goes too. `continued` holds the steps before these `steps`.
     fn is_excluded(
         &mut self,
-        read: &Conversation,
+        head: &Conversation,
+        steps: impl ExactSizeIterator<Item = impl Borrow<Step>>,
         continued: Option<Key>,
         visits: &mut BTreeSet<String>,
         file: &Utf8Path,
@@ -215,16 +263,16 @@ impl<'a> Settler<'a> {
         if let Some(key) = continued.filter(|_| !exclusions.is_empty()) {
             visits.extend(self.db.visits(key)?.lines().map(str::to_owned));
         }
-        let rejected =
-            exclusions.rejects(read, visits, file.as_str(), &mut self.writer.encoder.disk);
+        let (count, disk) = (steps.len(), &mut self.writer.encoder.disk);
+        let rejected = exclusions.rejects(head, steps, visits, file.as_str(), disk);
         if !rejected.map_err(Error::at(data_dir))? {
             return Ok(false);
         }
-        let steps = match continued {
+        let count = match continued {
             Some(_) if self.db.cursor(file)?.is_none_or(|cursor| !cursor.is_merged) => usize::MAX,
-            _ => read.steps.len(),
+            _ => count,
         };
-        self.writer.retract(read, steps, exclusions)?;
+        self.writer.retract(head, count, exclusions)?;
         Ok(true)
     }
 
@@ -232,16 +280,20 @@ impl<'a> Settler<'a> {
     /// whole the next time.
     fn close(&mut self, source: &Source<'_>, cursor: Option<Cursor>) -> Result<()> {
         let (db, file) = (self.db, &source.id.path);
+        self.gathered = None;
         let Some(open) = self.open.take() else { return Ok(()) };
         // An exclusion may have removed it.
         if db.summary(open.key)?.is_none() {
             return Ok(());
         }
-        let swept = open.sweep.map(|session| self.writer.sweep(open.key, open.end, &session));
+        let swept = open
+            .sweep
+            .zip(open.end)
+            .map(|(session, end)| self.writer.sweep(open.key, end, &session));
         if let Some(first_changed) =
             open.first_changed.into_iter().chain(swept.transpose()?.flatten()).min()
         {
-            if open.is_spliced {
+            if open.end.is_some() {
                 db.relate(open.key, first_changed)?;
             }
             *(if open.is_added { &mut self.found.added } else { &mut self.found.updated }) += 1;
@@ -254,8 +306,7 @@ impl<'a> Settler<'a> {
 
     /// A plan file belongs to the conversation that wrote it.
     fn find_author(&mut self, arrival: &mut Arrival<'_>, file: &str) -> Result<()> {
-        let mut plans = arrival.record.copies.values().map(|copy| &copy.conversation);
-        if !plans.any(|plan| plan.form == Form::Plan) {
+        if arrival.record.conversation.form != Form::Plan {
             return Ok(());
         }
         let authors = match &mut self.authors {
@@ -263,14 +314,8 @@ impl<'a> Settler<'a> {
             unread => unread.insert(self.db.markdown_authors()?.into_iter().collect()),
         };
         if let Some(author) = authors.get(file) {
-            let mut record = crate::admit::Record {
-                copies: arrival.record.copies.clone(),
-                visits: arrival.record.visits.clone(),
-            };
-            record
-                .copies
-                .values_mut()
-                .for_each(|copy| copy.conversation.parent = Some(author.clone()));
+            let mut record = Record::clone(&arrival.record);
+            record.conversation.parent = Some(author.clone());
             (arrival.record, arrival.encoded) = (self.settings.redactor.scrub(record), None);
         }
         Ok(())

@@ -100,15 +100,11 @@ pub fn stream<T>(
     summary: &Summary,
     write: impl FnOnce(&Conversation, LaterSteps<'_>) -> T,
 ) -> Result<T> {
-    const STEPS_AT_A_TIME: u32 = 256;
     let (archive, mut failure) = (memory.archive(), None);
     let beginning = archive.beginning(summary)?;
-    let firsts = (beginning.steps.len() as u32..summary.steps).step_by(STEPS_AT_A_TIME as usize);
-    let batches = firsts.map_while(|first| {
-        let steps = archive.steps(summary, first..first + STEPS_AT_A_TIME);
-        steps.map_err(|error| failure = Some(error)).ok()
-    });
-    let written = write(&beginning, &mut batches.flatten().map(|(_, step)| step));
+    let later = archive.steps_from(summary, beginning.steps.len() as u32);
+    let mut later = later.map_while(|step| step.map_err(|error| failure = Some(error)).ok());
+    let written = write(&beginning, &mut later);
     failure.map_or(Ok(written), |error| Err(error.into()))
 }
 
@@ -134,7 +130,14 @@ fn prompt_times(
     summary: &Summary,
     steps: &StepSet,
 ) -> Result<Vec<Option<Timestamp>>> {
-    let steps = memory.archive().steps(summary, steps.ranges().iter().cloned().flatten())?;
-    let prompts = steps.iter().filter(|(_, step)| step.stands() && step.kind() == Kind::Prompt);
-    Ok(prompts.map(|(_, step)| step.at.or(summary.started)).collect())
+    let mut times = Vec::new();
+    for range in steps.ranges() {
+        for step in memory.archive().steps_from(summary, range.start).take(range.len()) {
+            let step = step?;
+            if step.stands() && step.kind() == Kind::Prompt {
+                times.push(step.at.or(summary.started));
+            }
+        }
+    }
+    Ok(times)
 }

@@ -4,8 +4,8 @@ use trajectory_format::{Conversation, Step};
 
 /// The steps that follow those of a conversation's beginning, in order.
 ///
-/// A view takes the title from the beginning, so that holds all steps or the first
-/// [`HEADING_STEPS`](Conversation::HEADING_STEPS).
+/// A view takes the title from the beginning, so that holds the first
+/// [`HEADING_STEPS`](Conversation::HEADING_STEPS), or as many of them as there is room for.
 pub type LaterSteps<'a> = &'a mut dyn Iterator<Item = Step>;
 
 /// All steps with their numbers, one in memory at a time.

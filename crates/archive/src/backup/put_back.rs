@@ -116,8 +116,14 @@ impl Archive {
             return Err(Error::Forgotten(file.id()));
         }
         let mut disk = Disk::new(&self.settings.home);
-        let visits = project::visits(&conversation, &mut disk);
-        let rejected = self.settings.exclusions.rejects(&conversation, &visits, "", &mut disk);
+        let visits = project::visits(&conversation, &conversation.steps, &mut disk);
+        let rejected = self.settings.exclusions.rejects(
+            &conversation,
+            &conversation.steps,
+            &visits,
+            "",
+            &mut disk,
+        );
         match rejected.map_err(Error::at(&self.settings.data_dir))? {
             true => Err(Error::Excluded(file.id())),
             false => Ok(()),

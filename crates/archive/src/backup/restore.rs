@@ -6,9 +6,9 @@ use camino::Utf8Path;
 use serde::Serialize;
 
 use super::compare::twin;
-use crate::admit::Record;
 use crate::archive::{ARCHIVE_FILE, Archive, Lock};
-use crate::db::{Absorbed, Arrival, Key, Salvage, Tombstones, Writer};
+use crate::db::{Absorbed, Incoming, Key, Origin, Salvage, Tombstones, Writer};
+use crate::draft::Pager;
 use crate::error::{Error, Result};
 use crate::forget::Forgetting;
 use crate::settings::Settings;
@@ -120,21 +120,20 @@ fn merge_one(
     if let Ok(Some(held)) = twin(&source.db, key, writer.db) {
         return Ok(Merged::Absorbed(Absorbed::Unchanged(held)));
     }
-    let Some(copies) = source.copies(key) else { return Ok(Merged::Unreadable) };
+    let (_snapshot, pager) = (source.db.snapshot()?, writer.db.pager(Pager::ROOM));
+    let Some(copies) = source.copies(key, &pager) else { return Ok(Merged::Unreadable) };
     // Format 1 has neither table, and a damaged archive may have lost them.
     let folders = source.db.folders_of(key).unwrap_or_default();
-    let mut visits = writer.visits_of(&copies);
+    let mut visits = writer.visits_of(&copies, &pager);
     visits.extend(source.db.visits(key).unwrap_or_default().lines().map(str::to_owned));
-    for copy in copies.values() {
-        let rejected =
-            settings.exclusions.rejects(&copy.conversation, &visits, "", &mut writer.encoder.disk);
+    for draft in copies.values().map(|copy| &copy.draft) {
+        let (steps, disk) = (pager.each(&draft.steps), &mut writer.encoder.disk);
+        let rejected = settings.exclusions.rejects(&draft.head, steps, &visits, "", disk);
         if rejected.map_err(Error::at(&settings.data_dir))? {
             return Ok(Merged::Excluded);
         }
     }
-    let mut record = Record { copies, visits };
-    record.copies.values_mut().for_each(|copy| copy.file.clear());
-    Ok(Merged::Absorbed(
-        writer.absorb(Arrival { folders, ..Arrival::new(settings.redactor.scrub(record)) })?,
-    ))
+    let origin = Origin::Archive { folders, leads: false };
+    let incoming = Incoming::new(pager, copies, visits, origin, &settings.redactor);
+    Ok(Merged::Absorbed(writer.merge(incoming, None)?))
 }

@@ -14,9 +14,10 @@ use serde::Serialize;
 use super::compare::{Comparison, compare};
 use super::restore::merge;
 use super::sealed::{self, SealedCopies, SealedMode};
-use crate::admit::{Record, Texts};
+use crate::admit::Texts;
 use crate::archive::{ARCHIVE_FILE, Archive};
-use crate::db::{self, Absorbed, Arrival, Db, Key, Salvage, Stored, Writer};
+use crate::db::{self, Absorbed, Db, Incoming, Key, Origin, Salvage, Stored, Writer};
+use crate::draft::Pager;
 use crate::error::{Error, Result};
 use crate::exclusion::Exclusions;
 use crate::merge::{Copies, SourceCopy};
@@ -142,12 +143,14 @@ impl Archive {
 
     /// A conversation that is new to the backup, or has only grown, is copied without loading it.
     fn copy_into(&self, writer: &mut Writer<'_>, key: Key) -> Result<Absorbed> {
+        let (_snapshot, pager) = (self.db.snapshot()?, writer.db.pager(Pager::ROOM));
         let (source, head) = (Stored { db: &self.db, key }, self.db.head(key)?.unwrap_or_default());
         let known = Vec::from_iter(writer.db.keys_of(&head)?);
         match (source.only_copy()?, &known[..]) {
             (Some((fidelity, version)), []) if self.is_scrubbed(key)? => {
-                let copy = SourceCopy { file: String::new(), version, conversation: head };
-                let absorbed = self.absorb_into(writer, key, Copies::from([(fidelity, copy)]))?;
+                let copy = SourceCopy { file: String::new(), version, draft: pager.draft(head) };
+                let absorbed =
+                    self.absorb_into(writer, key, Copies::from([(fidelity, copy)]), pager)?;
                 if let Absorbed::Added(there) = absorbed {
                     writer.fill(there, source)?;
                 }
@@ -160,25 +163,20 @@ impl Archive {
                 writer.replace(there, source)?;
                 Ok(Absorbed::Changed(there))
             }
-            _ => self.absorb_into(writer, key, self.db.copies(key)?),
+            _ => self.absorb_into(writer, key, self.db.copies(key, &pager)?, pager),
         }
     }
 
-    fn absorb_into(
+    fn absorb_into<'p, 'w: 'p>(
         &self,
-        writer: &mut Writer<'_>,
+        writer: &mut Writer<'w>,
         key: Key,
-        mut copies: Copies,
+        copies: Copies,
+        pager: Pager<'p>,
     ) -> Result<Absorbed> {
-        // A file of this machine's says nothing on the machine that restores the backup.
-        copies.values_mut().for_each(|copy| copy.file.clear());
         let visits: BTreeSet<_> = self.db.visits(key)?.lines().map(str::to_owned).collect();
-        let record = self.settings.redactor.scrub(Record { copies, visits });
-        writer.absorb(Arrival {
-            leads: true,
-            folders: self.db.folders_of(key)?,
-            ..Arrival::new(record)
-        })
+        let origin = Origin::Archive { folders: self.db.folders_of(key)?, leads: true };
+        writer.merge(Incoming::new(pager, copies, visits, origin, &self.settings.redactor), None)
     }
 
     /// Whether today's rules have run over a conversation, and no pattern of the user's matches it.

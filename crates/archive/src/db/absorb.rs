@@ -1,52 +1,23 @@
 //! Adds what was read, or what another archive holds, to this one.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
 
-use eddy_redact::{Redacted, Session};
-use trajectory_format::Conversation;
+use eddy_redact::Session;
+use trajectory_format::{Conversation, Step};
 
 use super::connection::Db;
+use super::incoming::{Arrival, Incoming, Origin};
 use super::names::{Names, Tombstone, Tombstones};
-use super::relations::step_identity;
 use super::summary::Key;
-use super::write::{Encoded, Writer};
+use super::write::{Counts, Writer};
 use crate::admit::Record;
-use crate::error::Result;
+use crate::draft::{Line, Pager};
+use crate::error::{Error, Result};
 use crate::exclusion::Exclusions;
-use crate::merge::{self, Copies, Fresh};
-use crate::project::Folder;
+use crate::growth::Cursor;
+use crate::merge::{self, Copies};
 
-/// A redacted conversation on its way into the archive.
-pub(crate) struct Arrival<'a> {
-    pub record: Redacted<Record>,
-    /// Set when its only copy was just read from a source. Else it comes from another archive.
-    pub fresh: Option<Fresh>,
-    /// Whether it has the last word over what the archive holds, as it has in a backup.
-    pub leads: bool,
-    /// Made ahead by a reading thread, for a conversation that is likely to be new.
-    pub encoded: Option<Encoded>,
-    /// Knows the secrets that were found in it, which earlier steps may hold too.
-    pub session: Option<Arc<Session<'a>>>,
-    /// The folders that another archive had recorded for it.
-    pub folders: Vec<Folder>,
-}
-
-impl Arrival<'_> {
-    /// A conversation from another archive.
-    pub fn new(record: Redacted<Record>) -> Self {
-        Self {
-            record,
-            fresh: None,
-            leads: false,
-            encoded: None,
-            session: None,
-            folders: Vec::new(),
-        }
-    }
-}
-
-/// What became of an [`Arrival`].
+/// What became of a conversation that was offered to the archive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Absorbed {
     Added(Key),
@@ -70,61 +41,88 @@ impl Db {
     }
 }
 
-impl Writer<'_> {
-    /// Merges an arrival with every archived conversation that shares an id with it.
-    pub fn absorb(&mut self, arrival: Arrival<'_>) -> Result<Absorbed> {
-        let Arrival { record, fresh, leads, encoded, session, folders } = arrival;
-        let Record { copies: arrived, visits } = record.into_inner();
-        let mut keys = BTreeSet::new();
-        for copy in arrived.values() {
-            keys.extend(self.db.keys_of(&copy.conversation)?);
+impl<'a> Writer<'a> {
+    /// Adds a conversation that shares no id with an archived one.
+    pub fn add(&mut self, arrival: Arrival<'_>) -> Result<Absorbed> {
+        let Arrival { record, file, version, fresh, encoded, .. } = arrival;
+        let Record { conversation, visits } = record.into_inner();
+        if self.refuses(&[&conversation], &BTreeSet::new())? {
+            return Ok(Absorbed::Forgotten);
         }
-        if self.refuses(&arrived, &keys)? {
+        self.part_from_original(&conversation)?;
+        let encoded = encoded.unwrap_or_else(|| self.encoder.encode(&conversation));
+        let key = self.insert(&conversation, encoded)?;
+        self.db.set_copy(key, fresh.format.fidelity, &file, version, None)?;
+        self.add_visits(key, &visits)?;
+        Ok(Absorbed::Added(key))
+    }
+
+    /// Merges a conversation with every archived one that shares an id with it. The `cursor` of the
+    /// log that it was read from is fitted to the result.
+    pub fn merge<'p>(
+        &mut self,
+        incoming: Incoming<'p>,
+        cursor: Option<&mut Cursor>,
+    ) -> Result<Absorbed>
+    where
+        'a: 'p,
+    {
+        let Incoming { pager, copies: arrived, visits, origin } = incoming;
+        let (folders, leads) = match &origin {
+            Origin::Source(..) => (&[][..], false),
+            Origin::Archive { folders, leads } => (&folders[..], *leads),
+        };
+        let heads = Vec::from_iter(arrived.values().map(|copy| &copy.draft.head));
+        let mut keys = BTreeSet::new();
+        for head in &heads {
+            keys.extend(self.db.keys_of(head)?);
+        }
+        if self.refuses(&heads, &keys)? {
             return Ok(Absorbed::Forgotten);
         }
         let Some(key) = keys.pop_first() else {
-            let key = self.add(&arrived, encoded, &folders)?;
+            let key = self.reserve(&heads)?;
+            self.rewrite(key, &arrived, pager, folders)?;
             self.add_visits(key, &visits)?;
             return Ok(Absorbed::Added(key));
         };
 
-        let before = self.db.copies(key)?;
-        let mut held = Record { copies: before.clone(), visits: BTreeSet::new() };
+        let before = self.db.copies(key, &pager)?;
+        let mut held = before.clone();
         for &twin in &keys {
-            merge::add_archived(&mut held.copies, self.db.copies(twin)?);
-            self.add_visits(key, &BTreeSet::from([self.db.visits(twin)?]))?;
-            self.db
-                .run("UPDATE sources SET conversation = ?1 WHERE conversation = ?2", [key, twin])?;
-            self.db.run("DELETE FROM conversations WHERE key = ?1", [twin])?;
-            self.db.require_wipe(Some(twin))?;
+            self.join_twin(key, twin, &mut held, &pager)?;
         }
-        if session.is_some_and(|session| session.remove_known(&mut held) > 0) {
-            self.db.require_wipe_of(key)?;
-        }
-        let (mut copies, incoming) =
-            if leads { (arrived, held.copies) } else { (held.copies, arrived) };
-        let leftovers = match &fresh {
-            Some(fresh) => merge::add_fresh(&mut copies, incoming, fresh),
-            None => merge::add_archived(&mut copies, incoming),
+        let read = arrived.values().next().map(|copy| copy.draft.clone());
+        let (mut copies, other) = if leads { (arrived, held) } else { (held, arrived) };
+        let leftovers = match &origin {
+            Origin::Source(fresh, session) => {
+                self.remove_known(key, &mut copies, &pager, session)?;
+                merge::add_fresh(&mut copies, other, fresh, &pager)
+            }
+            Origin::Archive { .. } => merge::add_archived(&mut copies, other, &pager),
         };
         if !leftovers.is_empty() {
-            self.leave_to_forks(key, &mut copies, leftovers.iter().map(step_identity).collect())?;
+            self.leave_to_forks(key, &mut copies, &leftovers)?;
         }
         self.add_visits(key, &visits)?;
-        if copies == before && keys.is_empty() {
+        if let (Some(cursor), Some(read), Some(merged)) = (cursor, read, copies.values().next()) {
+            cursor.align(&read, &merged.draft, &pager);
+        }
+
+        let pairs = || copies.values().zip(before.values());
+        let is_same = keys.is_empty()
+            && copies.keys().eq(before.keys())
+            && pairs().all(|(new, old)| pager.are_equal_drafts(&new.draft, &old.draft));
+        pager.check()?;
+        if is_same && pairs().all(|(new, old)| (&new.file, new.version) == (&old.file, old.version))
+        {
             return Ok(Absorbed::Unchanged(key));
         }
         if leads {
             // What is replaced may be text that has since been scrubbed.
             self.db.require_wipe(Some(key))?;
         }
-        self.write_copies(Some(key), &copies, &folders)?;
-        let has_same_text = |(new, old): (&merge::SourceCopy, &merge::SourceCopy)| {
-            new.conversation == old.conversation
-        };
-        let is_same = keys.is_empty()
-            && copies.len() == before.len()
-            && copies.values().zip(before.values()).all(has_same_text);
+        self.rewrite(key, &copies, pager, folders)?;
         Ok(if is_same { Absorbed::Unchanged(key) } else { Absorbed::Changed(key) })
     }
 
@@ -173,12 +171,12 @@ impl Writer<'_> {
 
     /// Whether a conversation was forgotten. If so, all its ids get a tombstone, which may show
     /// that what is archived under `keys` is the forgotten conversation too.
-    fn refuses(&mut self, copies: &Copies, keys: &BTreeSet<Key>) -> Result<bool> {
+    fn refuses(&mut self, heads: &[&Conversation], keys: &BTreeSet<Key>) -> Result<bool> {
         let tombstones = match &mut self.tombstones {
             Some(known) => known,
             unread => unread.insert(self.db.tombstones()?.into_iter().collect()),
         };
-        let names: Vec<_> = copies.values().map(|copy| Names::of(&copy.conversation)).collect();
+        let names: Vec<_> = heads.iter().map(|head| Names::of(head)).collect();
         let found = names.iter().find_map(|names| tombstones.find(names));
         let Some(shown_id) = found.map(|stone| stone.shown_id.clone()) else { return Ok(false) };
         for id in names.into_iter().flat_map(|names| names.own) {
@@ -192,22 +190,21 @@ impl Writer<'_> {
         Ok(true)
     }
 
-    fn add(
-        &mut self,
-        copies: &Copies,
-        encoded: Option<Encoded>,
-        folders: &[Folder],
-    ) -> Result<Key> {
-        let Some(only) =
-            copies.values().next().map(|copy| &copy.conversation).filter(|_| copies.len() == 1)
-        else {
-            return self.write_copies(None, copies, folders);
-        };
-        // A fork leaves the original that format 1 had joined it to. The original is then read
-        // again, to drop the fork's steps.
+    /// Makes the row of a new conversation whose copies have these `heads`, the fullest last.
+    fn reserve(&mut self, heads: &[&Conversation]) -> Result<Key> {
+        if let [only] = heads {
+            self.part_from_original(only)?;
+        }
+        let lead = heads.last().ok_or_else(|| Error::damaged("a conversation has no copies"))?;
+        self.write_summary(None, lead, "", Counts::default(), &[], &[])
+    }
+
+    /// A new fork leaves the original that format 1 had joined it to. The original is then read
+    /// again, to drop the fork's steps.
+    fn part_from_original(&mut self, new: &Conversation) -> Result<()> {
         let sql = "DELETE FROM ids WHERE id = ?1 AND agent = ?2 AND ?3 RETURNING conversation";
         if let Some(joined) =
-            self.db.value::<Key>(sql, (&only.id, only.agent.name(), only.opening.is_some()))?
+            self.db.value::<Key>(sql, (&new.id, new.agent.name(), new.opening.is_some()))?
         {
             self.db.run(
                 "UPDATE sources SET stamp = NULL, version = 0 WHERE conversation = ?1",
@@ -215,8 +212,38 @@ impl Writer<'_> {
             )?;
             self.needs_rereading = true;
         }
-        let encoded = encoded.unwrap_or_else(|| self.encoder.encode(only));
-        self.write(None, copies, only, encoded, folders)
+        Ok(())
+    }
+
+    /// Moves a `twin`, which has turned out to be the same conversation, into the `copies` of `key`.
+    fn join_twin<'p>(
+        &self,
+        key: Key,
+        twin: Key,
+        copies: &mut Copies,
+        pager: &Pager<'p>,
+    ) -> Result<()>
+    where
+        'a: 'p,
+    {
+        merge::add_archived(copies, self.db.copies(twin, pager)?, pager);
+        pager.detach()?;
+        self.add_visits(key, &BTreeSet::from([self.db.visits(twin)?]))?;
+        self.db.run("UPDATE sources SET conversation = ?1 WHERE conversation = ?2", [key, twin])?;
+        self.db.run("DELETE FROM conversations WHERE key = ?1", [twin])?;
+        self.db.require_wipe(Some(twin))
+    }
+
+    /// Takes the secrets that a new reading has shown out of what is archived.
+    fn remove_known(
+        &self,
+        key: Key,
+        copies: &mut Copies,
+        pager: &Pager<'_>,
+        session: &Session<'_>,
+    ) -> Result<()> {
+        let each = copies.values_mut().map(|copy| pager.remove_known(&mut copy.draft, session));
+        self.db.finish_sweep(key, session, each.sum::<usize>() > 0)
     }
 
     /// Drops the `leftovers`, which the conversation's own source lacks, as far as a fork has them.
@@ -224,19 +251,16 @@ impl Writer<'_> {
         &self,
         key: Key,
         copies: &mut Copies,
-        leftovers: HashSet<super::relations::StepIdentity>,
+        leftovers: &[Line<Step>],
     ) -> Result<()> {
+        let leftovers: HashSet<_> = leftovers.iter().map(|step| step.identity()).collect();
         for fork in self.db.kin(key)? {
-            let Some(fork) = self.db.load(fork)? else { continue };
-            let theirs: HashSet<_> = fork
-                .steps
-                .iter()
-                .map(step_identity)
-                .filter(|step| leftovers.contains(step))
-                .collect();
-            for copy in copies.values_mut().map(|copy| &mut copy.conversation) {
-                copy.steps.retain(|step| !theirs.contains(&step_identity(step)));
-                copy.aliases.retain(|alias| *alias != fork.id);
+            let Some(head) = self.db.head(fork)? else { continue };
+            let mut theirs = self.db.identities(fork)?;
+            theirs.retain(|step| leftovers.contains(step));
+            for draft in copies.values_mut().map(|copy| &mut copy.draft) {
+                draft.steps.retain(|step| !theirs.contains(&step.identity()));
+                draft.head.aliases.retain(|alias| *alias != head.id);
             }
         }
         Ok(())

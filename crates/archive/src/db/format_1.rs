@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 
 use camino::Utf8Path;
 use jiff::Timestamp;
-use trajectory_format::{Agent, Conversation, Form, Link};
+use trajectory_format::{Agent, Form, Link};
 
 use super::summary::Key;
 use super::write::Writer;
+use crate::draft::{Draft, Pager};
 use crate::error::Result;
 
 /// Writes each conversation again. Only its first page changes, since steps are spelled as before.
@@ -20,15 +21,16 @@ pub(super) fn migrate(writer: &mut Writer<'_>, last_written: Timestamp) -> Resul
         [last_written.as_microsecond()],
     )?;
     for key in db.column::<Key>("SELECT key FROM conversations ORDER BY form, key", [])? {
-        let mut copies = db.copies(key)?;
+        let pager = db.pager(Pager::ROOM);
+        let mut copies = db.copies(key, &pager)?;
         for copy in copies.values_mut() {
-            upgrade(&mut copy.conversation);
+            upgrade(&mut copy.draft);
         }
         let sql = "UPDATE attachments SET generation = (SELECT generation + 1 FROM state)
                    WHERE (conversation, generation) IN (SELECT key, generation FROM conversations WHERE key = ?1)";
         db.run(sql, [key])?;
-        let visits = writer.visits_of(&copies);
-        writer.write_copies(Some(key), &copies, &[])?;
+        let visits = writer.visits_of(&copies, &pager);
+        writer.rewrite(key, &copies, pager, &[])?;
         writer.add_visits(key, &visits)?;
     }
     for project in db.column::<String>("SELECT DISTINCT project FROM notes", [])? {
@@ -48,8 +50,8 @@ pub(super) fn reuses_names(agent: &Agent) -> bool {
     *agent == Agent::DEVIN
 }
 
-pub(super) fn upgrade(conversation: &mut Conversation) {
-    let is_sub_agent = conversation.steps.iter().all(|step| step.depth > 0);
+pub(super) fn upgrade(Draft { head: conversation, steps, .. }: &mut Draft) {
+    let is_sub_agent = steps.iter().all(|step| step.depth > 0);
     let parent = match conversation.form {
         Form::Plan => conversation.id.strip_prefix("plan-"),
         _ => {

@@ -1,5 +1,6 @@
 //! Finds and loads archived conversations.
 
+use std::iter;
 use std::ops::{ControlFlow, Range};
 
 use eddy_agent_logs::Fidelity;
@@ -8,10 +9,14 @@ use rusqlite::OptionalExtension;
 use trajectory_format::{Conversation, Form, ModelCall, Step};
 
 use super::connection::Db;
-use super::pages::{self, HEAD};
 use super::summary::{Key, SELECT, Summary};
+use crate::draft::{Draft, Pager};
 use crate::error::{Error, Result};
 use crate::merge::{Copies, SourceCopy};
+use crate::pages::{self, HEAD};
+
+/// A conversation's [first steps](Db::first_steps) end with the page that takes them past this size.
+const FIRST_STEPS_BYTES: usize = 4 << 20;
 
 /// All that is stored compressed of one conversation.
 const BLOBS: &str = "SELECT data FROM pages WHERE conversation = ?1
@@ -152,6 +157,50 @@ impl Db {
         Ok(())
     }
 
+    /// The steps from number `first` on, with one page in memory at a time. It holds up no writer
+    /// between two pages.
+    pub fn steps_from(&self, key: Key, first: u32) -> impl Iterator<Item = Result<Step>> {
+        let (mut number, mut page) = (first, Vec::new().into_iter());
+        iter::from_fn(move || {
+            if page.len() == 0 {
+                let (start, mut steps) = match self.page_of(key, number) {
+                    Ok(found) => found,
+                    Err(error) => return Some(Err(error)),
+                };
+                page = steps.split_off(steps.len().min((number - start) as usize)).into_iter();
+            }
+            number += 1;
+            page.next().map(Ok)
+        })
+    }
+
+    /// The steps that a heading is made from, or fewer if they are very large.
+    pub fn first_steps(&self, key: Key) -> Result<Vec<Step>> {
+        let sql = "SELECT first_step FROM pages WHERE conversation = ?1 AND first_step >= 0 AND first_step < ?2 ORDER BY 1";
+        let (mut steps, mut bytes) = (Vec::new(), 0);
+        for first in self.column(sql, (key, Conversation::HEADING_STEPS as u32))? {
+            let (_, json) = self.page_text(key, first)?.unwrap_or_default();
+            for line in json.lines() {
+                steps.push(pages::parse(line)?);
+            }
+            bytes += json.len();
+            if bytes >= FIRST_STEPS_BYTES {
+                break;
+            }
+        }
+        Ok(steps)
+    }
+
+    /// The heading of a conversation with this `head`, whose pages are written.
+    pub(super) fn heading(&self, key: Key, head: &Conversation) -> Result<String> {
+        Ok(match &head.title {
+            Some(title) => title.clone(),
+            None => {
+                Conversation { steps: self.first_steps(key)?, ..Conversation::default() }.heading()
+            }
+        })
+    }
+
     /// The steps with these numbers, in the order asked for. Only their pages are read.
     pub fn steps(
         &self,
@@ -175,15 +224,52 @@ impl Db {
         Ok(steps)
     }
 
+    /// The steps of the page that holds step `number`, and the first's number.
+    pub(super) fn page_of(&self, key: Key, number: u32) -> Result<(u32, Vec<Step>)> {
+        let (first, json) = self.page_text(key, number)?.unwrap_or_default();
+        Ok((first, json.lines().map(pages::parse).collect::<Result<_>>()?))
+    }
+
     /// The JSON lines of the page that holds step `number`, and the number of its first.
-    pub(super) fn page_text(&self, key: Key, number: u32) -> Result<Option<(u32, String)>> {
+    fn page_text(&self, key: Key, number: u32) -> Result<Option<(u32, String)>> {
         let sql = "SELECT first_step, data FROM pages WHERE conversation = ?1
                    AND first_step BETWEEN 0 AND ?2 ORDER BY first_step DESC LIMIT 1";
         let page = self.rows(sql, (key, number), |row| <(u32, Vec<u8>)>::try_from(row))?.pop();
         page.map(|(first, data)| Ok((first, pages::unpack(&data)?))).transpose()
     }
 
-    pub fn copies(&self, key: Key) -> Result<Copies> {
+    /// A page as it is stored.
+    pub(super) fn page(&self, key: Key, first_step: i64) -> Result<Option<Vec<u8>>> {
+        self.value(
+            "SELECT data FROM pages WHERE conversation = ?1 AND first_step = ?2",
+            (key, first_step),
+        )
+    }
+
+    /// A pager with this much `room`, whose temporary file lies beside the archive's.
+    pub fn pager<'a>(&self, room: usize) -> Pager<'a> {
+        // An archive in memory has no folder.
+        Pager::new(room, self.path().parent().filter(|folder| !folder.as_str().is_empty()))
+    }
+
+    /// A conversation as it is stored, with most of its text left in its pages.
+    pub fn draft<'a>(&'a self, key: Key, pager: &Pager<'a>) -> Result<Draft> {
+        let missing = || Error::damaged("a conversation has no pages");
+        // In format 1 the head holds the calls.
+        let mut draft = pager.draft(self.head(key)?.ok_or_else(missing)?);
+        let sql = "SELECT first_step FROM pages WHERE conversation = ?1 ORDER BY abs(first_step)";
+        for first_step in self.column(sql, [key])? {
+            let fetch = move || self.page(key, first_step)?.ok_or_else(missing);
+            match first_step {
+                HEAD => {}
+                0.. => draft.steps.extend(pager.archived(fetch)?),
+                _ => draft.calls.extend(pager.archived(fetch)?),
+            }
+        }
+        Ok(draft)
+    }
+
+    pub fn copies<'a>(&'a self, key: Key, pager: &Pager<'a>) -> Result<Copies> {
         let sql =
             "SELECT origin, version, data FROM copies WHERE conversation = ?1 AND fidelity = ?2";
         let mut copies = Copies::new();
@@ -192,13 +278,11 @@ impl Db {
                 <(String, u32, Option<Vec<u8>>)>::try_from(row)
             });
             let Some((file, version, data)) = row.optional()? else { continue };
-            let conversation = match data {
-                Some(data) => pages::parse(&pages::unpack(&data)?)?,
-                None => {
-                    self.load(key)?.ok_or_else(|| Error::damaged("a conversation has no pages"))?
-                }
+            let draft = match data {
+                Some(data) => pager.draft(pages::parse(&pages::unpack(&data)?)?),
+                None => self.draft(key, pager)?,
             };
-            copies.insert(fidelity, SourceCopy { file, version, conversation });
+            copies.insert(fidelity, SourceCopy { file, version, draft });
         }
         Ok(copies)
     }

@@ -2,19 +2,12 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
 use trajectory_format::{Body, Conversation, Kind, Link, Step};
 
 use super::connection::Db;
 use super::summary::Key;
+use crate::draft::{StepIdentity, step_identity};
 use crate::error::Result;
-
-/// What makes a step the same in a fork as in its original.
-pub(crate) type StepIdentity = (Kind, Option<String>, Option<Timestamp>);
-
-pub(crate) fn step_identity(step: &Step) -> StepIdentity {
-    (step.kind(), step.id.clone(), step.at)
-}
 
 impl Db {
     pub(super) fn write_links(&self, key: Key, view: &Conversation) -> Result<()> {
@@ -91,13 +84,11 @@ impl Db {
             None => self.holders_of_opening(key)?,
         };
         let mut best = (0, None);
-        let own = if candidates.is_empty() { None } else { self.load(key)? };
         for other in candidates {
-            let Some((own, original)) = own.as_ref().zip(self.load(other)?) else { continue };
             let shared = if copied.is_some() {
-                copied_steps(own, &original)
+                self.copied_steps(key, other)?
             } else {
-                forked_steps(own, &original)
+                self.forked_steps(key, other)?
             };
             if (best.1.is_none() || shared > best.0) && !self.descends(other, key, "original")? {
                 best = (shared, Some(other));
@@ -139,39 +130,54 @@ impl Db {
         );
         Ok(self.sql.prepare_cached(&sql)?.exists((key, ancestor))?)
     }
+
+    pub(super) fn identities(&self, key: Key) -> Result<HashSet<StepIdentity>> {
+        self.steps_from(key, 0).map(|step| Ok(step_identity(&step?))).collect()
+    }
+
+    /// How many of a fork's first steps its original has too.
+    fn forked_steps(&self, fork: Key, original: Key) -> Result<usize> {
+        let (known, mut shared) = (self.identities(original)?, 0);
+        for step in self.steps_from(fork, 0) {
+            let step = step?;
+            if step.id.is_none() || !known.contains(&step_identity(&step)) {
+                break;
+            }
+            shared += 1;
+        }
+        Ok(shared)
+    }
+
+    /// An import keeps neither ids nor times, and may spell out tool calls. So what it took ends with
+    /// the last prompt or reply that the original had, in that order, by the time of the import.
+    fn copied_steps(&self, copy: Key, original: Key) -> Result<usize> {
+        let first = self.steps_from(copy, 0).next().transpose()?;
+        let imported_at =
+            first.and_then(|step| step.at).or(self.head(copy)?.and_then(|head| head.updated));
+        let mut earlier = Vec::new();
+        self.each_step(original, 0, |_, step| {
+            if step.at <= imported_at || imported_at.is_none() {
+                earlier.extend(said(&step).map(str::to_owned));
+            }
+            Ok(())
+        })?;
+        let (mut ahead, mut shared) = (&earlier[..], 0);
+        for (number, step) in self.steps_from(copy, 0).enumerate() {
+            let step = step?;
+            match said(&step).and_then(|text| ahead.iter().position(|own| text.starts_with(own))) {
+                Some(at) => (ahead, shared) = (&ahead[at + 1..], number + 1),
+                // A prompt of its own shows that the copy has gone its own way.
+                None if step.kind() == Kind::Prompt && shared > 0 && ahead.is_empty() => break,
+                None => {}
+            }
+        }
+        Ok(shared)
+    }
 }
 
-/// How many of a fork's first steps its original has too.
-fn forked_steps(fork: &Conversation, original: &Conversation) -> usize {
-    let known: HashSet<_> = original.steps.iter().map(step_identity).collect();
-    fork.steps
-        .iter()
-        .take_while(|step| step.id.is_some() && known.contains(&step_identity(step)))
-        .count()
-}
-
-/// An import keeps neither ids nor times, and may spell out tool calls. So what it took ends with
-/// the last prompt or reply that the original had, in that order, by the time of the import.
-fn copied_steps(copy: &Conversation, original: &Conversation) -> usize {
-    fn said(step: &Step) -> Option<&str> {
-        match &step.body {
-            Body::Prompt { text } | Body::Reply { text } => Some(text),
-            _ => None,
-        }
+fn said(step: &Step) -> Option<&str> {
+    match &step.body {
+        Body::Prompt { text } | Body::Reply { text } => Some(text),
+        _ => None,
     }
-    let imported_at = copy.steps.first().and_then(|step| step.at).or(copy.updated);
-    let earlier =
-        original.steps.iter().filter(|step| step.at <= imported_at || imported_at.is_none());
-    let mut ahead: &[&str] = &earlier.filter_map(said).collect::<Vec<_>>();
-    let mut shared = 0;
-    for (number, step) in copy.steps.iter().enumerate() {
-        let found = said(step).and_then(|text| ahead.iter().position(|own| text.starts_with(own)));
-        match found {
-            Some(at) => (ahead, shared) = (&ahead[at + 1..], number + 1),
-            // A prompt of its own shows that the copy has gone its own way.
-            None if step.kind() == Kind::Prompt && shared > 0 && ahead.is_empty() => break,
-            None => {}
-        }
-    }
-    shared
 }

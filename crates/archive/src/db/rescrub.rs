@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::connection::Db;
 use super::write::Writer;
-use crate::admit::Texts;
+use crate::draft::Pager;
 use crate::error::Result;
 
 /// What scrubbing the archive again removes.
@@ -30,16 +30,17 @@ impl Db {
     ) -> Result<Rescrub> {
         let mut found = Vec::new();
         for key in self.keys()? {
-            let (mut copies, session) = (self.copies(key)?, redactor.session());
-            let each = copies
-                .values_mut()
-                .map(|copy| session.scrub(Texts(&mut copy.conversation)).findings());
+            let _snapshot = self.snapshot()?;
+            let (pager, session) = (self.pager(Pager::ROOM), redactor.session());
+            let mut copies = self.copies(key, &pager)?;
+            let each = copies.values_mut().map(|copy| pager.scrub(&mut copy.draft, &session));
             let passages = each.max().unwrap_or(0);
+            pager.check()?;
             found.push(passages);
             let Some(writer) = &mut writer else { continue };
             let visits = session.scrub(self.visits(key)?);
             if passages + visits.findings() > 0 {
-                writer.write_copies(Some(key), &copies, &[])?;
+                writer.rewrite(key, &copies, pager, &[])?;
                 self.set_visits(key, &visits)?;
                 self.require_wipe_of(key)?;
                 writer.commit_if_full()?;

@@ -14,6 +14,7 @@ use super::names::Tombstone;
 use super::notes::StoredNote;
 use super::summary::Key;
 use super::tombstones::link;
+use crate::draft::Pager;
 use crate::error::{Error, Result};
 use crate::merge::{Copies, SourceCopy};
 
@@ -98,7 +99,7 @@ impl Salvage {
     }
 
     /// A conversation's copies or, failing them, its pages. `None` if neither is whole.
-    pub fn copies(&self, key: Key) -> Option<Copies> {
+    pub fn copies<'a>(&'a self, key: Key, pager: &Pager<'a>) -> Option<Copies> {
         let expected = self
             .db
             .value("SELECT steps FROM conversations WHERE key = ?1", [key])
@@ -106,19 +107,19 @@ impl Salvage {
             .flatten()
             .unwrap_or(1_u32);
         let is_whole = |copies: &Copies| {
-            let steps: usize = copies.values().map(|copy| copy.conversation.steps.len()).sum();
+            let steps: usize = copies.values().map(|copy| copy.draft.steps.len()).sum();
             !copies.is_empty() && steps >= expected as usize
         };
-        let mut copies = self.db.copies(key).ok().filter(is_whole).or_else(|| {
+        let mut copies = self.db.copies(key, pager).ok().filter(is_whole).or_else(|| {
             let copy = SourceCopy {
                 file: String::new(),
                 version: 0,
-                conversation: self.db.load(key).ok()??,
+                draft: self.db.draft(key, pager).ok()?,
             };
             Some(Copies::from([(Fidelity::Native, copy)])).filter(is_whole)
         })?;
         for copy in copies.values_mut().filter(|_| self.format_1.is_some()) {
-            format_1::upgrade(&mut copy.conversation);
+            format_1::upgrade(&mut copy.draft);
         }
         Some(copies)
     }

@@ -4,17 +4,17 @@ use std::collections::HashMap;
 
 use eddy_redact::Session;
 use eddy_shell::Verdict;
-use trajectory_format::{Conversation, Step};
+use trajectory_format::Conversation;
 
 use super::connection::Db;
-use super::pages::{self, PAGE_CALLS, Page};
 use super::summary::{Key, Summary};
 use super::write::{Counts, Writer};
 use crate::admit::{Record, Texts};
 use crate::error::{Error, Result};
 use crate::growth::Mark;
 use crate::merge;
-use crate::project::{self, Folder, Stay};
+use crate::pages::{PAGE_CALLS, Page};
+use crate::project::{self, Folder, Stay, Stays};
 
 impl Writer<'_> {
     /// Replaces the steps and calls from a mark on with those of `tail`, and takes its other facts.
@@ -27,8 +27,7 @@ impl Writer<'_> {
         session: &Session<'_>,
     ) -> Result<Option<u32>> {
         self.add_visits(key, &tail.visits)?;
-        let tail = tail.copies.into_values().next().map(|copy| copy.conversation);
-        self.replace_end(key, from, tail, session, None)
+        self.replace_end(key, from, Some(tail.conversation), session, None)
     }
 
     /// Removes the secrets that `session` knows from a conversation that ends at `end`, with one
@@ -56,11 +55,7 @@ impl Writer<'_> {
                 self.write_page(key, Page { first_step: first.into(), data })?;
             }
         }
-        let mut visits = db.visits(key)?;
-        if session.remove_known(&mut visits) > 0 || first_changed.is_some() {
-            db.set_visits(key, &visits)?;
-            db.require_wipe_of(key)?;
-        }
+        db.finish_sweep(key, session, first_changed.is_some())?;
         self.replace_end(key, end, None, session, first_changed)
     }
 
@@ -78,7 +73,8 @@ impl Writer<'_> {
             .summary(key)?
             .zip(db.head(key)?)
             .ok_or_else(|| Error::damaged("a conversation has no pages"))?;
-        let (first, steps) = db.last_turn(key, from.steps)?;
+        let (first, _) = db.page_of(key, from.steps.saturating_sub(1))?;
+        let steps = db.steps_from(key, first).collect::<Result<_>>()?;
         let first_call = from.calls as usize / PAGE_CALLS * PAGE_CALLS;
         let old = Conversation { steps, calls: db.calls_from(key, first_call)?, ..head };
         let (kept_steps, kept_calls) =
@@ -102,26 +98,21 @@ impl Writer<'_> {
         let first_changed = swept.map_or(first_new, |swept| swept.min(first_new));
 
         let pages = self.encoder.packer.pages(&new, first, first_call);
-        self.write_pages(key, pages, first, first_call)?;
-        let heading = match &new.title {
-            Some(title) => title.clone(),
-            None if first_changed as usize >= Conversation::HEADING_STEPS
-                && old.title.is_none() =>
-            {
-                summary.title.clone()
-            }
-            None => Conversation {
-                steps: db.first_steps(key, Conversation::HEADING_STEPS)?,
-                ..Conversation::default()
-            }
-            .heading(),
-        };
+        let kept = pages.iter().map(|page| page.first_step).collect();
+        db.remove_other_pages(key, &kept, first, first_call)?;
+        pages.into_iter().try_for_each(|page| self.write_page(key, page))?;
+        let has_same_heading = new.title.is_none()
+            && old.title.is_none()
+            && first_changed as usize >= Conversation::HEADING_STEPS;
+        let heading = if has_same_heading { summary.title.clone() } else { db.heading(key, &new)? };
         let (stays, recorded) = self.stays_with(&summary, first, &new, session)?;
-        let (gone, added) = (Counts::of(&old.steps), Counts::of(&new.steps));
+        let (gone, added) =
+            (Counts::of(&old.steps, self.horizon), Counts::of(&new.steps, self.horizon));
         let counts = Counts {
             steps: first + added.steps,
             prompts: (summary.prompts + added.prompts).saturating_sub(gone.prompts),
             messages: (summary.messages + added.messages).saturating_sub(gone.messages),
+            latest: added.latest.or(summary.updated),
         };
         self.write_summary(Some(key), &new, &heading, counts, &stays, &recorded)?;
         db.write_links(key, &new)?;
@@ -146,23 +137,29 @@ impl Writer<'_> {
                 folders.extend(self.db.folder(key)?.map(|folder| (key, folder)));
             }
         }
-        // The steps before the first turn that starts here keep their folders.
-        let turn = (first..)
-            .zip(&end.steps)
-            .position(|(number, step)| project::starts_turn(number, step))
-            .unwrap_or(0);
-        let first = first + turn as u32;
+        // The steps of earlier turns keep their folders.
+        let turn = self.db.turn_start(summary.key, first)?;
         let mut moves = Vec::new();
-        for &(first_step, key) in summary.spans.moves.iter().filter(|(step, _)| *step < first) {
+        for &(first_step, key) in summary.spans.moves.iter().filter(|(step, _)| *step < turn) {
             let Some(Folder { mut path, is_workspace, .. }) = folders.get(&key).cloned() else {
                 continue;
             };
             session.remove_known(&mut path);
             moves.push(Stay { first_step, folder: path, is_workspace });
         }
-        let stays =
-            project::stays_from(end, moves, first, &end.steps[turn..], &mut self.encoder.disk);
-        Ok((stays, folders.into_values().collect()))
+        // Where no folder is recorded, the one that was told from the earlier steps stands.
+        let told = summary.spans.main.and_then(|main| folders.get(&main)).filter(|_| first > 0);
+        let mut main = end.project.clone().or_else(|| Some(told?.path.clone()));
+        if let Some(path) = &mut main {
+            session.remove_known(path);
+        }
+        let main = main.or_else(|| project::main_folder(end, &end.steps));
+        let mut stays = Stays::new(end, main, moves, turn);
+        for step in self.db.steps_from(summary.key, turn).take((first - turn) as usize) {
+            stays.add(&step?, &mut self.encoder.disk);
+        }
+        end.steps.iter().for_each(|step| stays.add(step, &mut self.encoder.disk));
+        Ok((stays.finish(), folders.into_values().collect()))
     }
 }
 
@@ -173,39 +170,31 @@ impl Db {
         self.require_wipe(Some(key))
     }
 
-    /// The steps from the page in which the last turn before step `end` starts, and the first's number.
-    fn last_turn(&self, key: Key, end: u32) -> Result<(u32, Vec<Step>)> {
-        let mut first = end;
-        while first > 0 {
-            let (start, page) = self.page_of(key, first - 1)?;
-            let has_start =
-                (start..first).zip(&page).any(|(number, step)| project::starts_turn(number, step));
-            first = start;
-            if has_start {
-                break;
+    /// Follows the search of a conversation's steps for the secrets that `session` knows.
+    pub(super) fn finish_sweep(
+        &self,
+        key: Key,
+        session: &Session<'_>,
+        has_found: bool,
+    ) -> Result<()> {
+        let mut visits = self.visits(key)?;
+        if session.remove_known(&mut visits) > 0 || has_found {
+            self.set_visits(key, &visits)?;
+            self.require_wipe_of(key)?;
+        }
+        Ok(())
+    }
+
+    /// The number of the first step of the turn that step `number` is in.
+    fn turn_start(&self, key: Key, mut number: u32) -> Result<u32> {
+        loop {
+            let (first, page) = self.page_of(key, number)?;
+            let steps = (first..=number).zip(&page);
+            match steps.filter(|(number, step)| project::starts_turn(*number, step)).last() {
+                Some((start, _)) => return Ok(start),
+                None if first == 0 => return Ok(0),
+                None => number = first - 1,
             }
         }
-        let mut steps = Vec::new();
-        self.each_step(key, first, |_, step| {
-            steps.push(step);
-            Ok(())
-        })?;
-        Ok((first, steps))
-    }
-
-    /// At least `count` steps, if there are so many.
-    pub fn first_steps(&self, key: Key, count: usize) -> Result<Vec<Step>> {
-        let sql = "SELECT first_step FROM pages WHERE conversation = ?1 AND first_step >= 0 AND first_step < ?2 ORDER BY 1";
-        let mut steps = Vec::new();
-        for first in self.column(sql, (key, count as u32))? {
-            steps.extend(self.page_of(key, first)?.1);
-        }
-        Ok(steps)
-    }
-
-    /// The steps of the page that holds step `number`, and the first's number.
-    fn page_of(&self, key: Key, number: u32) -> Result<(u32, Vec<Step>)> {
-        let (first, json) = self.page_text(key, number)?.unwrap_or_default();
-        Ok((first, json.lines().map(pages::parse).collect::<Result<_>>()?))
     }
 }

@@ -1,5 +1,6 @@
 //! Copies a conversation from one archive to another row by row, without loading it.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use eddy_agent_logs::Fidelity;
@@ -8,11 +9,11 @@ use rusqlite::types::Value;
 use trajectory_format::{Status, Step};
 
 use super::connection::Db;
-use super::pages;
-use super::relations::step_identity;
 use super::summary::Key;
 use super::write::Writer;
+use crate::draft::step_identity;
 use crate::error::{Error, Result};
+use crate::pages::{self, Page};
 use crate::project::FolderKey;
 
 /// A conversation in one archive.
@@ -47,7 +48,7 @@ impl Stored<'_> {
         }
         earlier.each_page(|first_step, data| {
             let Ok(first) = u32::try_from(first_step) else { return Ok(ControlFlow::Continue(())) };
-            if self.page(first_step)?.is_some_and(|own| own == data) {
+            if self.db.page(self.key, first_step)?.is_some_and(|own| own == data) {
                 return Ok(ControlFlow::Continue(()));
             }
             let old: Vec<Step> =
@@ -57,11 +58,6 @@ impl Stored<'_> {
                 && new.iter().zip(&old).all(|((_, new), old)| new == old || finishes(new, old));
             Ok(if is_kept { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })
-    }
-
-    fn page(self, first_step: i64) -> Result<Option<Vec<u8>>> {
-        let sql = "SELECT data FROM pages WHERE conversation = ?1 AND first_step = ?2";
-        self.db.value(sql, (self.key, first_step))
     }
 
     /// Tells whether all pages were visited.
@@ -109,16 +105,13 @@ impl Writer<'_> {
     pub fn fill(&mut self, key: Key, source: Stored<'_>) -> Result<()> {
         let db = self.db;
         db.run("DELETE FROM cursors WHERE conversation = ?1", [key])?;
-        let mut first_steps = Vec::new();
+        let mut kept = BTreeSet::new();
         source.each_page(|first_step, data| {
-            first_steps.push(first_step);
-            let sql = "INSERT INTO pages VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET data = ?3 WHERE data != ?3";
-            self.pending_bytes += data.len() * db.run(sql, (key, first_step, data))?;
+            kept.insert(first_step);
+            self.write_page(key, Page { first_step, data: data.to_owned() })?;
             Ok(ControlFlow::Continue(()))
         })?;
-        let sql = "DELETE FROM pages WHERE conversation = ?1
-                   AND first_step NOT IN (SELECT value FROM json_each(?2))";
-        db.run(sql, (key, serde_json::json!(first_steps).to_string()))?;
+        db.remove_other_pages(key, &kept, 0, 0)?;
 
         let with_key = |values| params_from_iter([vec![Value::Integer(key.0)], values].concat());
         for (table, columns) in

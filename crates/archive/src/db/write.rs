@@ -1,8 +1,9 @@
-//! Writes a conversation's rows, as far as they have changed.
+//! A write to the archive, and the rows that it makes of a conversation.
 
 use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8Path;
+use eddy_agent_logs::Fidelity;
 use eddy_shell::Verdict;
 use jiff::Timestamp;
 use rusqlite::{Transaction, params};
@@ -10,11 +11,12 @@ use trajectory_format::{Conversation, Kind, Step};
 
 use super::connection::{Db, micros};
 use super::names::Tombstones;
-use super::pages::{self, HEAD, Packer, Page};
 use super::summary::Key;
-use crate::error::{Error, Result};
-use crate::merge::{self, Copies, SourceCopy};
-use crate::project::{self, Checkout, Disk, Folder, FolderKey, Stay, normal_remote};
+use crate::draft::{Item, Pager, StepFacts};
+use crate::error::Result;
+use crate::merge::Copies;
+use crate::pages::{self, Packer, Page};
+use crate::project::{self, Checkout, Disk, Folder, FolderKey, Stay, Stays, normal_remote};
 use crate::settings::horizon;
 
 /// A write is committed past this many compressed bytes, which bounds memory and readers' waits.
@@ -42,25 +44,34 @@ impl Encoder {
         Encoded {
             pages: self.packer.pages(conversation, 0, 0),
             verdicts: conversation.steps.iter().map(Verdict::of).collect(),
-            stays: project::stays(conversation, &mut self.disk),
+            stays: Stays::of(conversation, &mut self.disk),
         }
     }
 }
 
 /// What a summary counts of some steps.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
     pub steps: u32,
     pub prompts: u32,
     pub messages: u32,
+    /// The last time of any step. A time past the horizon does not count.
+    pub latest: Option<Timestamp>,
 }
 
 impl Counts {
-    pub fn of(steps: &[Step]) -> Self {
-        let count =
-            |kind| steps.iter().filter(|step| step.stands() && step.kind() == kind).count() as u32;
-        let prompts = count(Kind::Prompt);
-        Self { steps: steps.len() as u32, prompts, messages: prompts + count(Kind::Reply) }
+    pub fn of(steps: &[Step], horizon: Timestamp) -> Self {
+        steps.iter().fold(Self::default(), |counts, step| counts.with(&step.facts(), horizon))
+    }
+
+    pub fn with(self, step: &StepFacts, horizon: Timestamp) -> Self {
+        let count = |kind| u32::from(step.stands && step.kind == kind);
+        Self {
+            steps: self.steps + 1,
+            prompts: self.prompts + count(Kind::Prompt),
+            messages: self.messages + count(Kind::Prompt) + count(Kind::Reply),
+            latest: self.latest.max(step.at.filter(|at| *at <= horizon)),
+        }
     }
 }
 
@@ -104,77 +115,24 @@ impl<'a> Writer<'a> {
         Ok(self.transaction.map_or(Ok(()), Transaction::commit)?)
     }
 
-    /// Writes a conversation from its copies. `recorded` are folders that another archive knew.
-    pub(super) fn write_copies(
-        &mut self,
-        key: Option<Key>,
-        copies: &Copies,
-        recorded: &[Folder],
-    ) -> Result<Key> {
-        let view =
-            merge::view(copies).ok_or_else(|| Error::damaged("a conversation has no copies"))?;
-        let encoded = self.encoder.encode(&view);
-        self.write(key, copies, &view, encoded, recorded)
-    }
-
-    pub(super) fn write(
-        &mut self,
-        known: Option<Key>,
-        copies: &Copies,
-        view: &Conversation,
-        encoded: Encoded,
-        recorded: &[Folder],
-    ) -> Result<Key> {
-        let db = self.db;
-        let mut recorded = recorded.to_vec();
-        recorded.extend(known.map(|key| db.folders_of(key)).transpose()?.into_iter().flatten());
-        let key = self.write_summary(
-            known,
-            view,
-            &view.heading(),
-            Counts::of(&view.steps),
-            &encoded.stays,
-            &recorded,
-        )?;
-        db.run("DELETE FROM cursors WHERE conversation = ?1", [key])?;
-        for id in [view.unique_id()].iter().chain(&view.aliases).filter(|id| !id.is_empty()) {
-            db.run("INSERT OR IGNORE INTO ids VALUES (?1, ?2, ?3)", (id, view.agent.name(), key))?;
-        }
-        db.write_links(key, view)?;
-        if view.incarnation.is_some() {
-            // Sessions that share a name are each shown with their time.
-            let sql = "UPDATE conversations SET id = (SELECT min(id) FROM ids WHERE conversation = key AND instr(id, '@'))
-                       WHERE key IN (SELECT conversation FROM links WHERE id = ?1 AND agent = ?2 AND relation = 'name')
-                       AND (SELECT count(*) FROM links WHERE id = ?1 AND agent = ?2 AND relation = 'name') > 1";
-            db.run(sql, (&view.id, view.agent.name()))?;
-        }
-
-        // A conversation that the feed has never told of, as after a migration, has changed whole.
-        let is_in_feed = db
-            .value::<bool>("SELECT 1 FROM changes WHERE conversation = ?1 LIMIT 1", [key])?
-            .is_some();
-        let first_changed =
-            self.write_pages(key, encoded.pages, 0, 0)?.unwrap_or(view.steps.len() as u32);
-        let first_changed = if is_in_feed { first_changed } else { 0 };
-        db.add_change(key, first_changed)?;
-        let same = view.steps.len().min(first_changed as usize);
-        let verdicts = encoded.verdicts.into_iter().skip(same);
-        self.write_actions(key, first_changed, &view.steps[same..], verdicts)?;
-        for (&fidelity, SourceCopy { file, version, conversation }) in copies {
-            let data = (copies.len() > 1).then(|| self.encoder.packer.whole(conversation));
-            db.run(
-                "INSERT OR REPLACE INTO copies VALUES (?1, ?2, ?3, ?4, ?5)",
-                (key, fidelity as u8, file, data, version),
-            )?;
-        }
-        db.relate(key, first_changed)?;
+    /// Writes a new conversation, but for the row of its copy.
+    pub(super) fn insert(&mut self, conversation: &Conversation, encoded: Encoded) -> Result<Key> {
+        let (heading, counts) =
+            (conversation.heading(), Counts::of(&conversation.steps, self.horizon));
+        let key = self.write_summary(None, conversation, &heading, counts, &encoded.stays, &[])?;
+        self.db.write_names(key, conversation)?;
+        encoded.pages.into_iter().try_for_each(|page| self.write_page(key, page))?;
+        self.db.add_change(key, 0)?;
+        self.write_actions(key, 0, &conversation.steps, encoded.verdicts.into_iter())?;
+        self.db.relate(key, 0)?;
         Ok(key)
     }
 
-    pub fn visits_of(&mut self, copies: &Copies) -> BTreeSet<String> {
-        copies
-            .values()
-            .flat_map(|copy| project::visits(&copy.conversation, &mut self.encoder.disk))
+    pub fn visits_of(&mut self, copies: &Copies, pager: &Pager<'_>) -> BTreeSet<String> {
+        let drafts = copies.values().map(|copy| &copy.draft);
+        let disk = &mut self.encoder.disk;
+        drafts
+            .flat_map(|draft| project::visits(&draft.head, pager.each(&draft.steps), disk))
             .collect()
     }
 
@@ -209,7 +167,7 @@ impl<'a> Writer<'a> {
         self.db.write_kinds(key, first, steps)
     }
 
-    /// `view` need hold only the last steps.
+    /// `view` need hold no steps. `recorded` are the folders that an archive knew for it.
     pub(super) fn write_summary(
         &mut self,
         key: Option<Key>,
@@ -244,10 +202,7 @@ impl<'a> Writer<'a> {
             .map(|moves| serde_json::json!(moves).to_string());
         // A clock that was ahead must not make the conversation the latest.
         let past = |time: &Timestamp| *time <= self.horizon;
-        let updated = view
-            .updated
-            .filter(past)
-            .or_else(|| view.steps.iter().filter_map(|step| step.at).filter(past).max());
+        let updated = view.updated.filter(past).or(counts.latest);
 
         self.db.run("UPDATE state SET generation = generation + 1", [])?;
         let sql = "INSERT INTO conversations
@@ -306,48 +261,68 @@ impl<'a> Writer<'a> {
         self.db.folder_key(&folder)
     }
 
-    /// Replaces the head, and the pages from those of this step and this call on, as far as they
-    /// differ. Tells the first step of the first such page of steps.
-    pub(super) fn write_pages(
-        &mut self,
-        key: Key,
-        pages: Vec<Page>,
-        first_step: u32,
-        first_call: usize,
-    ) -> Result<Option<u32>> {
-        let sql = "SELECT first_step FROM pages WHERE conversation = ?1 AND first_step >= ?2
-                   UNION ALL SELECT first_step FROM pages WHERE conversation = ?1 AND first_step <= ?3";
-        let stale = self.db.column(sql, (key, first_step, pages::call_page(first_call)))?;
-        let (mut stale, mut changed) = (BTreeSet::<i64>::from_iter(stale), BTreeSet::new());
-        for page in pages {
-            let first_step = page.first_step;
-            stale.remove(&first_step);
-            if self.write_page(key, page)? {
-                changed.insert(first_step);
-            }
-        }
-        for first_step in stale {
-            self.db.run(
-                "DELETE FROM pages WHERE conversation = ?1 AND first_step = ?2",
-                (key, first_step),
-            )?;
-            changed.insert(first_step);
-        }
-        Ok(changed.range(HEAD + 1..).next().map(|&first| first as u32))
-    }
-
-    /// Tells whether the page differs from the one that was there.
-    pub(super) fn write_page(&mut self, key: Key, Page { first_step, data }: Page) -> Result<bool> {
+    /// Writes a page, unless it is there already.
+    pub(super) fn write_page(&mut self, key: Key, Page { first_step, data }: Page) -> Result<()> {
         let sql = "INSERT INTO pages VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET data = ?3 WHERE data != ?3";
-        let differs = self.db.run(sql, (key, first_step, &data))? > 0;
-        if differs {
-            self.pending_bytes += data.len();
-        }
-        Ok(differs)
+        self.pending_bytes += data.len() * self.db.run(sql, (key, first_step, &data))?;
+        Ok(())
     }
 }
 
 impl Db {
+    /// Removes the pages from those of this step and this call on, but for the `kept` ones.
+    pub(super) fn remove_other_pages(
+        &self,
+        key: Key,
+        kept: &BTreeSet<i64>,
+        first_step: u32,
+        first_call: usize,
+    ) -> Result<()> {
+        let sql = "SELECT first_step FROM pages WHERE conversation = ?1 AND first_step >= ?2
+                   UNION ALL SELECT first_step FROM pages WHERE conversation = ?1 AND first_step <= ?3";
+        for page in self.column::<i64>(sql, (key, first_step, pages::call_page(first_call)))? {
+            if !kept.contains(&page) {
+                self.run(
+                    "DELETE FROM pages WHERE conversation = ?1 AND first_step = ?2",
+                    (key, page),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records the ids that a conversation goes by, and those that it names.
+    pub(super) fn write_names(&self, key: Key, view: &Conversation) -> Result<()> {
+        for id in [view.unique_id()].iter().chain(&view.aliases).filter(|id| !id.is_empty()) {
+            self.run(
+                "INSERT OR IGNORE INTO ids VALUES (?1, ?2, ?3)",
+                (id, view.agent.name(), key),
+            )?;
+        }
+        self.write_links(key, view)?;
+        if view.incarnation.is_some() {
+            // Sessions that share a name are each shown with their time.
+            let sql = "UPDATE conversations SET id = (SELECT min(id) FROM ids WHERE conversation = key AND instr(id, '@'))
+                       WHERE key IN (SELECT conversation FROM links WHERE id = ?1 AND agent = ?2 AND relation = 'name')
+                       AND (SELECT count(*) FROM links WHERE id = ?1 AND agent = ?2 AND relation = 'name') > 1";
+            self.run(sql, (&view.id, view.agent.name()))?;
+        }
+        Ok(())
+    }
+
+    /// An only copy has no `data`: it is the conversation's pages.
+    pub(super) fn set_copy(
+        &self,
+        key: Key,
+        fidelity: Fidelity,
+        file: &str,
+        version: u32,
+        data: Option<Vec<u8>>,
+    ) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO copies VALUES (?1, ?2, ?3, ?4, ?5)";
+        self.run(sql, (key, fidelity as u8, file, data, version)).map(drop)
+    }
+
     /// Tells the feed that a conversation has changed from this step on.
     pub(super) fn add_change(&self, key: Key, first_step: u32) -> Result<()> {
         let sql = "DELETE FROM changes WHERE conversation = ?1 AND first_step >= ?2";

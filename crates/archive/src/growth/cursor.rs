@@ -7,6 +7,7 @@ use trajectory_format::Conversation;
 
 use super::fingerprint::Fingerprint;
 use super::secrets::Secrets;
+use crate::draft::{Draft, Item, Line, Pager};
 
 /// How far apart cuts lie, except near the end of a log.
 pub(super) const PIECE_BYTES: u64 = 2 << 20;
@@ -48,6 +49,10 @@ pub(crate) struct Mark {
 }
 
 impl Mark {
+    pub fn end_of(draft: &Draft) -> Self {
+        Self { steps: draft.steps.len() as u32, calls: draft.calls.len() as u32 }
+    }
+
     /// The place after the steps and calls of `tail`, which begin here.
     pub fn after(self, tail: &Conversation) -> Self {
         let (steps, calls) = (tail.steps.len() as u32, tail.calls.len() as u32);
@@ -78,13 +83,14 @@ impl Cursor {
 
     /// Fits the cuts to the `archived` conversation that the `read` one was merged into. Those after
     /// which the two differ are dropped.
-    pub fn align(&mut self, read: &Conversation, archived: &Conversation) {
-        fn same_end<T: PartialEq>(a: &[T], b: &[T]) -> u32 {
-            a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count() as u32
+    pub fn align(&mut self, read: &Draft, archived: &Draft, pager: &Pager<'_>) {
+        fn same_end<T: Item>(a: &[Line<T>], b: &[Line<T>], pager: &Pager<'_>) -> u32 {
+            let pairs = a.iter().rev().zip(b.iter().rev());
+            pairs.take_while(|(a, b)| pager.are_equal(a, b)).count() as u32
         }
-        let (end, archived_end) = (Mark::default().after(read), Mark::default().after(archived));
-        let steps = same_end(&read.steps, &archived.steps);
-        let calls = same_end(&read.calls, &archived.calls);
+        let (end, archived_end) = (Mark::end_of(read), Mark::end_of(archived));
+        let steps = same_end(&read.steps, &archived.steps, pager);
+        let calls = same_end(&read.calls, &archived.calls, pager);
         self.is_merged = end != archived_end || end != Mark { steps, calls };
         self.keep_cuts(|cut| {
             end.steps - cut.mark.steps <= steps && end.calls - cut.mark.calls <= calls

@@ -33,7 +33,7 @@ enum Mode {
     Add,
     /// They replace those that were read before, which were from this many bytes.
     Replace(u64),
-    /// The whole log is merged with the archived steps.
+    /// The log is read from its start, to be merged with the archived steps.
     Merge,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Follower<'a> {
     }
 
     /// Reads on, tidied but not redacted. The steps and calls replace those from the mark on;
-    /// without one, they start the conversation, or are all of it.
+    /// without one, they start the conversation.
     pub fn next_tail(&mut self) -> Result<(Reading, Option<Mark>), Failure> {
         let (mut tail, mut from) = (Reading::default(), Mark::default());
         let mut first_byte = u64::MAX;
@@ -127,14 +127,13 @@ impl<'a> Follower<'a> {
 
             self.part = first_byte..end;
             match self.mode {
-                Mode::Add => {
+                Mode::Add | Mode::Merge => {
                     self.mode = Mode::Replace(0);
                     return Ok((tail, None));
                 }
                 // A tail takes the place of all archived steps after its mark, so it must cover them.
                 Mode::Replace(read_before) if end >= read_before => return Ok((tail, Some(from))),
-                Mode::Merge if self.is_done() => return Ok((tail, None)),
-                Mode::Replace(_) | Mode::Merge => {}
+                Mode::Replace(_) => {}
             }
         }
     }

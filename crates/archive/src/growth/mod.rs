@@ -14,7 +14,7 @@
 //!   that was found, never the value, and reads it again from there. A new one is also taken out of
 //!   the steps that are archived.
 //! - **The log may have been cut, replaced or rewritten.** Its fingerprint shows that. It is then
-//!   read whole and merged like any other source, so the archive loses nothing.
+//!   read from its start, in pieces too, and merged like any other source. So the archive loses nothing.
 
 mod cursor;
 mod fingerprint;

@@ -1,13 +1,15 @@
 //! Replaces what an older reader made of a source with what a better one makes of it.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::mem;
 
 use jiff::Timestamp;
-use trajectory_format::{Conversation, Kind, Status, Step, Text};
+use trajectory_format::{Status, Step, Text};
 
 use super::matcher::Matcher;
-use super::update::{add_aliases, add_calls};
+use super::places::Places;
+use super::update::{add_aliases, add_calls, revert};
+use crate::draft::{Draft, Line, Pager};
 
 /// What shows which of the old steps the source still holds.
 pub(super) struct Evidence<'a> {
@@ -23,10 +25,11 @@ pub(super) struct Evidence<'a> {
 /// example, a notice that was taken for a prompt goes, although no new step takes its place. A
 /// step that was reverted, cleared or cut from the source stays.
 pub(super) fn correct(
-    old: Conversation,
-    new: &mut Conversation,
+    old: Draft,
+    new: &mut Draft,
     evidence: &Evidence<'_>,
-) -> Vec<Step> {
+    pager: &Pager<'_>,
+) -> Vec<Line<Step>> {
     let times = |cleared: bool| -> HashSet<_> {
         let steps = new.steps.iter().filter(|step| !cleared || step.status == Status::Cleared);
         steps.filter_map(|step| step.at).collect()
@@ -34,17 +37,16 @@ pub(super) fn correct(
     let (step_times, cleared_times) = (times(false), times(true));
     let has_row =
         |at: &Timestamp| step_times.contains(at) || evidence.row_times.binary_search(at).is_ok();
-    let ids: HashSet<_> =
-        new.steps.iter().filter_map(|step| Some((step.kind(), step.id.clone()?))).collect();
+    let ids: HashSet<_> = new.steps.iter().filter_map(|step| Some((step.kind, step.id?))).collect();
     let reverted: HashSet<_> =
-        new.steps.iter().filter(|step| step.reverted).map(|step| (step.kind(), step.at)).collect();
+        new.steps.iter().filter(|step| step.reverted).map(|step| (step.kind, step.at)).collect();
 
     // Steps without times go by their order. A file that has not shrunk still holds them all.
-    let mut matcher = Matcher::new(&old.steps, false);
+    let mut matcher = Matcher::new(&old.steps, false, pager);
     for step in new.steps.iter().filter(|step| step.at.is_none()) {
         matcher.find(step);
     }
-    let unmatched: HashSet<_> = matcher.missed().collect();
+    let unmatched: HashSet<_> = matcher.into_missed().collect();
     let has_all = evidence.is_whole
         && new.steps.len() >= old.steps.iter().filter(|step| !step.reverted).count();
 
@@ -52,32 +54,34 @@ pub(super) fn correct(
     let mut restored_times = HashSet::new();
     for (number, mut step) in old.steps.into_iter().enumerate() {
         let is_held = match step.at {
-            Some(at) if step.reverted => reverted.contains(&(step.kind(), Some(at))),
+            Some(at) if step.reverted => reverted.contains(&(step.kind, Some(at))),
             Some(at) if cleared_times.contains(&at) => {
                 restored_times.insert(at);
-                step.status = Status::Cleared;
+                pager.edit(&mut step, |step| step.status = Status::Cleared);
                 kept.push_back((number, step));
                 continue;
             }
             Some(at) => has_row(&at),
             None if step.reverted => {
-                !unmatched.contains(&number) && reverted.contains(&(step.kind(), None))
+                !unmatched.contains(&number) && reverted.contains(&(step.kind, None))
             }
             None => {
                 has_all
                     || !unmatched.contains(&number)
-                    || step.id.clone().is_some_and(|id| ids.contains(&(step.kind(), id)))
+                    || step.id.is_some_and(|id| ids.contains(&(step.kind, id)))
             }
         };
         if is_held {
             replaced.push(step);
         } else {
-            step.reverted |= evidence.is_whole;
+            if evidence.is_whole {
+                revert(&mut step, pager);
+            }
             kept.push_back((number, step));
         }
     }
     new.steps.retain(|step| step.at.is_none_or(|at| !restored_times.contains(&at)));
-    keep_users_redactions(replaced, &mut new.steps);
+    keep_users_redactions(&replaced, &mut new.steps, pager);
 
     let leftovers: Vec<_> = kept.iter().map(|(_, step)| step.clone()).collect();
     let mut steps = Vec::new();
@@ -96,14 +100,15 @@ pub(super) fn correct(
     new.steps = steps;
 
     let mut calls = old.calls;
-    let call_ids: HashSet<_> = new.calls.iter().filter_map(|call| call.id.as_ref()).collect();
+    let call_ids: HashSet<_> = new.calls.iter().filter_map(|call| call.id).collect();
     calls.retain(|call| {
-        !call.at.as_ref().is_some_and(has_row)
-            && !call.id.as_ref().is_some_and(|id| call_ids.contains(id))
+        !call.at.as_ref().is_some_and(has_row) && !call.id.is_some_and(|id| call_ids.contains(&id))
     });
     add_calls(&mut calls, mem::take(&mut new.calls));
     new.calls = calls;
-    if leftovers.iter().any(Step::stands) {
+
+    let (old, new) = (old.head, &mut new.head);
+    if leftovers.iter().any(|step| step.stands) {
         new.started = new.started.into_iter().chain(old.started).min();
         new.updated = new.updated.max(old.updated);
     }
@@ -118,17 +123,19 @@ pub(super) fn correct(
 }
 
 /// What a pattern of the user's has removed stays removed, although the pattern may be gone.
-fn keep_users_redactions(replaced: Vec<Step>, steps: &mut [Step]) {
-    let mut by_place: HashMap<(Kind, Option<Timestamp>), VecDeque<Step>> = HashMap::new();
-    for step in replaced {
-        by_place.entry((step.kind(), step.at)).or_default().push_back(step);
-    }
+fn keep_users_redactions(replaced: &[Line<Step>], steps: &mut [Line<Step>], pager: &Pager<'_>) {
+    let mut places = Places::of(replaced.iter().map(|old| (old.kind, old.at)));
     for step in steps {
-        let old = by_place.get_mut(&(step.kind(), step.at)).and_then(VecDeque::pop_front);
-        let Some(mut old) = old else { continue };
+        let old = places.take((step.kind, step.at)).map(|place| &replaced[place]);
+        let Some(old) = old.filter(|old| !old.is(step)) else { continue };
+        let mut old = pager.load(old).into_owned();
         let removed = markers_in(&mut old);
-        if removed > 0 && removed > markers_in(step) {
-            step.body = old.body;
+        if removed > 0 {
+            pager.edit(step, |step| {
+                if removed > markers_in(step) {
+                    step.body = old.body;
+                }
+            });
         }
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::mem;
 
-use trajectory_format::{Conversation, ModelCall};
+use trajectory_format::{Conversation, ModelCall, Step};
 
 use super::matcher::Matcher;
 use super::payload::{differ_only_in_redaction, has_lost_output, join};
+use super::places::Places;
+use crate::draft::{Draft, Line, Pager};
 
 /// How a new reading relates to the archived copy.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,49 +25,62 @@ pub(super) enum Overlap {
 
 /// Updates matched steps in place and appends the others, so that no step's number changes.
 pub(super) fn update(
-    kept: &mut Conversation,
-    mut new: Conversation,
+    kept: &mut Draft,
+    new: Draft,
     overlap: Overlap,
     times_are_fixed: bool,
+    pager: &Pager<'_>,
 ) {
     let before = kept.steps.clone();
     let is_other_file = matches!(overlap, Overlap::Duplicate | Overlap::Beside);
-    let is_older = is_other_file && new.updated < kept.updated;
-    let mut matcher = Matcher::new(&before, times_are_fixed);
+    let is_older = is_other_file && new.head.updated < kept.head.updated;
+    let mut matcher = Matcher::new(&before, times_are_fixed, pager);
     let matches: Vec<_> = new.steps.iter().map(|step| matcher.find(step)).collect();
+    let missed: Vec<_> = matcher.into_missed().collect();
     let known_until = matches.iter().rposition(|places| !places.is_empty());
     let have_parted = overlap == Overlap::Duplicate
-        && matcher.missed().any(|place| before[place].stands())
-        && new.steps.iter().zip(&matches).any(|(step, at)| at.is_empty() && !step.is_emptied());
+        && missed.iter().any(|&place| before[place].stands)
+        && new.steps.iter().zip(&matches).any(|(step, at)| at.is_empty() && !step.is_emptied);
 
-    for (number, (step, places)) in mem::take(&mut new.steps).into_iter().zip(matches).enumerate() {
+    for (number, (mut step, places)) in new.steps.into_iter().zip(matches).enumerate() {
         // An emptied step among known ones had nothing to show: a poll, say, or a bare tool call.
-        if places.is_empty() && !(step.is_emptied() && Some(number) < known_until) {
-            let reverted = step.reverted || (have_parted && is_older);
-            kept.steps.push(step.with_reverted(reverted));
+        if places.is_empty() && !(step.is_emptied && Some(number) < known_until) {
+            if have_parted && is_older {
+                revert(&mut step, pager);
+            }
+            kept.steps.push(step);
             continue;
         }
-        for (place, step) in places.clone().zip(std::iter::repeat_n(step, places.len())) {
-            let (old, side_branch) = (&mut kept.steps[place], step.side_branch);
-            join(old, step);
-            if is_older {
-                join(old, before[place].clone());
-            }
-            if is_other_file {
-                // A fork does not take back what another fork went on from.
-                old.side_branch = before[place].side_branch && side_branch;
-            }
+        for place in places.filter(|&place| !before[place].is(&step)) {
+            pager.edit(&mut kept.steps[place], |old| {
+                let step = pager.load(&step).into_owned();
+                let side_branch = old.side_branch && step.side_branch;
+                join(old, step);
+                if is_older {
+                    join(old, pager.load(&before[place]).into_owned());
+                }
+                if is_other_file {
+                    // A fork does not take back what another fork went on from.
+                    old.side_branch = side_branch;
+                }
+            });
         }
     }
     if overlap == Overlap::Whole || (have_parted && !is_older) {
-        matcher.missed().for_each(|place| kept.steps[place].reverted = true);
+        missed.into_iter().for_each(|place| revert(&mut kept.steps[place], pager));
     }
 
-    if kept.steps != before {
-        kept.updated = kept.updated.max(new.updated);
+    if kept.steps.len() > before.len() || !before.iter().zip(&kept.steps).all(|(a, b)| a.is(b)) {
+        kept.head.updated = kept.head.updated.max(new.head.updated);
     }
-    add_calls(&mut kept.calls, mem::take(&mut new.calls));
-    update_head(kept, new, is_older);
+    add_calls(&mut kept.calls, new.calls);
+    update_head(&mut kept.head, new.head, is_older);
+}
+
+pub(super) fn revert(step: &mut Line<Step>, pager: &Pager<'_>) {
+    if !step.reverted {
+        pager.edit(step, |step| step.reverted = true);
+    }
 }
 
 /// Replaces all but this many steps and calls with a `tail` that was read from the same bytes and more.
@@ -129,22 +144,17 @@ pub(super) fn add_aliases(kept: &mut Conversation, ids: impl Iterator<Item = Str
 }
 
 /// Tokens that were spent stay spent, and a call that is read again counts once.
-pub(super) fn add_calls(kept: &mut Vec<ModelCall>, new: Vec<ModelCall>) {
-    let key = |call: &ModelCall| match &call.id {
-        Some(id) => (Some(id.clone()), None, 0),
+pub(super) fn add_calls(kept: &mut Vec<Line<ModelCall>>, new: Vec<Line<ModelCall>>) {
+    let key = |call: &Line<ModelCall>| match call.id {
+        Some(id) => (Some(id), None, 0),
         // A running total of cost has no tokens, and its time moves on.
-        None if call.usage.input_tokens == 0 => (None, None, 0),
-        None => (None, call.at, call.usage.input_tokens),
+        None if call.input_tokens == 0 => (None, None, 0),
+        None => (None, call.at, call.input_tokens),
     };
-    let mut places: HashMap<_, Vec<usize>> = HashMap::new();
-    for (place, call) in kept.iter().enumerate().rev() {
-        places.entry(key(call)).or_default().push(place);
-    }
+    let mut places = Places::of(kept.iter().map(key));
     for call in new {
-        match places.get_mut(&key(&call)).and_then(Vec::pop) {
-            Some(place) if call.usage.output_tokens >= kept[place].usage.output_tokens => {
-                kept[place] = call
-            }
+        match places.take(key(&call)) {
+            Some(place) if call.output_tokens >= kept[place].output_tokens => kept[place] = call,
             Some(_) => {}
             None => kept.push(call),
         }

@@ -17,4 +17,4 @@ pub use self::grouping::Projects;
 pub use self::members::Project;
 pub(crate) use self::repository::{Repository, normal_remote};
 pub use self::whereabouts::paths_in_command;
-pub(crate) use self::whereabouts::{Stay, main_folder, starts_turn, stays, stays_from, visits};
+pub(crate) use self::whereabouts::{Stay, Stays, main_folder, starts_turn, visits};

@@ -1,5 +1,6 @@
 //! Finds the folders that a conversation worked in, and every path that it touched.
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 use eddy_shell::CommandLine;
@@ -26,12 +27,82 @@ pub(crate) struct Stay {
     pub is_workspace: bool,
 }
 
-/// The conversation's own folder, then each move to another. Empty if nothing names a folder.
+/// Works out a conversation's own folder, then each move to another, from one step at a time.
 ///
 /// An edit or a command belongs where it worked. Other steps belong where their turn was held,
 /// unless the turn did all its work elsewhere and edited there.
-pub(crate) fn stays(conversation: &Conversation, disk: &mut Disk) -> Vec<Stay> {
-    stays_from(conversation, Vec::new(), 0, &conversation.steps, disk)
+pub(crate) struct Stays {
+    /// Empty if nothing names a folder.
+    found: Vec<Stay>,
+    /// The number of the first step of `turn`.
+    first: u32,
+    /// The folder that the turn was held in.
+    held: String,
+    /// Each step's kind and folder: `None` for talk, and `Some(None)` for work in `held`.
+    turn: Vec<(Kind, Option<Option<String>>)>,
+}
+
+impl Stays {
+    pub fn of(conversation: &Conversation, disk: &mut Disk) -> Vec<Stay> {
+        let main = main_folder(conversation, &conversation.steps);
+        let mut stays = Self::new(conversation, main, Vec::new(), 0);
+        conversation.steps.iter().for_each(|step| stays.add(step, disk));
+        stays.finish()
+    }
+
+    /// For the steps from number `first` on, which [starts a turn](starts_turn). `earlier` are the
+    /// stays before it, but for the one in the [`main`](main_folder) folder that opens the list.
+    pub fn new(head: &Conversation, main: Option<String>, earlier: Vec<Stay>, first: u32) -> Self {
+        let workspace = |folder| Stay { first_step: 0, folder, is_workspace: true };
+        let mut found = Vec::new();
+        if let Some(main) = main {
+            found.push(workspace(main));
+            if first == 0 {
+                found.extend(head.folders.iter().cloned().map(workspace));
+            }
+            found.extend(earlier);
+        }
+        Self { found, first, held: String::new(), turn: Vec::new() }
+    }
+
+    pub fn add(&mut self, step: &Step, disk: &mut Disk) {
+        if starts_turn(self.first + self.turn.len() as u32, step) {
+            self.end_turn();
+        }
+        let Some(Stay { folder: main, .. }) = self.found.first() else { return };
+        if self.turn.is_empty() {
+            let folder = step.folder.as_deref().map(ForeignPath::new);
+            let entered = folder.and_then(|folder| other_project(&folder, main, disk));
+            self.held = entered.unwrap_or_else(|| main.clone());
+        }
+        let work = worked_in(step, &self.held, disk);
+        self.turn.push((step.kind(), work.map(|folder| other_project(&folder, &self.held, disk))));
+    }
+
+    pub fn finish(mut self) -> Vec<Stay> {
+        self.end_turn();
+        self.found
+    }
+
+    fn end_turn(&mut self) {
+        let edited = self.turn.iter().find(|(kind, _)| *kind == Kind::Edit);
+        let talk = edited.and_then(|(_, work)| work.as_ref()?.as_ref());
+        let talk = talk.filter(|_| self.turn.iter().all(|(_, work)| *work != Some(None)));
+        for (_, work) in &self.turn {
+            let elsewhere = work.as_ref().map_or(talk, Option::as_ref);
+            let folder = elsewhere.unwrap_or(&self.held);
+            if self.found.last().is_none_or(|last| last.folder != *folder) {
+                let is_workspace = elsewhere.is_none() || *folder == self.found[0].folder;
+                self.found.push(Stay {
+                    first_step: self.first,
+                    folder: folder.clone(),
+                    is_workspace,
+                });
+            }
+            self.first += 1;
+        }
+        self.turn.clear();
+    }
 }
 
 /// Whether the folders of the steps from this one on can be told without those before it.
@@ -39,72 +110,31 @@ pub(crate) fn starts_turn(number: u32, step: &Step) -> bool {
     step.kind() == Kind::Prompt || number.is_multiple_of(MAX_TURN_STEPS)
 }
 
-/// Like [`stays`], for the `steps` from number `first` on, which starts a turn. `earlier` are the
-/// stays before it, but for the conversation's own.
-pub(crate) fn stays_from(
-    conversation: &Conversation,
-    earlier: Vec<Stay>,
-    first: u32,
-    steps: &[Step],
-    disk: &mut Disk,
-) -> Vec<Stay> {
-    let Some(main) = main_folder(conversation) else { return Vec::new() };
-    let workspace =
-        |folder: &String| Stay { first_step: 0, folder: folder.clone(), is_workspace: true };
-    let mut stays = vec![workspace(&main)];
-    if first == 0 {
-        stays.extend(conversation.folders.iter().map(workspace));
-    }
-    stays.extend(earlier);
-    let (mut number, mut rest) = (first, steps);
-    while let [_, later @ ..] = rest {
-        let more = (number + 1..).zip(later).take_while(|(next, step)| !starts_turn(*next, step));
-        let turn;
-        (turn, rest) = rest.split_at(1 + more.count());
-        let entered = turn[0]
-            .folder
-            .as_ref()
-            .and_then(|folder| other_project(&ForeignPath::new(folder), &main, disk));
-        let held = entered.as_ref().unwrap_or(&main);
-        // `None` for talk, and `Some(None)` for work in the folder that the turn was held in.
-        let work: Vec<_> = turn
-            .iter()
-            .map(|step| Some(other_project(&worked_in(step, held, disk)?, held, disk)))
-            .collect();
-        let edited = turn.iter().zip(&work).find(|(step, _)| step.kind() == Kind::Edit);
-        let talk = edited.and_then(|(_, work)| work.as_ref()?.as_ref());
-        let talk = talk.filter(|_| !work.contains(&Some(None)));
-        for own in &work {
-            let elsewhere = own.as_ref().map_or(talk, Option::as_ref);
-            let folder = elsewhere.unwrap_or(held);
-            if stays.last().is_none_or(|last| last.folder != *folder) {
-                let is_workspace = elsewhere.is_none() || *folder == main;
-                stays.push(Stay { first_step: number, folder: folder.clone(), is_workspace });
-            }
-            number += 1;
-        }
-    }
-    stays
-}
-
 /// The recorded folder; else the topmost one around the first command or edit.
-pub(crate) fn main_folder(conversation: &Conversation) -> Option<String> {
-    if let Some(project) = &conversation.project {
+pub(crate) fn main_folder(
+    head: &Conversation,
+    steps: impl IntoIterator<Item = impl Borrow<Step>>,
+) -> Option<String> {
+    if let Some(project) = &head.project {
         return Some(project.clone());
     }
-    let bodies = || conversation.steps.iter().map(|step| &step.body);
-    let working = bodies().filter_map(|body| match body {
-        Body::Command(run) => run.cwd.as_deref().map(ForeignPath::new),
-        _ => None,
-    });
-    let edited = bodies().filter_map(|body| match body {
-        Body::Edit(edit) => ForeignPath::new(&edit.path).parent(),
-        _ => None,
-    });
+    let (mut working, mut edited) = (Vec::new(), Vec::new());
+    for step in steps {
+        match &step.borrow().body {
+            Body::Command(run) => working.extend(run.cwd.as_deref().map(ForeignPath::new)),
+            Body::Edit(edit) => edited.extend(ForeignPath::new(&edit.path).parent()),
+            _ => {}
+        }
+    }
     let widen = |top: ForeignPath, folder: ForeignPath| {
         if top.below(&folder).is_some() && folder.names().count() > 2 { folder } else { top }
     };
-    working.chain(edited).filter(ForeignPath::is_absolute).reduce(widen).map(String::from)
+    working
+        .into_iter()
+        .chain(edited)
+        .filter(ForeignPath::is_absolute)
+        .reduce(widen)
+        .map(String::from)
 }
 
 /// The folder of an edited file, or the one that a command line ended up in.
@@ -139,11 +169,15 @@ fn other_project(folder: &ForeignPath, held: &str, disk: &mut Disk) -> Option<St
 
 /// Every folder that a conversation names or reaches into, also behind links and in the main
 /// checkout of a worktree. Exclusion tests these.
-pub(crate) fn visits(conversation: &Conversation, disk: &mut Disk) -> BTreeSet<String> {
-    let main = ForeignPath::new(conversation.project.as_deref().unwrap_or_default());
-    let mut folders =
-        BTreeSet::from_iter(conversation.folders.iter().chain(&conversation.project).cloned());
-    for step in &conversation.steps {
+pub(crate) fn visits(
+    head: &Conversation,
+    steps: impl IntoIterator<Item = impl Borrow<Step>>,
+    disk: &mut Disk,
+) -> BTreeSet<String> {
+    let main = ForeignPath::new(head.project.as_deref().unwrap_or_default());
+    let mut folders = BTreeSet::from_iter(head.folders.iter().chain(&head.project).cloned());
+    for step in steps {
+        let step = step.borrow();
         let base = step.folder.as_deref().map_or_else(|| main.clone(), ForeignPath::new);
         folders.extend(step.folder.clone());
         let mut named = Vec::new();
@@ -166,7 +200,7 @@ pub(crate) fn visits(conversation: &Conversation, disk: &mut Disk) -> BTreeSet<S
             }
             Body::Tool(call) => absolute_paths(&call.arguments, &mut named),
             // A plan file names its project only in its text.
-            Body::Plan { text, .. } if conversation.form != Form::Dialogue => {
+            Body::Plan { text, .. } if head.form != Form::Dialogue => {
                 let words = text.split(|c: char| c.is_whitespace() || "`'\"()[]<>,".contains(c));
                 named.extend(words.filter(|word| is_absolute(word)));
             }

@@ -5,6 +5,7 @@ use std::fs;
 use eddy_archive::Error::{DamagedArchive, NewerArchive};
 use eddy_recall::{Error, Filter, Memory, Query};
 use proptest::prelude::*;
+use serde_json::json;
 use trajectory_format::{Body, Conversation, ModelCall, Status, Step, Tool, Usage};
 
 use crate::support::{Scratch, scripted};
@@ -123,6 +124,24 @@ fn an_id_that_is_used_again_is_another_step() {
         after(&[&first, &again, &rewritten]),
         "[$ make => it broke] | [no] | $ make => ok | [yes] | aye"
     );
+}
+
+#[test]
+fn calls_with_one_id_are_told_apart_by_their_times() {
+    let call = |second: u32, output: &str| {
+        let time = format!("2026-03-01T09:00:0{second}Z");
+        let call =
+            json!({"type": "tool_use", "id": "0", "name": "Bash", "input": {"command": "ls"}});
+        let result = json!({"type": "tool_result", "tool_use_id": "0", "content": output});
+        let row = |(role, block)| {
+            json!({"type": role, "timestamp": time, "message": {"content": [block]}}).to_string()
+        };
+        [("assistant", call), ("user", result)].map(row).join("\n") + "\n"
+    };
+    let scratch = Scratch::new();
+    scratch.put(".claude/projects/shop/s.jsonl", call(1, "a") + &call(2, "a b"));
+    scratch.memory().rebuild().unwrap();
+    assert_eq!(scratch.script("s"), "$ ls => a | $ ls => a b");
 }
 
 #[test]

@@ -147,6 +147,69 @@ fn any_way_of_growing_a_droid_log_gives_one_whole_reading() {
     any_way_of_growing(DROID, Log::droid_event);
 }
 
+/// Changes a log again and again, so that it must be read from its start. With padding that is
+/// done in many pieces, and without it in one.
+fn any_way_of_changing(file: &str, event: fn(&mut Log)) {
+    let mut cuts = 0;
+    for seed in 0..3 {
+        let mut log = Log::new(seed, 0);
+        (0..60).for_each(|_| event(&mut log));
+        let mut rows: Vec<_> = log.text.lines().map(str::to_owned).collect();
+        let homes = [(Scratch::new(), 5_000), (Scratch::new(), 0)];
+        for round in 0..7 {
+            let at = 1 + log.below(rows.len() - 1);
+            let end = rows.len().min(at + 1 + log.below(8));
+            let mut sql = "";
+            match (round + seed) % 7 {
+                _ if round == 0 => {}
+                0 => sql = "UPDATE sources SET stamp = NULL; DELETE FROM cursors",
+                1 => rows.truncate(at.max(rows.len() / 2)),
+                2 => rows[at..].iter_mut().for_each(|row| *row = row.replace(WORDS[0], WORDS[3])),
+                3 => drop(rows.drain(at..end)),
+                4 => sql = "UPDATE sources SET stamp = NULL, version = 0",
+                5 => rows[at..end].rotate_left(1),
+                _ => rows.iter_mut().for_each(|row| *row = row.replace(WORDS[1], &password(0))),
+            }
+            let start = log.text.len();
+            (0..log.below(6)).for_each(|_| event(&mut log));
+            rows.extend(log.text[start..].lines().map(str::to_owned));
+
+            let [pieces, whole] = homes.each_ref().map(|(scratch, padding)| {
+                let end = " ".repeat(*padding) + "\n";
+                scratch.put(file, rows.join(&end) + &end);
+                if round > 0 {
+                    let db = rusqlite::Connection::open(scratch.home.join("eddy/archive.db"));
+                    let forget = "PRAGMA foreign_keys = ON; UPDATE state SET sources_digest = NULL";
+                    db.unwrap().execute_batch(&format!("{forget}; {sql}")).unwrap();
+                }
+                answers(&mut scratch.memory())
+            });
+            assert_same(&pieces, &whole, &format!("seed {seed}, round {round}"));
+            cuts += count(&homes[0].0, "SELECT count(*) FROM cuts");
+        }
+    }
+    assert!(cuts >= 3, "the logs had only {cuts} cuts");
+}
+
+#[test]
+fn a_changed_claude_log_is_merged_in_pieces_as_it_is_whole() {
+    any_way_of_changing(CLAUDE, Log::claude_event);
+}
+
+#[test]
+fn a_changed_codex_log_is_merged_in_pieces_as_it_is_whole() {
+    any_way_of_changing(CODEX, Log::codex_event);
+}
+
+#[test]
+fn changed_logs_of_other_agents_are_merged_in_pieces_as_they_are_whole() {
+    any_way_of_changing(QWEN, Log::qwen_event);
+    any_way_of_changing(GEMINI, Log::gemini_event);
+    any_way_of_changing(COPILOT, Log::copilot_event);
+    any_way_of_changing(PI, Log::pi_event);
+    any_way_of_changing(DROID, Log::droid_event);
+}
+
 /// A log that has grown once, by rows that refer to nothing earlier, so that it has cuts.
 fn with_cuts(file: &str, first_rows: &[Value], prompt: impl Fn(&str) -> Value) -> Scratch {
     let (scratch, mut log) = (Scratch::new(), Log::new(0, 20_000));

@@ -12,24 +12,24 @@ use zstd::zstd_safe;
 use crate::error::{Error, Result};
 
 /// A page ends with the step that takes it past this size.
-const PAGE_BYTES: usize = 16 * 1024;
+pub(crate) const PAGE_BYTES: usize = 16 * 1024;
 
 /// How many model calls share a page.
-pub(super) const PAGE_CALLS: usize = 256;
+pub(crate) const PAGE_CALLS: usize = 256;
 
 /// A page that claims to unpack to more is damaged.
 const MAX_PAGE_BYTES: u64 = 4 << 30;
 
 /// The `first_step` of the page that holds all but the steps and calls.
-pub(super) const HEAD: i64 = -1;
+pub(crate) const HEAD: i64 = -1;
 
-pub(super) struct Page {
+pub(crate) struct Page {
     pub first_step: i64,
     pub data: Vec<u8>,
 }
 
 /// Compresses pages. One serves a thread.
-pub(super) struct Packer {
+pub(crate) struct Packer {
     compressor: Compressor<'static>,
     json: Vec<u8>,
 }
@@ -56,7 +56,7 @@ impl Packer {
         let end = first_step + conversation.steps.len() as i64;
         for (next, step) in (first_step + 1..).zip(&conversation.steps) {
             self.push(step);
-            if self.json.len() >= PAGE_BYTES || next == end {
+            if self.is_full() || next == end {
                 pages.push(Page { first_step, data: self.finish() });
                 first_step = next;
             }
@@ -78,12 +78,22 @@ impl Packer {
         self.finish()
     }
 
-    fn push(&mut self, value: &impl Serialize) {
+    pub fn pack(&mut self, json: &str) -> Vec<u8> {
+        self.json.extend(json.as_bytes());
+        self.finish()
+    }
+
+    pub fn push(&mut self, value: &impl Serialize) {
         serde_json::to_writer(&mut self.json, value).expect("the model has only string keys");
         self.json.push(b'\n');
     }
 
-    fn finish(&mut self) -> Vec<u8> {
+    /// Whether the page must end after the steps that were pushed.
+    pub fn is_full(&self) -> bool {
+        self.json.len() >= PAGE_BYTES
+    }
+
+    pub fn finish(&mut self) -> Vec<u8> {
         let data = self.compressor.compress(&self.json).expect("the buffer has room for any input");
         self.json.clear();
         data
@@ -91,12 +101,12 @@ impl Packer {
 }
 
 /// The `first_step` of the page that holds the model call with this number.
-pub(super) fn call_page(number: usize) -> i64 {
+pub(crate) fn call_page(number: usize) -> i64 {
     HEAD - 1 - (number / PAGE_CALLS) as i64
 }
 
 /// The JSON lines of a page.
-pub(super) fn unpack(data: &[u8]) -> Result<String> {
+pub(crate) fn unpack(data: &[u8]) -> Result<String> {
     thread_local!(static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default());
     let size = zstd_safe::get_frame_content_size(data)
         .ok()
@@ -108,7 +118,7 @@ pub(super) fn unpack(data: &[u8]) -> Result<String> {
     String::from_utf8(json.map_err(Error::damaged)?).map_err(Error::damaged)
 }
 
-pub(super) fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
     // The parser's own message could quote the text.
     serde_json::from_str(line).map_err(|_| Error::damaged("a page holds invalid JSON"))
 }
