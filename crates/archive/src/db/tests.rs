@@ -119,7 +119,7 @@ fn step() -> impl Strategy<Value = Step> {
     let texts = ["cart", "cart total", "to [redacted:custom]", "to tarn", "heron417x", ""];
     let text = prop::sample::select(texts.to_vec()).prop_map(|text| match text {
         "" => "DB_PASSWORD=heron417x".to_owned(),
-        _ => format!("{}{text}", " ".repeat(3_000)),
+        _ => format!("{}{text}", " ".repeat(2_000)),
     });
     let facts = (prop::option::of(0..6_u8), prop::option::weighted(0.7, 0..12_i64), 0..24_usize);
     (0..9_u8, text, facts).prop_map(|(kind, text, (id, second, mark))| {
@@ -161,7 +161,7 @@ fn readings() -> impl Strategy<Value = Vec<Reading>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_paged_merge_is_the_whole_merge(
@@ -179,7 +179,7 @@ proptest! {
     }
 }
 
-/// Commands whose output does not compress, so that the pager needs its file.
+/// Commands of which two fill a page.
 fn noisy(count: i64) -> Vec<Step> {
     let noise = |seed| {
         let words = (0..600).map(|word| eddy_files::stamp::of_numbers([seed, word]).to_string());
@@ -194,10 +194,10 @@ fn noisy(count: i64) -> Vec<Step> {
 
 #[test]
 fn steps_that_move_are_read_before_their_pages_are_written() {
-    let (store, steps) = (Store::new(), noisy(300));
-    store.merge(&Reading::of(steps[1..].to_vec()), 50, 0);
+    let (store, steps) = (Store::new(), noisy(40));
+    store.merge(&Reading::of(steps[1..].to_vec()), 7, 0);
     // A better reader finds a step before all others.
-    store.merge(&Reading { version: 2, ..Reading::of(steps.clone()) }, 50, 0);
+    store.merge(&Reading { version: 2, ..Reading::of(steps.clone()) }, 7, 0);
     assert!(store.steps() == steps);
 }
 

@@ -137,3 +137,28 @@ impl<'a> Spill<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_passes_the_spool_goes_to_a_file_without_a_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = Utf8Path::from_path(folder.path()).unwrap();
+        let mut spill = Spill::new(Some(path));
+        let long = "a".repeat(PAGE_BYTES);
+        let first = spill.add(&long).unwrap();
+        let range = spill.write(&vec![7; SPOOL_BYTES]).unwrap();
+        let last = spill.add("b").unwrap();
+        assert!(spill.file.is_rolled());
+        assert_eq!(spill.line(first).unwrap(), long);
+        assert_eq!(spill.line(last).unwrap(), "b");
+        assert!(spill.read(range).unwrap() == vec![7; SPOOL_BYTES]);
+        #[cfg(unix)]
+        assert_eq!(path.read_dir().unwrap().count(), 0);
+
+        let refused = Spill::new(Some(&path.join("gone"))).write(&vec![7; SPOOL_BYTES + 1]);
+        assert!(matches!(refused, Err(Error::Io { .. })));
+    }
+}

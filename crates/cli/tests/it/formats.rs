@@ -4,7 +4,6 @@ use std::process::Stdio;
 use std::time::Instant;
 use std::{fs, thread};
 
-use camino::Utf8Path;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use trajectory_format::Agent;
@@ -25,22 +24,17 @@ fn holds(actual: &Value, expected: &Value) -> bool {
     }
 }
 
-fn sample(name: &str) -> Vec<u8> {
-    fs::read(Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/archive").join(name))
-        .unwrap()
-}
-
 /// A home with a released archive, and a source that it has forgotten.
 fn home_with(archive: &str, place: &str) -> Home {
     let home = Home::new();
-    home.put(home.data_dir().join(place).join("archive.db"), sample(archive));
+    home.put(home.data_dir().join(place).join("archive.db"), frozen(archive));
     let forgotten = r#"{"type":"user_input","user_input":{"user_response":"Forgotten"}}"#;
     home.put(".windsurf/transcripts/errand.jsonl", forgotten);
     home
 }
 
 fn assert_whole(home: &Home) {
-    let expected = String::from_utf8(sample("format-1.jsonl")).unwrap();
+    let expected = String::from_utf8(frozen("format-1.jsonl")).unwrap();
     for line in expected.lines() {
         let expected: Value = serde_json::from_str(line).unwrap();
         let shown = home.json(&["show", expected["id"].as_str().unwrap()]);
@@ -59,7 +53,7 @@ fn assert_whole(home: &Home) {
 fn format_1_opens_whole() {
     let home = home_with("format-1.db", "");
     let left_by_a_killed_backup =
-        home.put(home.data_dir().join("backup.db"), sample("format-1.db"));
+        home.put(home.data_dir().join("backup.db"), frozen("format-1.db"));
     assert_whole(&home);
     assert!(!left_by_a_killed_backup.exists());
     let brief = home.text(&["brief", "--project", "/home/dev/tides"]);
@@ -84,7 +78,7 @@ fn a_backup_of_format_1_restores_and_can_be_brought_up_to_date() {
     let home = home_with("format-1.db", "../backup");
     let backup = home.data_dir().join("../backup");
     home.text(&["restore", backup.as_str()]);
-    assert_eq!(fs::read(backup.join("archive.db")).unwrap(), sample("format-1.db"));
+    assert_eq!(fs::read(backup.join("archive.db")).unwrap(), frozen("format-1.db"));
     assert_whole(&home);
 
     let other = Home::new();

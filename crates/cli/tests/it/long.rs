@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::support::claude::{put_log, rows};
+use crate::support::logs::Log;
 use crate::support::{APP, Home};
 
 /// Writes a log of this many steps. A rewind at the end takes back all from step `kept` on.
@@ -50,4 +51,19 @@ fn show_and_export_reach_every_step() {
         }
     }
     assert!(home.text(&["export", "s1"]).ends_with("Text 1399\n"));
+}
+
+#[test]
+fn a_conversation_of_large_steps_is_exported_whole() {
+    let home = Home::new();
+    let mut log = Log::new("s1", APP, 0).turn("Build it", "Building.");
+    for number in 0..7 {
+        log = log.run("make", &format!("{}part {number}", " ".repeat(1 << 20)));
+    }
+    log.save(&home);
+    let exported = home.json(&["export", "s1"]);
+    assert_eq!(exported["title"], "Build it");
+    let outputs = exported["steps"].as_array().unwrap()[2..].iter();
+    let ends = outputs.map(|step| step["output"].as_str().unwrap().trim());
+    assert!(ends.eq((0..7).map(|number| format!("part {number}"))));
 }

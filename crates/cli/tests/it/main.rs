@@ -21,6 +21,7 @@ mod hook;
 mod how;
 mod index;
 mod install;
+mod interrupted;
 mod locations;
 mod long;
 mod manual;

@@ -65,6 +65,29 @@ fn fifty_hooks_at_once_keep_every_turn_with_one_capture_and_one_process() {
 }
 
 #[test]
+fn hooks_and_searches_during_a_migration_lose_nothing() {
+    let home = Home::new();
+    home.put(home.data_dir().join("archive.db"), crate::support::frozen("format-1.db"));
+    home.configure("finalizer_quiet_seconds = 0.2");
+    let expected: Vec<_> = (0..10).map(|turn| format!("Reply {turn}")).collect();
+    thread::scope(|scope| {
+        for (turn, text) in expected.iter().enumerate() {
+            let home = &home;
+            let start = json!({"hook_event_name": "SessionStart", "session_id": text});
+            scope.spawn(move || send(home, &answers(turn, text)));
+            scope.spawn(move || crate::support::success(feed(hook(home), start.to_string())));
+            scope.spawn(|| assert_eq!(home.found("pie"), ["charts"]));
+        }
+    });
+    settle(&home);
+    eventually(|| workers(&home).is_empty());
+    let mut kept = texts(&home);
+    kept.sort();
+    assert_eq!(kept, expected);
+    assert_eq!(home.json(&["doctor"])["ok"], true);
+}
+
+#[test]
 fn the_background_process_holds_nothing_of_the_editors() {
     let home = Home::new();
     let plain = hook(&home);

@@ -81,8 +81,19 @@ impl Home {
     /// A run in which no file may grow past so many blocks. Writes then fail as on a full disk.
     #[cfg(unix)]
     pub fn run_in_little_room(&self, blocks: u32, args: &[&str]) -> Output {
+        self.run_after(&format!("trap '' XFSZ; ulimit -f {blocks}"), args)
+    }
+
+    /// A run that is killed in the middle of the write that takes a file past so many blocks.
+    #[cfg(unix)]
+    pub fn run_until_file_has(&self, blocks: u32, args: &[&str]) -> Output {
+        self.run_after(&format!("ulimit -c 0; ulimit -f {blocks}"), args)
+    }
+
+    #[cfg(unix)]
+    fn run_after(&self, script: &str, args: &[&str]) -> Output {
         let mut limited = Command::new("sh");
-        limited.arg("-c").arg(format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\""));
+        limited.arg("-c").arg(format!("{script}; exec \"$0\" \"$@\""));
         limited.arg(env!("CARGO_BIN_EXE_eddy")).args(args).current_dir(&self.path);
         limited.env_clear().env("HOME", &self.path).output().unwrap()
     }
@@ -155,6 +166,12 @@ impl Home {
     fn app_data(&self, unix: &str) -> Utf8PathBuf {
         self.path.join(if cfg!(windows) { "AppData/Roaming" } else { unix })
     }
+}
+
+/// A file that a released version wrote.
+pub fn frozen(name: &str) -> Vec<u8> {
+    fs::read(Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/archive").join(name))
+        .unwrap()
 }
 
 /// Runs a command with this on standard input.
