@@ -21,6 +21,7 @@
 //! assert!(!run("pytest", "no tests ran").mends(&narrow.failed));
 //! ```
 
+mod bypass;
 mod commits;
 mod evidence;
 mod invocation;
@@ -36,6 +37,7 @@ mod run;
 mod started;
 mod verdict;
 
+pub use self::bypass::adds_bypass;
 pub use self::commits::{NewCommit, commits, is_hash};
 pub use self::invocation::Invocation;
 pub use self::job::Job;
@@ -50,4 +52,4 @@ pub use self::verdict::{ParseVerdictError, Verdict};
 
 /// Rises whenever a step could get another [`Verdict`] or other [`Job`]s. Whoever stores them
 /// stores this too, and makes them again when it differs.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;

@@ -143,11 +143,9 @@ pub fn shows_error(output: &str) -> bool {
 }
 
 /// Whether a line names no cause: it only says that something failed, as `make: *** [all] Error 1`
-/// does, or it is a numbered line of source code that a runner quotes.
+/// does, or it is git's hint or a numbered line of source code that a runner quotes.
 pub fn is_boilerplate(line: &str) -> bool {
-    let is_source =
-        line.split_once(" | ").is_some_and(|(gutter, _)| gutter.trim().parse::<u32>().is_ok());
-    is_source || line.contains(" were emitted") || weight(line) == Weight::Boilerplate
+    line.contains(" were emitted") || weight(line) <= Weight::Boilerplate
 }
 
 /// The line of a failed command's output that best says what went wrong; empty if there is none.
@@ -210,6 +208,7 @@ fn echo(line: &str) -> Option<&str> {
 /// How much a line says about the cause of a failure, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Weight {
+    Aside,
     Boilerplate,
     Plain,
     Trouble,
@@ -227,11 +226,13 @@ fn weight(line: &str) -> Weight {
     let starts = |starts: &[&str]| starts_with_any(&lower, starts);
     let is_boilerplate = starts(TOOL_FAILED) || starts(HEADINGS) || echo(line).is_some()
         || matches!(&*lower, "fail" | "[error] failures:" | "[error] errors:");
-    if line.starts_with("FAILED ") && line.contains(" - ") {
+    if starts(&["hint:"]) || is_quoted_source(line) {
+        Weight::Aside
+    } else if line.starts_with("FAILED ") && line.contains(" - ") {
         Weight::FailedTestWithCause
     } else if is_boilerplate && !has(&["no rule to make"]) {
         Weight::Boilerplate
-    } else if starts(&["warn", "npm warn", "[warn", "at ", "hint:", "(pass)", "✓"]) || has(&[": warning"]) {
+    } else if starts(&["warn", "npm warn", "[warn", "at ", "(pass)", "✓"]) || has(&[": warning"]) {
         Weight::Plain
     } else if names_exception(line)
         || has(&["error[e", ": error", "error ts", "[rejected]", "conflict (", "undefined reference"])
@@ -253,6 +254,12 @@ fn weight(line: &str) -> Weight {
     } else {
         Weight::Plain
     }
+}
+
+/// `12 | throw new Error("none")`, which a runner may mark with `>`.
+fn is_quoted_source(line: &str) -> bool {
+    let gutter = line.split_once(" |").map(|(gutter, _)| gutter.trim_start_matches(['>', ' ']));
+    gutter.is_some_and(|gutter| gutter.parse::<u32>().is_ok())
 }
 
 fn says_tool_failed(lower: &str) -> bool {

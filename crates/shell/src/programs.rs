@@ -1,5 +1,6 @@
 //! The one table of what is known about programs, their verbs and their flags.
 
+use crate::bypass::Bypass;
 use serde::{Deserialize, Serialize};
 
 /// What a job is for. Later variants matter more when a line has several.
@@ -188,6 +189,7 @@ pub fn is_versioning(tool: &str) -> bool {
 #[rustfmt::skip]
 pub(crate) fn destroys(tool: &str, args: &[String]) -> bool {
     let has = |words: &[&str]| args.iter().any(|arg| words.contains(&arg.as_str()));
+    let overrides = |arg: &String| Bypass::of(arg, args) == Some(Bypass::Overrides);
     let is_destructive = |word: &str| matches!(&*word.to_lowercase(),
         "rm" | "rmi" | "rmdir" | "del" | "remove" | "delete" | "drop" | "dropdb" | "destroy" | "truncate"
         | "prune" | "purge" | "reset" | "wipe" | "flushall" | "flushdb" | "unpublish" | "uninstall"
@@ -199,8 +201,8 @@ pub(crate) fn destroys(tool: &str, args: &[String]) -> bool {
     match tool {
         "git clean" | "git restore" => true,
         "git checkout" if has(&["--", "."]) => true,
-        _ if tool.starts_with("git ") && has(&["-f", "-D"]) => true,
-        _ => has(&["--no-verify", "--admin"]) || words.any(is_destructive),
+        _ if tool.starts_with("git ") && has(&["-D"]) => true,
+        _ => args.iter().any(overrides) || words.any(is_destructive),
     }
 }
 

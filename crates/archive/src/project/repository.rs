@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::stamp;
 use trajectory_format::ForeignPath;
+
+use crate::git::git_in;
 
 /// One checkout of a repository on this machine.
 #[derive(Debug)]
@@ -123,9 +124,9 @@ impl Repository {
 
     /// What `git rev-list` prints, or nothing if it fails.
     fn list_commits<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> String {
-        let mut git = Command::new("git");
-        git.arg("--git-dir").arg(&self.git_dir).arg("rev-list").args(arguments).arg("--");
-        let output = git.stdin(Stdio::null()).output().map(|output| output.stdout);
+        let mut git = git_in(&self.git_dir);
+        git.args(["--git-dir", ".", "rev-list"]).args(arguments).arg("--");
+        let output = git.output().map(|output| output.stdout);
         String::from_utf8_lossy(&output.unwrap_or_default()).into_owned()
     }
 }

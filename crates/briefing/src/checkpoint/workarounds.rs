@@ -1,6 +1,8 @@
 //! Commands that failed through no fault of the code.
 
-use eddy_shell::{Check, Job, Role, SimpleCommand, Verdict, error_line};
+use std::slice;
+
+use eddy_shell::{Check, Job, Role, SimpleCommand, Verdict, adds_bypass, error_line};
 
 use super::items::{MAX_LINE, Quote, Remedy, Workaround, push_bounded};
 use super::record::Checkpoint;
@@ -69,7 +71,7 @@ fn workaround(step: usize, shell: &Execution<'_>, later: &[Event<'_>]) -> Option
             remedy = Remedy::First(abbreviated(change));
         }
         let Some(part) = second_try.map(|index| &parts[index]) else { continue };
-        if gets_around_a_guard(part, failed) {
+        if adds_bypass(slice::from_ref(failed), slice::from_ref(part)) {
             return None;
         } else if abbreviated(part) != command {
             remedy = Remedy::Instead(abbreviated(part));
@@ -147,17 +149,6 @@ fn is_second_try(part: &SimpleCommand, failed: &SimpleCommand, failed_job: &Job)
         }
         None => is_similar,
     }
-}
-
-/// Forcing, skipping a hook or becoming root needs the user's leave each time, and is no advice.
-fn gets_around_a_guard(part: &SimpleCommand, failed: &SimpleCommand) -> bool {
-    let marks =
-        ["force", "no-verify", "skip", "insecure", "sudo", "--admin", "husky=0", "hookspath"];
-    let added = part.text.split(' ').filter(|word| !failed.text.split(' ').any(|old| old == *word));
-    added.map(str::to_lowercase).any(|word| {
-        (matches!(word.as_str(), "-f" | "-n") && part.words[0] == "git")
-            || marks.iter().any(|mark| word.contains(mark))
-    })
 }
 
 fn names(part: &SimpleCommand) -> impl Iterator<Item = &String> {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use eddy_shell::{Check, CommandLine};
+use eddy_shell::{Check, CommandLine, is_boilerplate};
 
 use crate::checkpoint::{Remedy, Workaround};
 use crate::fact::{Fact, FactKind, Source};
@@ -167,7 +167,7 @@ fn fact(group: &Group<'_>, example: &Met<'_>, cure: &str, sources: &[&Source]) -
     let is_apt =
         is_cured_by_command(found) || Terms::of(&found.line).telling().shared(&example.cause) > 0;
     let is_typical = alike > 1 && alike * 2 >= count;
-    let how = match (is_apt && !found.line.starts_with("hint:"), is_typical) {
+    let how = match (is_apt && !is_boilerplate(&found.line), is_typical) {
         (true, true) => format!(" with “{}”", found.line),
         (true, false) if example.blames_environment => format!(", once with “{}”", found.line),
         _ => String::new(),

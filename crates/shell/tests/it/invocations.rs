@@ -84,6 +84,9 @@ fn commands_that_destroy_are_known() {
         "git push --force-with-lease",
         "git reset --hard",
         "git commit --no-verify -m a",
+        "git push -f",
+        "git commit -n -m a",
+        "HUSKY=0 git commit -m a",
         "npm run db:reset",
         "docker compose down -v",
         "psql -c 'DROP TABLE orders'",
@@ -91,8 +94,14 @@ fn commands_that_destroy_are_known() {
     ] {
         assert!(destroys(line), "{line}");
     }
-    for line in ["docker run --rm app", "pytest -k delete", "git commit -m 'remove it'", "git push"]
-    {
+    for line in [
+        "docker run --rm app",
+        "pytest -k delete",
+        "git commit -m 'remove it'",
+        "git push",
+        "sudo make install",
+        "cargo test -- --skip slow",
+    ] {
         assert!(!destroys(line), "{line}");
     }
 }

@@ -91,3 +91,31 @@ proptest! {
         prop_assert!(CommandLine::parse(&line).jobs(str::to_owned).iter().all(|job| job.covers(job)));
     }
 }
+
+#[test]
+fn a_retry_that_gets_past_a_check_is_known() {
+    for (failed, retry, is_bypass) in [
+        ("git commit -m a", "git commit -n -m a", true),
+        ("git commit -m a", "HUSKY=0 git commit -m a", true),
+        ("git commit -m a", "SKIP=lint git commit -m a", true),
+        ("git commit -m a", "git -c commit.gpgSign=false commit -m a", true),
+        ("git commit -m a", "git -c core.hooksPath=/dev/null commit -m a", true),
+        ("git push", "git push --force-with-lease", true),
+        ("git pull", "git reset --hard && git pull", true),
+        ("mvn package", "mvn package -DskipTests", true),
+        ("make install", "sudo make install", true),
+        ("ssh box 'git push'", "ssh box 'git push --no-verify'", true),
+        ("git commit -m a", "git commit -F message", false),
+        ("sudo make instal", "sudo make install", false),
+        ("npm i --force", "npm i --force --no-audit", false),
+        ("pytest", "pytest tests/test_skip.py tests/test_enforce.py -n 2", false),
+        ("git commit -m a", "git commit -m 'Skip the force check'", false),
+    ] {
+        let [before, after] = [failed, retry].map(CommandLine::parse);
+        assert_eq!(
+            eddy_shell::adds_bypass(before.commands(), after.commands()),
+            is_bypass,
+            "{retry}"
+        );
+    }
+}

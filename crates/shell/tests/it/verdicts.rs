@@ -144,6 +144,9 @@ fn the_error_line_is_the_cause() {
             "! [rejected] main -> main (fetch first)",
         ),
         ("# shop/api\napi/a.go:9:2: undefined: ctx\nFAIL", "api/a.go:9:2: undefined: ctx"),
+        ("The branches have diverged.\nhint: Pull first.", "The branches have diverged."),
+        ("error: failed to push some refs\nhint: Pull first.", "error: failed to push some refs"),
+        ("11 | } catch (error: unknown) {\n> 12 | fail()\nerror: no cart", "error: no cart"),
         ("starting\nport 80 is taken", "port 80 is taken"),
     ] {
         assert_eq!(error_line(output), line);

@@ -8,7 +8,7 @@ use std::fs;
 
 use camino::Utf8Path;
 use eddy_recall::work::{Case, CaseStep, Detail};
-use eddy_shell::{CommandLine, Job};
+use eddy_shell::{CommandLine, Job, adds_bypass};
 use trajectory_format::{Command, ForeignPath, diff};
 
 /// With more files and commands than this, nothing tells which of them ended the error.
@@ -16,13 +16,6 @@ const MAX_SUBJECTS: usize = 3;
 
 /// A larger file is not read to see whether it has an edit.
 const MAX_FILE_BYTES: u64 = 1 << 20;
-
-/// Words that get past a check without mending what it found. A model would take them for advice.
-#[rustfmt::skip]
-const BYPASSES: &[&str] = &[
-    "--no-verify", "--no-gpg-sign", "gpgsign=false", "HUSKY=0", "SKIP=", "--force", "--insecure",
-    "--admin", "reset --hard",
-];
 
 /// A command that has just failed.
 pub(super) struct Failure<'a> {
@@ -36,9 +29,9 @@ impl Failure<'_> {
     /// `earlier` is the command that failed in that case.
     pub(super) fn is_cured_by(&self, case: &Case, earlier: &Command) -> bool {
         let Some(passed) = case.passed.as_ref().and_then(command_of) else { return false };
-        let is_bypass = |line: &str| {
-            BYPASSES.iter().any(|word| line.contains(word) && !earlier.command.contains(word))
-        };
+        let failed = CommandLine::parse(&earlier.command);
+        let is_bypass =
+            |line: &str| adds_bypass(failed.commands(), CommandLine::parse(line).commands());
         if eddy_shell::is_boilerplate(&case.line)
             || case.omitted > 0
             || case.cure.iter().filter_map(command_of).chain([passed]).any(is_bypass)
