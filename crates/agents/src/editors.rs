@@ -1,9 +1,10 @@
 //! The editors that are built on VS Code, in whose user folders agents keep history.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::host::Host;
 
+const STORAGE: &str = "globalStorage";
 /// How the folder of each editor starts, in lower case. Channels add to it, as in `Code - Insiders`.
 const EDITORS: [&str; 14] = [
     "antigravity",
@@ -40,8 +41,13 @@ impl Editor {
 
     /// Where an extension keeps what belongs to no workspace.
     pub fn storage(&self, extension: &str) -> Utf8PathBuf {
-        self.user.join("globalStorage").join(extension)
+        self.user.join(STORAGE).join(extension)
     }
+}
+
+/// The extension in whose [storage](Editor::storage) a file lies.
+pub fn extension_of(path: &Utf8Path) -> Option<&str> {
+    path.iter().skip_while(|name| *name != STORAGE).nth(1)
 }
 
 /// The editors that are there. Listing their parent folders costs less than asking for each.

@@ -15,9 +15,11 @@ pub static PROFILE: Profile = Profile {
     hooks: None,
     installer: None,
     locate: |host, _| vec![(&SESSIONS, opencode::store_path(host, "kilo", "KILO_DB"))],
-    in_editor: Some(|editor| vec![(&TASKS, editor.storage("kilocode.kilo-code").join("tasks"))]),
+    in_editor: Some(|editor| vec![(&TASKS, editor.storage(EXTENSION).join("tasks"))]),
     resume: Ok(&["kilo", "--session"]),
 };
+
+const EXTENSION: &str = "kilocode.kilo-code";
 
 static SESSIONS: Format = Format {
     is_whole: true,
@@ -27,7 +29,10 @@ static SESSIONS: Format = Format {
     )
 };
 
-static TASKS: Format = cline::tasks(read_task);
+static TASKS: Format = Format {
+    may_hold: |path| cline::task_owner(path) == Some(EXTENSION),
+    ..cline::tasks(read_task)
+};
 
 /// A task also has the id that Kilo Code gives it when it moves the task into the store.
 fn read_task(bytes: &mut [u8], path: &Utf8Path, options: &Options) -> Result<Reading, Error> {

@@ -13,12 +13,15 @@ pub static PROFILE: Profile = Profile {
     hooks: None,
     installer: None,
     locate: |_, _| Vec::new(),
-    in_editor: Some(|editor| {
-        vec![(&TASKS, editor.storage("rooveterinaryinc.roo-cline").join("tasks"))]
-    }),
+    in_editor: Some(|editor| vec![(&TASKS, editor.storage(EXTENSION).join("tasks"))]),
     resume: Err("Open the task from Roo Code's history in the editor."),
 };
 
-static TASKS: Format = cline::tasks(|bytes, path, options| {
-    cline::read_task(bytes, path, PROFILE.agent.clone(), options)
-});
+const EXTENSION: &str = "rooveterinaryinc.roo-cline";
+
+static TASKS: Format = Format {
+    may_hold: |path| cline::task_owner(path) == Some(EXTENSION),
+    ..cline::tasks(|bytes, path, options| {
+        cline::read_task(bytes, path, PROFILE.agent.clone(), options)
+    })
+};

@@ -10,7 +10,7 @@ use crate::editors;
 use crate::hook::{HookCall, HookEvent, Hooks, Unread, word};
 use crate::host::Host;
 use crate::profile::Profile;
-use crate::sources::{Failure, Fidelity, Location, Reader, Source};
+use crate::sources::{Failure, Fidelity, Location, Reader, Source, opens_with};
 use crate::{
     antigravity, cascade, claude, cline, codex, continue_dev, copilot, copilot_chat, cursor, devin,
     droid, gemini, kilo, kiro, opencode, pi, qwen, roo,
@@ -177,6 +177,11 @@ impl Reader<'_> {
                 Ok(None) => {}
                 Err(found) => failure = found,
             }
+        }
+        if opens_with(path, "SQLiteformat3\0") {
+            // The last failure is that of a reader of lines, and would mislead.
+            failure =
+                Failure::Malformed("it is a database, not the file of one conversation".to_owned());
         }
         Err(failure)
     }

@@ -52,6 +52,11 @@ pub struct Position {
 
 impl Archive {
     /// Opens the data folder, creating it and migrating the archive if need be.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be made, or the archive in it is damaged, of a later format or another
+    /// program's.
     pub fn open(settings: Settings) -> Result<Self> {
         let (folder, path) = (&settings.data_dir, settings.data_dir.join(ARCHIVE_FILE));
         let opened = file_stamp(&path);
@@ -105,6 +110,11 @@ impl Archive {
     }
 
     /// Archives whatever has changed, and finishes any removal of text that was interrupted.
+    ///
+    /// # Errors
+    ///
+    /// If the archive is damaged or cannot be written. A source that cannot be read is only
+    /// reported.
     pub fn catch_up(&self, lock: &Lock, progress: &(dyn Fn(Progress) + Sync)) -> Result<CatchUp> {
         self.catch_up_with(lock, None, progress)
     }

@@ -21,6 +21,10 @@ const SHORT_ID_CHARS: usize = 8;
 
 impl Archive {
     /// Up to `limit` conversations, newest first.
+    ///
+    /// # Errors
+    ///
+    /// If the archive is damaged or cannot be read.
     pub fn list(&self, filter: &Filter, limit: usize) -> Result<Vec<Summary>> {
         self.list_where(filter, limit, |_| Ok(true))
     }
@@ -97,6 +101,10 @@ impl Archive {
     }
 
     /// The conversation with this id, or the only one with an id that starts so.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownId`] if there is none, and [`Error::AmbiguousId`] if there are several.
     pub fn resolve(&self, id: &str) -> Result<Summary> {
         let all = Filter::default();
         let mut scope = self.scope(&all);
@@ -165,6 +173,10 @@ impl Archive {
     }
 
     /// A whole conversation. A step's number is its place in `steps`, counted from 0.
+    ///
+    /// # Errors
+    ///
+    /// If the archive is damaged or cannot be read.
     pub fn load(&self, summary: &Summary) -> Result<Conversation> {
         let mut stored =
             self.db.load(summary.key)?.ok_or_else(|| Error::UnknownId(summary.id.clone()))?;

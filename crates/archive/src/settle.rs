@@ -109,7 +109,7 @@ impl<'a> Settler<'a> {
         harvest: Result<Harvest<'a>, Failure>,
     ) -> Result<bool> {
         let Self { db, settings, report, .. } = *self;
-        let try_again = matches!(harvest, Err(Failure::Passing(_)));
+        let try_again = matches!(harvest, Err(Failure::Transient(_)));
         let (mut skipped, mut cursor) = (None, None);
         let outcome = match harvest {
             Ok(mut harvest) => {

@@ -15,6 +15,7 @@ use camino::Utf8Path;
 use trajectory_format::{Agent, Error, Options, Reading};
 
 pub use self::task::read as read_task;
+use crate::editors::extension_of;
 use crate::host::Host;
 use crate::profile::{Profile, Root};
 use crate::sources::{Fidelity, Format, Layout, Shape};
@@ -26,13 +27,12 @@ pub static PROFILE: Profile = Profile {
     hooks: Some(hooks::HOOKS),
     installer: Some(install::INSTALLER),
     locate,
-    in_editor: Some(|editor| {
-        vec![(&TASKS, editor.storage("saoudrizwan.claude-dev").join("tasks"))]
-    }),
+    in_editor: Some(|editor| vec![(&TASKS, editor.storage(EXTENSION).join("tasks"))]),
     resume: Ok(&["cline", "--id"]),
 };
 
 const VERSION: u32 = 1;
+const EXTENSION: &str = "saoudrizwan.claude-dev";
 const SHOWN_MESSAGES: &str = "ui_messages.json";
 
 /// A session's folder has a file of messages for the session, and one for each sub-agent.
@@ -53,7 +53,7 @@ static SESSIONS: Format = Format {
 };
 
 static TASKS: Format = Format {
-    may_hold: |path| path.file_name() == Some(SHOWN_MESSAGES),
+    may_hold: |path| task_owner(path) == Some(EXTENSION),
     ..tasks(|bytes, path, options| read_task(bytes, path, PROFILE.agent.clone(), options))
 };
 
@@ -74,6 +74,11 @@ pub const fn tasks(read: fn(&mut [u8], &Utf8Path, &Options) -> Result<Reading, E
         companion: Some(|shown| shown.with_file_name(task::SENT_MESSAGES)),
         ..Format::native(VERSION, Shape::Document(layout, read))
     }
+}
+
+/// The extension whose task a file is. Only its folder tells, so one that lies elsewhere is Cline's.
+pub fn task_owner(path: &Utf8Path) -> Option<&str> {
+    (path.file_name() == Some(SHOWN_MESSAGES)).then(|| extension_of(path).unwrap_or(EXTENSION))
 }
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {

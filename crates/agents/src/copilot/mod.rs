@@ -14,7 +14,9 @@ use self::log::Log;
 use crate::host::Host;
 use crate::logs::pieces;
 use crate::profile::{Profile, Root};
-use crate::sources::{Annotation, Extent, Format, Layout, Piece, Shape, read_side_file, stem};
+use crate::sources::{
+    Annotation, Extent, Format, Layout, Piece, Shape, opens_with, read_side_file, stem,
+};
 
 pub static PROFILE: Profile = Profile {
     agent: Agent::new("copilot"),
@@ -42,9 +44,14 @@ static EVENTS: Format = Format {
     is_whole: true,
     known_names: |folders| if folders.is_empty() { &[] } else { &[LOG] },
     companion: Some(|log| log.with_file_name(WORKSPACE)),
-    may_hold: |path| path.file_name() == Some(LOG),
+    may_hold: |path| path.file_name() == Some(LOG) || is_early_log(path),
     ..Format::native(2, Shape::Log(LAYOUT, read))
 };
+
+/// Copilot Chat's transcripts open alike, and name their editor.
+fn is_early_log(path: &Utf8Path) -> bool {
+    opens_with(path, r#""type":"session.start""#) && !opens_with(path, r#""vscodeVersion":"#)
+}
 
 fn locate(host: &Host, _: &Utf8Path) -> Vec<Root> {
     vec![(&EVENTS, folders::home(host).join("session-state"))]

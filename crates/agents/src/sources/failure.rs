@@ -16,7 +16,7 @@ pub enum Failure {
     /// Its content is at fault, so it need not be tried again until it changes.
     Malformed(String),
     /// It may work the next time.
-    Passing(String),
+    Transient(String),
 }
 
 /// A [`Failure`], with the file, folder or store that it is about.
@@ -41,7 +41,7 @@ impl Failure {
             Self::Authentication => {
                 "it failed authentication: it is cut short, altered, or sealed with another key"
             }
-            Self::Malformed(reason) | Self::Passing(reason) => reason,
+            Self::Malformed(reason) | Self::Transient(reason) => reason,
         }
     }
 }
@@ -54,8 +54,8 @@ impl From<Error> for Failure {
             Error::File(error) => error.source.into(),
             Error::Authentication => Self::Authentication,
             // An error without the system's code comes from a decoder.
-            Error::Io(cause) if cause.raw_os_error().is_some() => Self::Passing(reason),
-            Error::Sqlite(_) => Self::Passing(reason),
+            Error::Io(cause) if cause.raw_os_error().is_some() => Self::Transient(reason),
+            Error::Sqlite(_) => Self::Transient(reason),
             _ => Self::Malformed(reason),
         }
     }

@@ -85,7 +85,7 @@ fn an_empty_log_is_nothing_and_another_kind_of_file_is_an_error() {
         assert!(matches!(try_read(agent, name, wide), Err(Failure::Malformed(_))), "{name}");
         let folder = location(agent, Utf8Path::new("no"));
         let missing = Reader::new(Options::default()).read(&Source::file(&folder, "no/such.jsonl"));
-        assert!(matches!(missing, Err(Failure::Passing(_))));
+        assert!(matches!(missing, Err(Failure::Transient(_))));
     }
     assert!(matches!(try_read(CODEX, "a.jsonl.zst", "{}"), Err(Failure::Malformed(_))));
 }

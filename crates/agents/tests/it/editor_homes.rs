@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use serde_json::json;
 use trajectory_format::{Options, Origin, seal};
 
-use crate::homes::{Home, locations};
+use crate::homes::{AGENTS, Home, locations};
 use crate::made_up_home::files;
 use crate::{prompts, write};
 
@@ -35,7 +35,7 @@ fn in_use(store: &Utf8Path) -> Connection {
 
 #[test]
 fn a_file_that_the_user_names_is_read_as_its_agents() {
-    for agent in ["pi", "kiro", "droid", "continue", "cursor", "antigravity", "copilot-chat"] {
+    for agent in AGENTS {
         let home = Home::with(&files(agent));
         let mut reader = Reader::new(Options::default());
         // A sealed file that lies anywhere is taken for Cascade's.

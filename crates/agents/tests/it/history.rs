@@ -57,6 +57,10 @@ fn an_error_names_the_file_and_the_cause() {
     assert_eq!(error.to_string(), format!("cannot read {}", path.display()));
     let cause = path.metadata().unwrap_err().to_string();
     assert_eq!(error.source().unwrap().to_string(), cause);
+
+    devin::write(&path, &[leaky("one")]).unwrap();
+    let error = open(&path, &Redactor::new()).unwrap_err();
+    assert_eq!(error.source.reason(), "it is a database, not the file of one conversation");
 }
 
 #[test]

@@ -21,7 +21,7 @@ use crate::secrets::filter;
 use crate::{prompts, write};
 
 #[rustfmt::skip]
-const AGENTS: [&str; 13] = [
+pub const AGENTS: [&str; 13] = [
     "opencode", "copilot", "qwen", "cline", "roo", "kilo",
     "cursor", "antigravity", "copilot-chat", "pi", "kiro", "droid", "continue",
 ];
