@@ -74,6 +74,9 @@ pub enum Error {
     /// The environment names no program for the agents to start.
     #[error("eddy's own path is unknown, or is not UTF-8")]
     NoProgram,
+    /// The program lies in a cache, as under `uvx`, so the agents could not start it for long.
+    #[error("this copy of eddy is in the cache {0}, so its hooks would stop when that is cleared")]
+    ProgramInCache(Utf8PathBuf),
     /// A workspace was named that is not there.
     #[error("{0} is not a folder")]
     NotAFolder(Utf8PathBuf),
@@ -107,6 +110,10 @@ impl Error {
             Self::NoCurl(_) => "Install curl, or name a model's folder in the setting `model`.",
             Self::NoAgent(_) => "Start your agent once, then run `eddy install` again.",
             Self::NoProgram => "Move the program to a folder with a plain name.",
+            Self::ProgramInCache(_) => {
+                "Install the same package with `uv tool install` or `pipx install`, then run \
+                 `eddy install` again."
+            }
             Self::NotAFolder(_) => "Name the workspace's folder.",
             Self::InstallRecord { .. } => {
                 "Delete it. eddy then knows its entries by their look, but leaves the files and \

@@ -36,7 +36,8 @@ impl Eddy {
     ///
     /// # Errors
     ///
-    /// If there is no agent, program or such workspace, or the record of installs cannot be used.
+    /// If there is no agent, program or such workspace, if the program lies in a cache, or if the
+    /// record of installs cannot be used.
     pub fn install(&self, options: &InstallOptions) -> Result<InstallReport> {
         match &options.project {
             Some(folder) => self.install_project(&self.workspace(folder)?, options.dry_run),
@@ -98,6 +99,7 @@ impl Eddy {
     }
 
     fn install_user(&self, options: &InstallOptions) -> Result<InstallReport> {
+        self.require_a_lasting_program()?;
         self.require_an_agent(&options.agents)?;
         let mut session = Session::begin(self, options.dry_run, true)?;
         let mut install = self.current_install(session.record.user.as_ref())?;

@@ -81,6 +81,20 @@ impl Eddy {
         Ok(install)
     }
 
+    /// `uvx` and `pipx run` start the program from a Python environment inside a cache, which they
+    /// mark with `CACHEDIR.TAG`. A tag on the environment itself says nothing: uv gives one to all.
+    pub(super) fn require_a_lasting_program(&self) -> Result<()> {
+        let program = self.environment().program.as_deref().and_then(Utf8Path::from_path);
+        let Some(program) = program.and_then(|path| path.canonicalize_utf8().ok()) else {
+            return Ok(());
+        };
+        let folders = program.ancestors().skip_while(|dir| !dir.join("pyvenv.cfg").exists());
+        match folders.skip(1).find(|dir| dir.join("CACHEDIR.TAG").exists()) {
+            Some(cache) => Err(Error::ProgramInCache(cache.to_owned())),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn search_path(&self) -> Vec<Utf8PathBuf> {
         let path = self.environment().var("PATH").unwrap_or_default();
         std::env::split_paths(&path).filter_map(|folder| folder.try_into().ok()).collect()
