@@ -1,6 +1,7 @@
 //! Finds the folders that a conversation worked in, and every path that it touched.
 
 use std::borrow::Borrow;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use eddy_shell::CommandLine;
@@ -15,6 +16,9 @@ const MAX_PATH_BYTES: usize = 4096;
 /// What may stand beside a path in text.
 const PATH_DELIMITERS: [char; 15] =
     [' ', '\n', '\t', '`', '\'', '"', '(', ')', '[', ']', '<', '>', ',', ':', '@'];
+
+/// The ways in which shells spell the home folder.
+const HOME: [&str; 5] = ["~", "$HOME", "${HOME}", "%USERPROFILE%", "$env:USERPROFILE"];
 
 /// A longer turn is judged in parts, so that a step's folder never depends on many others.
 const MAX_TURN_STEPS: u32 = 1024;
@@ -230,7 +234,8 @@ fn command_folders(line: &str, cwd: &ForeignPath, disk: &mut Disk) -> Vec<String
         for word in command.words.iter().chain(&command.inputs).chain(&command.outputs) {
             // A path may stand inside a script or an option, as in `open('/a/b')` or `-v /a:/b`.
             if word.contains('/') && word.contains(PATH_DELIMITERS) {
-                let inner = word.split(PATH_DELIMITERS).filter(|piece| is_anchored(piece));
+                let inner =
+                    split_outside_drives(word, &PATH_DELIMITERS).filter(|piece| is_anchored(piece));
                 folders.extend(inner.filter_map(|piece| folder_of(resolve(&dir, piece, disk)?)));
             }
             let word = word.rsplit_once('=').map_or(word.as_str(), |(_, value)| value);
@@ -244,7 +249,8 @@ fn command_folders(line: &str, cwd: &ForeignPath, disk: &mut Disk) -> Vec<String
                 {
                     false
                 }
-                "." | ".." | "$HOME" | "${HOME}" => true,
+                "." | ".." => true,
+                _ if HOME[1..].contains(&first) => true,
                 _ if is_absolute(word) => true,
                 _ if is_here => {
                     resolve(&dir, first, disk).is_some_and(|top| disk.look(top.as_str()).is_folder)
@@ -264,11 +270,14 @@ fn command_folders(line: &str, cwd: &ForeignPath, disk: &mut Disk) -> Vec<String
 /// repository that it started in. A search of a parent folder reads every project below it.
 fn matched_folders(output: &str, cwd: &ForeignPath, disk: &mut Disk) -> BTreeSet<String> {
     let own = disk.look(cwd.as_str()).repository.clone();
-    let is_outside = |path: &str| match &own {
-        Some(own) => is_anchored(path) && !path.starts_with(own.checkout.as_str()),
+    let checkout = own.as_ref().map(|own| with_slashes(own.checkout.as_str(), cwd));
+    let is_outside = |path: &str| match &checkout {
+        Some(checkout) => is_anchored(path) && !path.starts_with(&**checkout),
         None => true,
     };
-    let paths = output.lines().filter_map(|line| line.split([':', ' ']).next()?.rsplit_once('/'));
+    let output = with_slashes(output, cwd);
+    let starts = output.lines().filter_map(|line| split_outside_drives(line, &[':', ' ']).next());
+    let paths = starts.filter_map(|path| path.rsplit_once('/'));
     let folders: BTreeSet<_> =
         paths.map(|(folder, _)| folder).filter(|folder| is_outside(folder)).collect();
     folders.into_iter().filter_map(|folder| resolve(cwd, folder, disk)).map(String::from).collect()
@@ -278,12 +287,38 @@ fn matched_folders(output: &str, cwd: &ForeignPath, disk: &mut Disk) -> BTreeSet
 fn is_anchored(text: &str) -> bool {
     let rest =
         ["../", "~/", "$HOME/", "${HOME}/"].iter().find_map(|start| text.strip_prefix(start));
-    rest.is_some() || text.strip_prefix('/').is_some_and(|rest| rest.find('/') > Some(0))
+    rest.is_some()
+        || starts_with_drive(text)
+        || text.strip_prefix('/').is_some_and(|rest| rest.find('/') > Some(0))
+}
+
+/// The text with `/` for `\`, as in a parsed command, if it is from a folder of Windows.
+fn with_slashes<'a>(text: &'a str, cwd: &ForeignPath) -> Cow<'a, str> {
+    if cwd.as_str().contains('\\') { text.replace('\\', "/").into() } else { text.into() }
+}
+
+fn starts_with_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic())
+}
+
+/// Like [`str::split`], but the colon of `C:/` stays in its piece.
+fn split_outside_drives<'a>(
+    text: &'a str,
+    delimiters: &'a [char],
+) -> impl Iterator<Item = &'a str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let drive = if starts_with_drive(text) { 2 } else { 0 };
+        let end = text[drive..].find(delimiters).map_or(text.len(), |at| drive + at);
+        rest = text.get(end + 1..);
+        Some(&text[..end])
+    })
 }
 
 /// `path` as seen from `base`, with the home folder in place of `~` and `$HOME`.
 fn resolve(base: &ForeignPath, path: &str, disk: &Disk) -> Option<ForeignPath> {
-    let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| {
+    let in_home = HOME.iter().find_map(|home| {
         path.strip_prefix(home).filter(|rest| rest.is_empty() || rest.starts_with('/'))
     });
     (path.len() <= MAX_PATH_BYTES).then(|| match in_home {
@@ -313,5 +348,33 @@ fn absolute_paths<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
         Value::Array(items) => items.iter().for_each(|item| absolute_paths(item, found)),
         Value::Object(fields) => fields.values().for_each(|field| absolute_paths(field, found)),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_paths_are_found_in_scripts_and_in_what_a_search_prints() {
+        let (home, cwd) = (camino::Utf8Path::new(r"C:\me"), r"C:\me\shop");
+        for line in [
+            r#"python -c "open('C:\me\acme\plan.md')""#,
+            r#"python -c "open('C:/me/acme/plan.md')""#,
+            r#"node -e "read('C:\\me\\acme\\plan.md')""#,
+            r#"python -c "open(r'..\acme\plan.md')""#,
+            r"type ~\acme\plan.md",
+            r"type %USERPROFILE%\acme\plan.md",
+            r"type $env:USERPROFILE\acme\plan.md",
+        ] {
+            let paths = paths_in_command(line, cwd, home);
+            assert!(
+                paths.iter().any(|path| path.replace('\\', "/") == "C:/me/acme"),
+                "{line}: {paths:?}"
+            );
+        }
+        let printed = "C:\\me\\acme\\plan.md:3:price\n..\\bank\\a.txt:price";
+        let found = matched_folders(printed, &ForeignPath::new(cwd), &mut Disk::new(home));
+        assert_eq!(Vec::from_iter(found), ["C:/me/acme", r"C:\me\bank"]);
     }
 }
