@@ -42,6 +42,9 @@ impl Db {
     pub(super) fn with_flags(path: &Utf8Path, flags: OpenFlags) -> Result<Self> {
         let sql = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         sql.set_prepared_statement_cache_capacity(64);
+        // On macOS a plain `fsync` leaves the data in the disk's cache. The rollback of a killed
+        // write needs this too, and any reader may have to do one.
+        sql.execute_batch("PRAGMA fullfsync = ON")?;
         Ok(Self { sql, path: path.to_owned() })
     }
 
@@ -66,7 +69,7 @@ impl Db {
         // Temporary tables stay in memory, so that no text reaches the system's temporary folder.
         self.sql.execute_batch(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA cache_spill = 8000;
-             PRAGMA temp_store = MEMORY; PRAGMA fullfsync = ON",
+             PRAGMA temp_store = MEMORY",
         )?;
         Ok(Transaction::new_unchecked(&self.sql, behavior)?)
     }
@@ -139,4 +142,15 @@ pub(super) fn micros(time: Option<Timestamp>) -> Option<i64> {
 
 pub(super) fn timestamp(micros: Option<i64>) -> Option<Timestamp> {
     Timestamp::from_microsecond(micros?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_connection_flushes_the_disks_cache() {
+        let db = Db::with_flags(":memory:".into(), OpenFlags::default()).unwrap();
+        assert_eq!(db.value("PRAGMA fullfsync", []).unwrap(), Some(true));
+    }
 }
