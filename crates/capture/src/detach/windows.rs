@@ -10,7 +10,7 @@ use std::{io, ptr};
 
 use windows_sys::Win32::System::Threading::{
     CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CreateProcessW,
-    PROCESS_INFORMATION, STARTUPINFOW,
+    PROCESS_INFORMATION, STARTF_USESTDHANDLES, STARTUPINFOW,
 };
 
 pub(super) fn spawn(program: &Path, command: &str) -> io::Result<()> {
@@ -25,7 +25,9 @@ fn create(program: &Path, command: &str, flags: u32) -> io::Result<()> {
     let line =
         OsString::from_iter(["\"".as_ref(), program.as_os_str(), "\" ".as_ref(), command.as_ref()]);
     let (program, mut line) = (wide(program.as_ref()), wide(&line));
-    let startup = STARTUPINFOW { cb: size_of::<STARTUPINFOW>() as u32, ..Default::default() };
+    // The flag names null as its standard handles. Without it, they may be copied from this process.
+    let (cb, flag) = (size_of::<STARTUPINFOW>() as u32, STARTF_USESTDHANDLES);
+    let startup = STARTUPINFOW { cb, dwFlags: flag, ..Default::default() };
     let mut child = PROCESS_INFORMATION::default();
     // SAFETY: the strings end in NUL and outlive the call, the command line is writable, and the
     // null pointers stand for arguments that are optional.
