@@ -35,19 +35,44 @@ pub fn run(Args { id }: &Args, context: &Context) -> Result<()> {
             &json!({"id": id, "agent": agent, "project": project, "command": words}),
         );
     }
-    let mut line = words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ");
     // The agents look for a conversation among those of the current folder.
     let here = context.current_dir()?;
-    if let Some(folder) =
-        summary.project.filter(|folder| here != *folder && std::path::Path::new(folder).is_dir())
-    {
-        line = format!("cd {}{} {line}", quoted(&folder), if cfg!(windows) { ";" } else { " &&" });
-    }
-    output::raw(format!("{line}\n").as_bytes())
+    let folder =
+        summary.project.filter(|folder| here != *folder && std::path::Path::new(folder).is_dir());
+    let shell = if cfg!(windows) { Shell::PowerShell } else { Shell::Posix };
+    output::raw(format!("{}\n", line(shell, &words, folder.as_deref())).as_bytes())
 }
 
-/// One word for a POSIX shell or, on Windows, for PowerShell.
-fn quoted(word: &str) -> String {
-    let shell = if cfg!(windows) { Shell::PowerShell } else { Shell::Posix };
-    shell.quote(&eddy_quote::plain(word))
+/// The line that runs `words` in `folder`, and nowhere else.
+fn line(shell: Shell, words: &[String], folder: Option<&str>) -> String {
+    let quoted = |word: &str| shell.quote(&eddy_quote::plain(word));
+    // PowerShell would take a quoted `'kiro-cli'` for a string, and not for a program.
+    let is_bare = |word: &str| {
+        word.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    };
+    let spelled = words.iter().map(|word| if is_bare(word) { word.clone() } else { quoted(word) });
+    let call = spelled.collect::<Vec<_>>().join(" ");
+    match (folder.map(quoted), shell) {
+        (None, _) => call,
+        // Version 5 has no `&&`, and a plain `cd` reads the brackets in a path as a pattern.
+        (Some(folder), Shell::PowerShell) => {
+            format!("cd -LiteralPath {folder}; if ($?) {{ {call} }}")
+        }
+        (Some(folder), _) => format!("cd {folder} && {call}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powershell_gets_a_bare_program_and_takes_the_folder_as_it_is() {
+        let words = ["kiro-cli", "--resume", "a;b"].map(str::to_owned);
+        assert_eq!(
+            line(Shell::PowerShell, &words, Some(r"C:\it's\[id]")),
+            r"cd -LiteralPath 'C:\it''s\[id]'; if ($?) { kiro-cli --resume 'a;b' }"
+        );
+    }
 }
