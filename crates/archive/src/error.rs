@@ -162,5 +162,5 @@ fn is_refusal(error: &io::Error) -> bool {
     matches!(
         error.kind(),
         PermissionDenied | ReadOnlyFilesystem | StorageFull | QuotaExceeded | FileTooLarge
-    )
+    ) || eddy_files::retry::is_in_use(error)
 }

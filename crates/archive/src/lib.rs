@@ -53,6 +53,7 @@ pub use crate::archive::{ARCHIVE_FILE, Archive, Lock, Position};
 pub use crate::backup::{Backup, Placement, PutBack, Restored, SealedCopies, SealedMode};
 pub use crate::db::{
     Action, Change, Key, Note, Problem, Relative, Rescrub, SkippedRows, SourceReport, Summary,
+    move_archive,
 };
 pub use crate::error::{DatabaseError, Error, Result};
 pub use crate::exclusion::Exclusions;

@@ -60,6 +60,16 @@ impl Capture {
         self.state("lock").exists()
     }
 
+    /// Holds up hooks and the background process until the result is dropped, so that their files
+    /// can be moved.
+    ///
+    /// # Errors
+    ///
+    /// If the lock cannot be had within two seconds.
+    pub fn pause(&self) -> Result<impl Sized + use<>> {
+        self.lock()
+    }
+
     /// Takes the lock on records and spools, or gives up after a short wait.
     pub(crate) fn lock(&self) -> Result<Lock> {
         let path = self.state("lock");

@@ -5,7 +5,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use eddy_files::private;
+use eddy_files::{private, retry};
 
 use crate::error::{At, Result};
 
@@ -33,7 +33,7 @@ pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Removes a file and tells whether it was there.
 pub(crate) fn remove(path: &Path) -> Result<bool> {
-    Ok(fs::remove_file(path).if_found_at(path)?.is_some())
+    Ok(retry::remove_file(path).if_found_at(path)?.is_some())
 }
 
 /// The files with this extension in a folder, which may be missing.

@@ -3,11 +3,10 @@
 //! A record is in `pending/` while the background process has work with it, and in `settled/`
 //! otherwise. So a hook opens only its own record, and finding work never reads the past.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use eddy_files::private;
+use eddy_files::{private, retry};
 use eddy_redact::{Redacted, Scrub, Scrubber};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -133,7 +132,7 @@ impl Capture {
         let arrives = record.stage != Some(stage);
         if let Some(old_stage) = record.stage.filter(|_| arrives) {
             files::make_folder_of(&path)?;
-            fs::rename(self.record_path(old_stage, &record.id), &path).at(&path)?;
+            retry::rename(self.record_path(old_stage, &record.id), &path).at(&path)?;
         }
         overwrite(&path, record)?;
         if arrives && stage == Stage::Settled {

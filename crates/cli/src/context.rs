@@ -4,13 +4,13 @@ use std::env;
 
 use anyhow::{Context as _, Result};
 use camino::Utf8PathBuf;
-use eddy::{Config, Eddy, Environment, Memory};
+use eddy::{Config, Eddy, Environment, Memory, Moved};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use tempfile::TempDir;
 
 use crate::failure::bad_usage;
-use crate::output::{self, Page};
+use crate::output::{self, DIM, Page, WARN};
 use crate::sources::say_behind;
 use crate::{demo, progress};
 
@@ -25,7 +25,9 @@ pub struct Context {
 impl Context {
     pub fn new(json: bool, demo: bool) -> Result<Self> {
         if !demo {
-            return Ok(Self { eddy: Eddy::load(environment()?)?, json, demo: None });
+            let mut eddy = Eddy::load(environment()?)?;
+            move_data(&mut eddy)?;
+            return Ok(Self { eddy, json, demo: None });
         }
         let scratch = tempfile::Builder::new().prefix("eddy-demo-").tempdir()?;
         let home = Utf8PathBuf::try_from(scratch.path().to_owned())?;
@@ -84,6 +86,30 @@ impl Context {
     pub fn program(&self) -> &'static str {
         if self.is_demo() { "eddy --demo" } else { "eddy" }
     }
+}
+
+/// Moves the data out of Windows' roaming profile, and says so. The command runs either way.
+fn move_data(eddy: &mut Eddy) -> Result<()> {
+    let mut page = Page::default();
+    match eddy.move_data() {
+        Ok(None) => return Ok(()),
+        Ok(Some(Moved { from, set_aside, .. })) => {
+            let news = format!("Moved eddy's data from {from} to {}.", eddy.config().data_dir);
+            page.block(&news, 0, DIM);
+            if let Some(file) = set_aside {
+                let rest = format!(
+                    "{file} is damaged or holds excluded projects, so not all of it was merged. \
+                     `eddy restore` reads it; `forget` does not reach it."
+                );
+                page.block(&rest, 0, WARN);
+            }
+        }
+        Err(error) => {
+            let hint = error.hint();
+            page.block(&format!("{:#}\n{hint}", anyhow::Error::new(error)), 0, WARN);
+        }
+    }
+    output::to_stderr(&page)
 }
 
 /// This process, as the library takes it. Variables that are not UTF-8 are left out.

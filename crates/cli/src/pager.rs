@@ -32,16 +32,11 @@ pub fn print(page: &Page, environment: &Environment) -> Result<()> {
 
 /// `PAGER` is a command line, as it is for `git` and `man`. An empty one turns paging off.
 fn pager(environment: &Environment) -> Option<Command> {
-    let mut command;
-    match environment.variables.get("PAGER") {
+    let mut command = match environment.variables.get("PAGER") {
         Some(line) if line.trim().is_empty() => return None,
-        Some(line) => {
-            let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
-            command = Command::new(shell);
-            command.args([flag, line]);
-        }
-        None => command = Command::new("less"),
-    }
+        Some(line) => environment.shell_command(line),
+        None => environment.command("less", &[]),
+    };
     // Without `-R`, `less` shows the colours' codes as text.
     command.env("LESS", format!("-R {}", environment.var("LESS").unwrap_or_default()));
     // The text is UTF-8 also where no locale is set, as in most containers.

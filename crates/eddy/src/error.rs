@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::config::ConfigError;
 
@@ -68,6 +68,19 @@ pub enum Error {
         /// Why.
         source: io::Error,
     },
+    /// Some data is still in the folder that version 0.1 used on Windows.
+    #[error("cannot yet move all of eddy's data from {from} to {to}")]
+    NotMoved {
+        /// The former data folder.
+        from: Utf8PathBuf,
+        /// The new one.
+        to: Utf8PathBuf,
+        /// Why.
+        source: Box<Error>,
+    },
+    /// What was forgotten has left the archive, but the index in this folder could not be removed.
+    #[error("the search index in {0} may still hold words of what was forgotten")]
+    IndexNotErased(Utf8PathBuf),
     /// None of these folders exists, so there is nothing to install into.
     #[error("found no agent to set up; looked for {}", .0.join(", "))]
     NoAgent(Vec<String>),
@@ -91,6 +104,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn unwritable(path: &Utf8Path) -> impl Fn(io::Error) -> Self {
+        |source| Self::Unwritable { path: path.to_owned(), source }
+    }
+
     /// What the user can do next.
     pub fn hint(&self) -> Cow<'static, str> {
         let hint = match self {
@@ -108,6 +125,13 @@ impl Error {
                  model's folder in the setting `model`."
             }
             Self::NoCurl(_) => "Install curl, or name a model's folder in the setting `model`.",
+            Self::NotMoved { .. } => {
+                "Nothing is lost, and each command tries again. Restart the agents that use eddy, \
+                 or check the free space. The setting `home` keeps the data where you want it."
+            }
+            Self::IndexNotErased(_) => {
+                "Close the programs that have its files open, then run `eddy index`."
+            }
             Self::NoAgent(_) => "Start your agent once, then run `eddy install` again.",
             Self::NoProgram => "Move the program to a folder with a plain name.",
             Self::ProgramInCache(_) => {

@@ -40,10 +40,24 @@ impl Eddy {
     /// If a file cannot be changed. Once the archive has recorded the removal, the next
     /// [`open_memory`](Self::open_memory) finishes it.
     pub fn forget(&self, memory: &mut Memory, plan: &Forgetting) -> Result<()> {
+        self.forget_in_data_dir(memory, plan)?;
+        match &self.config().default_folders {
+            // The former folder may hold the same conversations.
+            Some(folders) if folders.current == self.config().data_dir => {
+                self.clone().move_data().map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn forget_in_data_dir(&self, memory: &mut Memory, plan: &Forgetting) -> Result<()> {
         memory.archive().forget(&memory.archive().lock()?, plan)?;
         let purged = self.finish_forgetting(memory);
         // The text is gone, whether or not there is room for a new index.
         memory.refresh()?;
+        if memory.behind().is_some() && memory.index_may_hold_removed_text() {
+            return Err(Error::IndexNotErased(memory.archive().index_dir()));
+        }
         purged
     }
 

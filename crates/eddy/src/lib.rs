@@ -26,6 +26,7 @@ mod locations;
 mod memory;
 mod model;
 mod project;
+mod relocation;
 mod team;
 mod view;
 
@@ -57,6 +58,7 @@ pub use crate::install::{
 };
 pub use crate::listing::{Listed, Overview};
 pub use crate::model::{HUB_MODELS, HubFile, HubModel};
+pub use crate::relocation::Moved;
 pub use crate::view::stream;
 
 /// Compiles the examples in the manual. Only the repository has that page, and only tests read it.

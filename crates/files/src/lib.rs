@@ -1,5 +1,5 @@
-//! What eddy's crates do alike with files: keep them [`private`], [`stamp`] them, and list the
-//! [`entries`] of a folder.
+//! What eddy's crates do alike with files: keep them [`private`], [`stamp`] them, [`retry`] a
+//! change to one that is in use, start a [`program`], and list the [`entries`] of a folder.
 //!
 //! ```
 //! use eddy_files::{private, stamp};
@@ -14,6 +14,8 @@
 //! ```
 
 pub mod private;
+pub mod program;
+pub mod retry;
 pub mod stamp;
 
 use camino::{Utf8DirEntry, Utf8Path};

@@ -6,6 +6,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
+use crate::retry;
+
 /// Creates a folder and its missing parents with mode 0700.
 pub fn create_dir(path: impl AsRef<Path>) -> io::Result<()> {
     let mut builder = DirBuilder::new();
@@ -43,9 +45,9 @@ pub fn replace_with(
         path.parent().unwrap_or(Path::new(".")),
     )?);
     write(&mut file)?;
-    let file = file.into_inner()?;
-    file.persist(path)?;
-    Ok(())
+    // Unlike `persist`, the standard library's renaming can replace an open file on Windows.
+    let written = file.into_inner()?.into_temp_path().keep()?;
+    retry::rename(&written, path).inspect_err(|_| drop(remove(&written)))
 }
 
 /// Writes over a file in place. Unlike [`replace`], that makes no file system start a flush.
@@ -69,8 +71,9 @@ pub fn claim_dir(path: impl AsRef<Path>) -> io::Result<()> {
 /// Removes a file, or a folder with all that it holds. It need not exist.
 pub fn remove(path: impl AsRef<Path>) -> io::Result<()> {
     let path = path.as_ref();
-    let removed =
-        if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+    let removed = retry::while_in_use(|| {
+        if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) }
+    });
     removed
         .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

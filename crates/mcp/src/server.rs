@@ -73,7 +73,7 @@ impl Server {
             None => eddy.memory()?,
         };
         let answer = tool.call(eddy, kept.insert(memory), arguments, root);
-        // On Windows, no other process could delete the files that it has open or mapped.
+        // On Windows, no other process could move or delete the archive while it is open.
         if cfg!(windows) {
             *kept = None;
         }

@@ -13,11 +13,14 @@ use crate::error::{Error, Result};
 use crate::index::Index;
 use crate::vectors::{self, LazyModel, Vectors};
 
-/// The archive and its index. It holds a lock only inside a call.
+/// The archive and its index. It holds a lock only inside a call, and on Windows maps the index
+/// only then.
 pub struct Memory {
     pub(crate) archive: Archive,
     /// As it stood at the last catch-up.
     index: Option<Index>,
+    /// Whether `index` was on the disk, and was closed only to free its files.
+    is_released: bool,
     /// Whether it may wait for the lock, and so repair the index.
     may_wait: bool,
     /// Why the last [`refresh`](Self::refresh) could not write.
@@ -69,6 +72,7 @@ impl Memory {
         Self {
             archive,
             index: None,
+            is_released: false,
             may_wait,
             refusal: None,
             model: None,
@@ -118,6 +122,14 @@ impl Memory {
         self.refusal.as_ref()
     }
 
+    /// Whether the index has files that may hold text which the archive has removed. After a
+    /// catch-up, that is so only if they could not be removed either.
+    pub fn index_may_hold_removed_text(&self) -> bool {
+        let folder = self.archive.index_dir();
+        eddy_files::entries(&folder).next().is_some()
+            && !Index::open(&folder).is_ok_and(|index| index.holds_nothing_removed(&self.archive))
+    }
+
     /// Reads every surviving source again and builds the index anew, and drops the vectors. The
     /// archive loses nothing.
     ///
@@ -155,13 +167,12 @@ impl Memory {
         let vectors = Vectors::stored(&self.archive);
         let outcome = self.change_and_follow(&lock, change);
         let erased = Vectors::erase_removed(vectors, &self.archive, &lock);
-        let folder = self.archive.index_dir();
-        let is_clean = |index: Index| index.holds_nothing_removed(&self.archive);
-        if outcome.is_err() && !Index::open(&folder).is_ok_and(is_clean) {
+        if outcome.is_err() && self.index_may_hold_removed_text() {
             // Removed text must go even when the disk is full. The first error is the one to report.
             self.index = None;
-            let _ = private::remove(&folder);
+            let _ = private::remove(self.archive.index_dir());
         }
+        self.release_index();
         outcome.and_then(|outcome| erased.map(|()| outcome))
     }
 
@@ -182,11 +193,29 @@ impl Memory {
         Ok((result, found))
     }
 
+    /// Windows lets no process remove a mapped file, so an index that stayed open in a server, a
+    /// browser or a pager would block every `forget` and rebuild.
+    fn release_index(&mut self) {
+        if cfg!(windows) {
+            self.is_released = self.index.take_if(|index| index.is_mapped()).is_some();
+        }
+    }
+
     /// Runs `ask` on the index. One that turns out damaged is rebuilt first.
     pub(crate) fn with_index<T: Default>(
         &mut self,
         ask: impl Fn(&Self, &Index) -> Result<T>,
     ) -> Result<T> {
+        let answer = self.open_index().and_then(|()| self.ask_or_repair(ask));
+        self.release_index();
+        answer
+    }
+
+    fn open_index(&mut self) -> Result<()> {
+        if self.is_released {
+            let on_disk = Index::open(&self.archive.index_dir()).ok();
+            self.index = on_disk.filter(|index| index.holds_nothing_removed(&self.archive));
+        }
         if self.index.is_none() && self.may_wait && self.refusal.is_none() {
             self.refresh()?;
         }
@@ -203,6 +232,10 @@ impl Memory {
         if self.index.is_none() && self.may_wait {
             self.index = Some(Index::in_memory(&self.archive, &*self.progress)?);
         }
+        Ok(())
+    }
+
+    fn ask_or_repair<T: Default>(&mut self, ask: impl Fn(&Self, &Index) -> Result<T>) -> Result<T> {
         let attempt = |memory: &Self| {
             let Some(index) = &memory.index else { return Ok(T::default()) };
             // tantivy trusts its files, and panics on some damage.
@@ -212,6 +245,7 @@ impl Memory {
         };
         match attempt(self) {
             Err(Error::Index(_)) if self.may_wait => {
+                self.index = None;
                 let _lock = self.archive.lock()?;
                 let rebuilt = Index::update(None, &self.archive, &*self.progress);
                 self.index =

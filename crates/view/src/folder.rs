@@ -1,10 +1,10 @@
 //! Names and writes files without touching any that eddy did not export, or that was edited.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_files::private;
+use eddy_files::{private, retry};
 use jiff::tz::TimeZone;
 use trajectory_format::Conversation;
 
@@ -80,7 +80,7 @@ impl<'a> Folder<'a> {
         let path = self.path.join(name);
         if !is_free(&path) && !is_unedited(&path, self.format) {
             let aside = self.path.join(self.first_name(stem, is_free));
-            fs::rename(&path, &aside).map_err(at(&aside))?;
+            retry::rename(&path, &aside).map_err(at(&aside))?;
             self.kept.push(aside);
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_files::{private, stamp};
+use eddy_files::{private, retry, stamp};
 use eddy_redact::{RULES_VERSION, Redactor};
 
 use crate::error::{Error, Result};
@@ -118,7 +118,7 @@ pub(super) fn replace(backup: &Utf8Path, path: &Utf8Path, content: &[u8]) -> Res
         file.write_all(content)?;
         file.sync_all()?;
         private::create_dir(path.parent().unwrap_or(path))?;
-        fs::rename(&partial, path)
+        retry::rename(&partial, path)
     };
     write().map_err(Error::at(path))
 }

@@ -9,7 +9,7 @@ use std::io::ErrorKind;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_agent_logs::{AGENTS, Location, Sealed};
-use eddy_files::private;
+use eddy_files::{private, retry};
 use eddy_redact::Redactor;
 use serde::Serialize;
 
@@ -225,7 +225,7 @@ impl Copier<'_> {
         if entry.is_none() {
             self.tally.raw.push(file.path.clone());
         } else if self.mode == SealedMode::RedactAll && file.path == beside {
-            fs::rename(&beside, &usual).map_err(Error::at(&usual))?;
+            retry::rename(&beside, &usual).map_err(Error::at(&usual))?;
         }
         Ok(entry)
     }

@@ -4,10 +4,9 @@
 //! ever reaches its disk.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_files::private;
+use eddy_files::{private, retry};
 use eddy_redact::RULES_VERSION;
 use serde::Serialize;
 
@@ -125,7 +124,7 @@ impl Archive {
         let place = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
         let moved = place.join(ARCHIVE_FILE);
         private::create_dir(&place)
-            .and_then(|()| fs::rename(&path, &moved))
+            .and_then(|()| retry::rename(&path, &moved))
             .map_err(Error::at(&path))?;
         let target = open()?;
         if let Ok(earlier) = Salvage::open(&moved, now) {

@@ -66,7 +66,7 @@ impl Repository {
         let folder = self.top.join(CHECKPOINTS).join(file_name(person));
         let file = |id: &str| folder.join(file_name(id) + ".json");
         for path in withdrawn.iter().map(|id| file(id)).filter(|path| path.exists()) {
-            fs::remove_file(&path).map_err(Error::at(&path))?;
+            eddy_files::retry::remove_file(&path).map_err(Error::at(&path))?;
         }
         private::create_dir(&folder).map_err(Error::at(&folder))?;
         for one in shared {

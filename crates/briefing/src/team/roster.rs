@@ -104,8 +104,6 @@ fn lock_file(data_dir: &Utf8Path, name: &str) -> Result<File> {
 }
 
 fn empty(folder: &Utf8Path) -> io::Result<()> {
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
-    }
+    private::remove(folder)?;
     private::create_dir(folder)
 }

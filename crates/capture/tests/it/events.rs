@@ -1,5 +1,4 @@
 use std::fs::{self, File};
-use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
@@ -41,7 +40,7 @@ fn files_and_folders_are_private() {
     rig.capture.forget(["c3"]).unwrap();
     rig.capture.set_latest_folder(Some(PROJECT), &rig.redactor).unwrap();
     rig.capture.log(&rig.redactor, "trouble");
-    let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
+    let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
     for file in rig.files() {
         assert_eq!((mode(&file), mode(file.parent().unwrap())), (0o600, 0o700), "{file:?}");
     }
@@ -170,7 +169,7 @@ fn a_held_lock_costs_no_turn() {
     let lock = File::open(rig.data.join("capture/lock")).unwrap();
     lock.lock().unwrap();
     rig.send(&reply("c1", "Done."));
-    lock.unlock().unwrap();
+    drop(lock);
     assert_eq!(rig.rows("c1").len(), 2);
     assert!(rig.log()[0].ends_with("lock locked"), "{:?}", rig.log());
     assert_eq!(rig.serve().len(), 1);

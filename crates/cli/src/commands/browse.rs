@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
+use eddy::Environment;
 use eddy_tui::{Options, Resume};
 
 use crate::context::{self, Context};
@@ -44,15 +45,17 @@ pub fn run(args: Args, context: &Context) -> Result<ExitCode> {
     match eddy_tui::browse(&context.eddy, options)? {
         Some(resume) => {
             context.refuse_demo("resume")?;
-            start_agent(&resume)
+            start_agent(&resume, &environment)
         }
         None => Ok(ExitCode::SUCCESS),
     }
 }
 
-fn start_agent(Resume { command: words, folder, .. }: &Resume) -> Result<ExitCode> {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
+fn start_agent(
+    Resume { command: words, folder, .. }: &Resume,
+    environment: &Environment,
+) -> Result<ExitCode> {
+    let mut command = environment.command(&words[0], &words[1..]);
     if let Some(folder) = folder {
         command.current_dir(folder).env("PWD", folder);
     }
@@ -73,5 +76,7 @@ fn hand_over(mut command: Command) -> io::Result<ExitCode> {
 
 #[cfg(not(unix))]
 fn hand_over(mut command: Command) -> io::Result<ExitCode> {
+    // Ctrl-C is a key of the agent's. If it ended eddy, the shell and the agent would share the terminal.
+    signal_hook::flag::register(signal_hook::consts::SIGINT, std::sync::Arc::default())?;
     Ok(if command.status()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -263,7 +263,8 @@ fn a_raw_copy_stays_until_it_is_redacted_on_request() {
     home.save(&leaky(4));
     let report = home.json(&["backup", "backup"]);
     assert_eq!(report["sealed"]["total"], 1);
-    assert_eq!(report["sealed"]["raw"], serde_json::json!([copy]));
+    let listed: Vec<Utf8PathBuf> = serde_json::from_value(report["sealed"]["raw"].clone()).unwrap();
+    assert_eq!(listed, [&*copy]);
     assert_eq!(fs::read(&copy).unwrap(), raw);
     fs::remove_file(home.sealed_file(WALRUS)).unwrap();
     home.text(&["restore", "backup", WALRUS]);

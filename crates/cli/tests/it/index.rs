@@ -7,9 +7,7 @@ use trajectory_format::Agent;
 use trajectory_format::Conversation;
 
 use crate::support::uploads::{ID, two_agents};
-use crate::support::{
-    Home, chat, column, command, edit, fake_token, feed, files_below, prompt, reply, success,
-};
+use crate::support::{Home, chat, column, command, edit, fake_token, feed, prompt, reply, success};
 
 #[test]
 fn a_session_that_devin_dropped_stays_archived_but_is_no_source() {
@@ -71,7 +69,11 @@ fn secrets_are_in_no_file_and_files_are_private() {
         let mode =
             |path| std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).unwrap()) & 0o777;
         assert_eq!(mode(home.data_dir()), 0o700);
-        assert!(files_below(&home.data_dir()).into_iter().all(|file| mode(file) == 0o600));
+        assert!(
+            crate::support::files_below(&home.data_dir())
+                .into_iter()
+                .all(|file| mode(file) == 0o600)
+        );
     }
 }
 

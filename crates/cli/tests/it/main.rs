@@ -27,6 +27,7 @@ mod long;
 mod manual;
 mod mcp;
 mod model;
+mod neighbours;
 mod note;
 mod other_stores;
 mod output;

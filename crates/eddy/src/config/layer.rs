@@ -97,9 +97,8 @@ impl<'a> Layer<'a> {
 
     /// A list is a program and its arguments, and a string is given to the shell.
     pub fn summarizer(&self) -> Option<Vec<String>> {
-        let [shell, flag] = if cfg!(windows) { ["cmd", "/C"] } else { ["sh", "-c"] };
         Some(match self.settings.summarizer.as_ref()? {
-            Strings::One(line) if !line.is_empty() => vec![shell.into(), flag.into(), line.clone()],
+            Strings::One(line) if !line.is_empty() => eddy_files::program::shell_words(line),
             words => words.as_slice().to_vec(),
         })
     }

@@ -5,6 +5,7 @@
 
 mod error;
 mod file;
+mod folders;
 mod layer;
 mod paths;
 mod settings;
@@ -16,6 +17,8 @@ use eddy_recall::{Agent, Exclusions};
 use eddy_redact::Redactor;
 
 pub use self::error::{ConfigError, EntryFault, Setting};
+pub(crate) use self::folders::DataFolders;
+use self::folders::default_data_dir;
 use self::layer::Layer;
 use self::settings::{KEYS, Seconds};
 use crate::environment::Environment;
@@ -28,6 +31,8 @@ pub struct Config {
     pub file: Utf8PathBuf,
     /// Holds the archive, the index and all else that eddy keeps.
     pub data_dir: Utf8PathBuf,
+    /// On Windows, unless a setting names the data folder.
+    pub(crate) default_folders: Option<DataFolders>,
     /// Folders that hold `cascade/`. Empty means the known ones.
     pub windsurf_roots: Vec<Utf8PathBuf>,
     /// Devin's stores. Empty means the known ones.
@@ -69,7 +74,8 @@ impl Config {
             set.map_or(Duration::from_secs(default), |seconds| seconds.0)
         };
         let data_dir = variables.data_dir()?.or(file.data_dir()?);
-        let data_dir = data_dir.unwrap_or_else(|| environment.default_data_dir());
+        let default_folders = DataFolders::of(environment).filter(|_| data_dir.is_none());
+        let data_dir = data_dir.unwrap_or_else(|| default_data_dir(environment));
         let excluded = [file.excluded()?, variables.excluded()?].concat();
         Ok(Self {
             windsurf_roots: variables
@@ -99,6 +105,7 @@ impl Config {
             exclusions: Exclusions::new(&excluded, &data_dir, &environment.home),
             redactor: redactor(&file, &variables)?,
             data_dir,
+            default_folders,
             file: path,
         })
     }
@@ -116,7 +123,7 @@ impl Config {
         let data_dir = layers("home").find_map(|layer| layer.data_dir().ok()?);
         let disable = layers("disable").find_map(|layer| layer.settings.disable);
         (
-            data_dir.unwrap_or_else(|| environment.default_data_dir()),
+            data_dir.unwrap_or_else(|| default_data_dir(environment)),
             disable.is_some_and(|switch| switch.0),
         )
     }

@@ -50,8 +50,11 @@ impl Eddy {
         if let Ok(now) = self.now().try_into() {
             eddy_briefing::forget_old_pushes(&config.data_dir, now);
         }
-        let summarizer =
-            Summarizer { command: &config.summarizer, timeout: config.summarizer_timeout };
+        let mut command = config.summarizer.clone();
+        if let Some(program) = command.first_mut() {
+            *program = self.environment().find_program(program);
+        }
+        let summarizer = Summarizer { command: &command, timeout: config.summarizer_timeout };
         Ok(match self.briefer(memory.archive()).refresh(&summary, summarizer, self.now()) {
             Ok(failure) => {
                 failure.map(|failure| format!("the rule-made checkpoint stands: {failure}"))

@@ -91,8 +91,7 @@ impl Eddy {
         }
         // The agent may have written a new turn while the archive was at work.
         if Transcript::at(&file.path).is_some_and(|now| now.stamp == file.stamp) {
-            let unwritable = |source| Error::Unwritable { path: file.path.clone(), source };
-            fs::remove_file(&file.path).map_err(unwritable)?;
+            fs::remove_file(&file.path).map_err(Error::unwritable(&file.path))?;
         }
         Ok(())
     }

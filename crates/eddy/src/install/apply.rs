@@ -129,7 +129,7 @@ impl Eddy {
             }
         }
         let name = format!("{OWNER}{}", std::env::consts::EXE_SUFFIX);
-        if !self.search_path().iter().any(|folder| folder.join(&name).exists()) {
+        if !self.environment().search_path().iter().any(|folder| folder.join(&name).exists()) {
             report.notices.push(Notice::NotOnPath);
         }
         if !options.dry_run && report.changes.iter().any(Change::writes) {

@@ -122,7 +122,8 @@ impl Eddy {
                 Shell::PowerShell => "starts from the hook line, through PowerShell",
             };
             // The line is silent and exits 0 even without a program, so it is given `--help`.
-            let result = probe::hook(shell, &launch(&["hook", "--help"]), &self.search_path());
+            let result =
+                probe::hook(shell, &launch(&["hook", "--help"]), &self.environment().search_path());
             trials.push(trial(program, what, result));
         }
         trials.push(trial(program, "starts as an MCP server", probe::server(&launch(&["mcp"]))));

@@ -67,7 +67,7 @@ impl Eddy {
     pub(super) fn current_install(&self, recorded: Option<&UserInstall>) -> Result<UserInstall> {
         let running = self.environment().program.as_deref().and_then(Utf8Path::from_path);
         let earlier = recorded.and_then(|install| install.program.parent()).map(Utf8Path::to_owned);
-        let folders: Vec<_> = earlier.into_iter().chain(self.search_path()).collect();
+        let folders: Vec<_> = earlier.into_iter().chain(self.environment().search_path()).collect();
         let program = lasting_path(running.ok_or(Error::NoProgram)?, &folders);
         let Some(recorded) = recorded else {
             let (targets, receipt) = Default::default();
@@ -93,11 +93,6 @@ impl Eddy {
             Some(cache) => Err(Error::ProgramInCache(cache.to_owned())),
             None => Ok(()),
         }
-    }
-
-    pub(super) fn search_path(&self) -> Vec<Utf8PathBuf> {
-        let path = self.environment().var("PATH").unwrap_or_default();
-        std::env::split_paths(&path).filter_map(|folder| folder.try_into().ok()).collect()
     }
 
     /// The one name of a workspace's folder, whichever links lead to it.

@@ -12,5 +12,6 @@ mod target;
 pub use self::apply::InstallOptions;
 pub use self::checkup::{Checkup, Trial};
 pub use self::loaded::AgentConfig;
+pub(crate) use self::record::InstallRecord;
 pub use self::report::{InstallReport, Notice, advice};
 pub use self::target::installable_agents;

@@ -7,7 +7,7 @@ use std::io::{self, ErrorKind};
 use camino::{Utf8Path, Utf8PathBuf};
 use config_edit::{Receipt, write_atomically};
 use eddy_agent_logs::OWNER;
-use eddy_files::private;
+use eddy_files::{private, retry};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use trajectory_format::Agent;
@@ -66,6 +66,12 @@ impl InstallRecord {
         }
     }
 
+    /// Whether the installed lines name `data_dir` in `EDDY_HOME`. They can name no other folder
+    /// than the one that holds their record.
+    pub fn sets_data_dir(data_dir: &Utf8Path) -> bool {
+        fs::read_to_string(Self::path(data_dir)).is_ok_and(|json| json.contains("EDDY_HOME"))
+    }
+
     fn parse(bytes: &[u8]) -> serde_json::Result<Self> {
         let mut json: Value = serde_json::from_slice(bytes)?;
         if let Some(receipt) = json.pointer_mut("/user/receipt") {
@@ -76,6 +82,7 @@ impl InstallRecord {
 
     /// The record must be on the disk before the edits that it undoes, so it is written like them.
     pub fn write(&self, data_dir: &Utf8Path) -> io::Result<()> {
-        write_atomically(OWNER, &Self::path(data_dir), &serde_json::to_string_pretty(self)?)
+        let json = serde_json::to_string_pretty(self)?;
+        retry::while_in_use(|| write_atomically(OWNER, &Self::path(data_dir), &json))
     }
 }

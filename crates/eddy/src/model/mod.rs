@@ -3,10 +3,10 @@
 mod catalog;
 mod download;
 
-use std::{fs, io};
+use std::fs;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use eddy_files::private;
+use camino::Utf8PathBuf;
+use eddy_files::{private, retry};
 use eddy_recall::{Memory, Query, Results};
 
 pub use self::catalog::{HUB_MODELS, HubFile, HubModel};
@@ -56,7 +56,7 @@ impl Eddy {
         private::claim_dir(data_dir)
             .and_then(|()| private::remove(&partial))
             .and_then(|()| private::create_dir(&partial))
-            .map_err(unwritable(&partial))?;
+            .map_err(Error::unwritable(&partial))?;
         let mut done = 0;
         for file in model.files {
             let report = &mut |bytes| progress(done + bytes);
@@ -69,8 +69,8 @@ impl Eddy {
         }
         private::overwrite(partial.join(NAME_FILE), model.name.as_bytes())
             .and_then(|()| private::remove(&folder))
-            .and_then(|()| fs::rename(&partial, &folder))
-            .map_err(unwritable(&folder))?;
+            .and_then(|()| retry::rename(&partial, &folder))
+            .map_err(Error::unwritable(&folder))?;
         Ok(folder)
     }
 
@@ -84,7 +84,7 @@ impl Eddy {
         let folders = [FOLDER, PARTIAL_FOLDER].map(|name| self.config().data_dir.join(name));
         let was_there = folders[0].exists();
         for folder in &folders {
-            private::remove(folder).map_err(unwritable(folder))?;
+            private::remove(folder).map_err(Error::unwritable(folder))?;
         }
         memory.remove_vectors()?;
         Ok(was_there)
@@ -111,8 +111,4 @@ impl Eddy {
         }
         Ok(())
     }
-}
-
-fn unwritable(path: &Utf8Path) -> impl FnOnce(io::Error) -> Error + '_ {
-    move |source| Error::Unwritable { path: path.to_owned(), source }
 }

@@ -49,7 +49,7 @@ fn every_key_is_read_from_the_file_and_a_variable_overrides_it() {
     assert_eq!(config.windsurf_roots, [here.join("x"), here.join("y")]);
     assert_eq!(config.agents, ["cascade".into(), "codex".into()]);
     assert_eq!((config.disabled, config.min_messages), (false, 7));
-    assert_eq!(config.summarizer[2], "sum | cat");
+    assert_eq!(config.summarizer.last().unwrap(), "sum | cat");
 }
 
 #[test]

@@ -25,6 +25,8 @@ const CHECKSUM_FILE: &str = "checksum";
 pub(crate) struct Index {
     /// Its folder, and the digest of the files there. `None` if they were not checked.
     files: Option<(Utf8PathBuf, i64)>,
+    /// False for an index in memory.
+    is_mapped: bool,
     commit: Commit,
     pub(super) segments: Vec<Segment>,
     /// The length of all documents of each conversation, sorted. It is added up when first needed.
@@ -62,12 +64,13 @@ impl Index {
         if !index.validate_checksum().ok()?.is_empty() {
             return None;
         }
-        Self::of(&index).ok()?.record_files(folder).ok()
+        Self::open(folder).ok()?.record_files(folder).ok()
     }
 
     /// The last commit in `folder`, which another process may be writing to.
     pub fn open(folder: &Utf8Path) -> Result<Self> {
-        Self::of(&tantivy::Index::open(CacheDirectory::open(folder)?)?)
+        let index = tantivy::Index::open(CacheDirectory::open(folder)?)?;
+        Ok(Self { is_mapped: true, ..Self::of(&index)? })
     }
 
     pub(super) fn of(index: &tantivy::Index) -> Result<Self> {
@@ -84,7 +87,7 @@ impl Index {
             segments.push(Segment { reader, first_document, columns });
             first_document += documents;
         }
-        Ok(Self { files: None, commit, segments, lengths: OnceLock::new() })
+        Ok(Self { files: None, is_mapped: false, commit, segments, lengths: OnceLock::new() })
     }
 
     /// Records the state of the files, which are known to be sound, so that they need no reading.
@@ -93,6 +96,10 @@ impl Index {
         private::overwrite(&checksum, digest.unwrap_or_default().to_string().as_bytes())
             .map_err(Error::at(&checksum))?;
         Ok(Self { files: digest.map(|digest| (folder.to_owned(), digest)), ..self })
+    }
+
+    pub fn is_mapped(&self) -> bool {
+        self.is_mapped
     }
 
     /// Whether its folder still holds just this commit.

@@ -11,11 +11,11 @@
 //! export needs memory for one chunk, and replaces a conversation by leaving out its lines.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use eddy_files::private;
+use eddy_files::{private, retry};
 use serde::{Deserialize, Serialize};
 
 use super::passages::Passage;
@@ -102,7 +102,7 @@ impl IndexWriter {
                 }
             }
             drop(next.into_inner()?);
-            fs::rename(next_shard_path(&self.folder, shard), path)?;
+            retry::rename(next_shard_path(&self.folder, shard), path)?;
         }
         let needed: HashSet<_> = listed
             .flat_map(|(key, layout)| (0..layout.chunks.len()).map(move |n| chunk_name(key, n)))
@@ -110,7 +110,7 @@ impl IndexWriter {
         for entry in eddy_files::entries(&self.folder) {
             let name = entry.file_name();
             if name.starts_with("text-") && name.ends_with(".js") && !needed.contains(name) {
-                fs::remove_file(entry.path())?;
+                retry::remove_file(entry.path())?;
             }
         }
         Ok(())

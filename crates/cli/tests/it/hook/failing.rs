@@ -120,7 +120,8 @@ fn a_held_lock_costs_no_turn() {
     let lock = fs::File::open(home.put(home.data_dir().join("capture/lock"), "")).unwrap();
     lock.lock().unwrap();
     send(&home, &answers(0, "Done."));
-    lock.unlock().unwrap();
+    // Wine reports an error although it has unlocked the file.
+    assert!(lock.unlock().is_ok() || cfg!(windows));
     settle(&home);
     assert_eq!(texts(&home), ["Done."]);
 }

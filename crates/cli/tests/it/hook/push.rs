@@ -84,6 +84,26 @@ fn auto_recall_turns_both_off() {
     assert_eq!(pushed(&home, "UserPromptSubmit", "new", "unique index for webhook retries"), None);
 }
 
+#[cfg(windows)]
+#[test]
+fn a_summarizer_may_be_a_cmd_file_or_a_line_with_quotes() {
+    use super::{hook, progress, send_to};
+
+    for summarizer in [r"['sum', 'a & b']", r#"'"sum.cmd" "a & b"'"#] {
+        let home = Home::new();
+        home.configure(&format!("summarizer = {summarizer}"));
+        home.put("my tools/sum.cmd", "@echo error: %1 1>&2\r\n@exit 1\r\n");
+        let bodies = [prompt("Never add Redis."), reply("Sessions live in signed cookies.")];
+        home.save(&chat(Agent::DEVIN, "first", shop(&home).as_str(), 1, bodies));
+        let mut command = hook(&home);
+        command.env("PATH", home.path.join("my tools"));
+        send_to(command, &json!({"hook_event_name": "SessionEnd", "session_id": "first"}));
+        eventually(|| progress(&home)["serialized"] == 1);
+        let remark = progress(&home)["remark"].take();
+        assert!(remark.as_str().unwrap().contains(r#"error: "a & b""#), "{remark}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn the_summarizer_runs_only_in_the_background_and_its_failure_is_told() {

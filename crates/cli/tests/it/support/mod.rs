@@ -104,7 +104,8 @@ impl Home {
     }
 
     pub fn data_dir(&self) -> Utf8PathBuf {
-        self.app_data(".local/share").join("eddy")
+        let folder = if cfg!(windows) { r"AppData\Local\eddy" } else { ".local/share/eddy" };
+        self.path.join(folder)
     }
 
     pub fn devin_store(&self) -> Utf8PathBuf {
