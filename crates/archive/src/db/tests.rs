@@ -41,7 +41,7 @@ impl Reading {
 
     fn format(&self) -> &'static Format {
         let formats = eddy_agent_logs::profile(&Agent::CASCADE).unwrap().formats;
-        &formats[self.format % formats.len()]
+        formats[self.format % formats.len()]
     }
 }
 
