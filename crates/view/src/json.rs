@@ -33,18 +33,34 @@ pub(crate) fn write_unclosed_json(
     beginning: &Conversation,
     later: LaterSteps<'_>,
 ) -> io::Result<()> {
-    let (title, calls) = (Some(beginning.heading()), beginning.calls.clone());
-    let conversation = Conversation { title, calls, ..beginning.head() };
+    let mut conversation = beginning.head();
+    conversation.title = Some(beginning.heading());
     let document =
         Document { generator: signature(beginning), usage: beginning.usage(), conversation };
-    // The steps are the last field, so the document is left open where their list is.
-    let without_steps = pretty_json(&document)?;
-    out.write_all(without_steps.trim_end_matches([']', '\n', '}']).as_bytes())?;
-    for (number, step) in steps::numbered(beginning, later) {
-        let step = pretty_json(&step)?.replace('\n', "\n    ");
-        write!(out, "{}\n    {step}", if number == 0 { "" } else { "," })?;
+    // The calls and the steps are the last fields, so the document is left open before them.
+    let head = pretty_json(&document)?;
+    write!(out, "{}", head.rsplit_once("\"steps\"").map_or(&*head, |(start, _)| start))?;
+    if !beginning.calls.is_empty() {
+        write_list(out, "calls", beginning.calls.iter())?;
+        write!(out, ",\n  ")?;
     }
-    write!(out, "{}]", if beginning.steps.is_empty() { "" } else { "\n  " })
+    write_list(out, "steps", steps::numbered(beginning, later).map(|(_, step)| step))
+}
+
+/// Writes a field of the document, an item at a time.
+fn write_list(
+    out: &mut dyn Write,
+    name: &str,
+    items: impl Iterator<Item = impl Serialize>,
+) -> io::Result<()> {
+    write!(out, "\"{name}\": [")?;
+    let mut is_empty = true;
+    for item in items {
+        let item = pretty_json(&item)?.replace('\n', "\n    ");
+        write!(out, "{}\n    {item}", if is_empty { "" } else { "," })?;
+        is_empty = false;
+    }
+    write!(out, "{}]", if is_empty { "" } else { "\n  " })
 }
 
 /// Indented JSON that is safe to print.

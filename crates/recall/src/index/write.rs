@@ -82,6 +82,10 @@ fn write(
         .len()
         .div_ceil(CONVERSATIONS_PER_THREAD)
         .max(steps.sum::<usize>() / STEPS_PER_THREAD + 1);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if shares > 1 {
+        return_freed_memory();
+    }
     let options = IndexWriterOptions::builder()
         .num_worker_threads(threads(shares))
         .memory_budget_per_thread(if shares > 1 { SEGMENT_BYTES } else { SMALL_SEGMENT_BYTES })
@@ -114,6 +118,18 @@ fn write(
     prepared.set_payload(&serde_json::to_string(&commit).map_err(TantivyError::from)?);
     prepared.commit()?;
     Ok(writer.wait_merging_threads()?)
+}
+
+/// glibc keeps what the archive's write has freed for the thread that freed it, so the memory of
+/// the indexing threads would come on top of that.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code, reason = "declares a function of the C library")]
+fn return_freed_memory() {
+    // SAFETY: this is glibc's signature, and any value is valid.
+    unsafe extern "C" {
+        safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+    }
+    malloc_trim(0);
 }
 
 fn create_in(folder: &Utf8Path) -> Result<tantivy::Index> {
