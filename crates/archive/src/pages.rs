@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 /// A page ends with the step that takes it past this size.
 pub(crate) const PAGE_BYTES: usize = 16 * 1024;
 
-/// How many model calls share a page.
+/// How many model calls share a page. It is part of the format, since it tells where a call is.
 pub(crate) const PAGE_CALLS: usize = 256;
 
 /// A page that claims to unpack to more is damaged.

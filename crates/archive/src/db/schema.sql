@@ -1,4 +1,8 @@
--- Format 2. docs/formats.md describes it. Times are microseconds since 1970.
+-- Format 2, which is frozen: testdata/archive has a sample. Times are microseconds since 1970.
+--
+-- An eddy of this format keeps an unknown agent, form, kind of step or kind of note. It drops an
+-- unknown field when it writes a step again, and takes an unknown status, actor or the like for
+-- damage. So such a field or value needs a new format, as does any change below.
 
 CREATE TABLE IF NOT EXISTS state (
     -- Rises with every change to a conversation.
@@ -85,7 +89,7 @@ CREATE TABLE IF NOT EXISTS links (
 CREATE INDEX IF NOT EXISTS links_by_target ON links (id, agent);
 
 -- Zstandard-compressed JSON, one step a line. The page at -1 is the conversation without steps
--- and model calls, and those from -2 downwards hold the calls.
+-- and model calls, and those from -2 downwards hold the calls, 256 each.
 CREATE TABLE IF NOT EXISTS pages (
     conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
     first_step INTEGER NOT NULL,
@@ -121,6 +125,7 @@ CREATE INDEX IF NOT EXISTS kinds_by_name ON kinds (kind);
 -- One row for each kind of source that held the conversation. An only copy is its pages.
 CREATE TABLE IF NOT EXISTS copies (
     conversation INTEGER NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    -- 0 for a hook's spool, 1 for a transcript, 2 for the agent's own store.
     fidelity INTEGER NOT NULL,
     -- The file that it was last read from.
     origin TEXT NOT NULL,

@@ -11,6 +11,9 @@ use trajectory_format::Agent;
 use crate::support::logs::Log;
 use crate::support::*;
 
+/// The sealed file in the backup of format 2.
+const SEALED: &str = "sealed/windsurf/cascade/charts.pb";
+
 /// Later versions may add keys.
 fn holds(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {
@@ -33,17 +36,20 @@ fn home_with(archive: &str, place: &str) -> Home {
     home
 }
 
-fn assert_whole(home: &Home) {
-    let expected = String::from_utf8(frozen("format-1.jsonl")).unwrap();
+/// Tells how many conversations the file `name` holds.
+fn assert_shown_as_in(home: &Home, name: &str) -> usize {
+    let expected = String::from_utf8(frozen(name)).unwrap();
     for line in expected.lines() {
         let expected: Value = serde_json::from_str(line).unwrap();
         let shown = home.json(&["show", expected["id"].as_str().unwrap()]);
         assert!(holds(&shown, &expected), "{shown:#}");
     }
-    assert_eq!(
-        column(&home.json(&["last"])["conversations"], "id").len(),
-        expected.lines().count()
-    );
+    expected.lines().count()
+}
+
+fn assert_whole(home: &Home) {
+    let count = assert_shown_as_in(home, "format-1.jsonl");
+    assert_eq!(column(&home.json(&["last"])["conversations"], "id").len(), count);
     assert_eq!(home.found("pie"), ["charts"]);
     assert_eq!(home.json(&["doctor"])["ok"], true);
     assert!(home.text(&["note", "--project", "/home/dev/tides"]).contains("chart datum"));
@@ -60,17 +66,75 @@ fn format_1_opens_whole() {
     assert!(brief.contains("chart datum") && brief.contains("Never round"), "{brief}");
 }
 
+/// So this fails when the schema changes without a migration.
 #[test]
-fn a_migrated_archive_has_the_tables_of_a_new_one() {
+fn every_released_archive_gets_the_tables_of_a_new_one() {
     let layout = |home: Home| {
         home.text(&["index"]);
-        let sql = "SELECT format('%s %s %s %s %s', own.name, c.name, c.type, c.\"notnull\", c.dflt_value)
-                   FROM sqlite_schema AS own LEFT JOIN pragma_table_info(own.name) AS c ORDER BY own.name, cid";
+        let sql = "SELECT format('%s %s %s %s %s %s', own.name, c.name, c.type, c.\"notnull\", c.dflt_value, c.pk)
+                   FROM sqlite_schema AS own LEFT JOIN pragma_table_info(own.name) AS c
+                   UNION ALL SELECT format('%s %s %s', own.name, c.seqno, c.name)
+                   FROM sqlite_schema AS own JOIN pragma_index_info(own.name) AS c
+                   UNION ALL SELECT format('%s %s %s %s', own.name, c.\"from\", c.\"table\", c.on_delete)
+                   FROM sqlite_schema AS own JOIN pragma_foreign_key_list(own.name) AS c
+                   UNION ALL SELECT format('%s %s %s', own.name, c.cid, c.name)
+                   FROM sqlite_schema AS own JOIN pragma_table_info(own.name) AS c ORDER BY 1";
         let db = Connection::open(home.data_dir().join("archive.db")).unwrap();
         let mut select = db.prepare(sql).unwrap();
         select.query_map([], |row| row.get(0)).unwrap().collect::<Result<Vec<String>, _>>().unwrap()
     };
-    assert_eq!(layout(home_with("format-1.db", "")), layout(Home::new()));
+    let new = layout(Home::new());
+    for archive in ["format-1.db", "format-2.db", "format-2-backup/archive.db"] {
+        assert_eq!(layout(home_with(archive, "")), new, "{archive}");
+    }
+}
+
+fn assert_format_2_whole(home: &Home) {
+    assert_eq!(assert_shown_as_in(home, "format-2.jsonl"), 7);
+    assert_eq!(home.held_in(APP), ["calm-owl", "charts", "fork", "survey"]);
+    assert_eq!(home.held_in("/home/dev/buoys"), ["survey"]);
+    for (word, id) in
+        [("pie", "charts"), ("dugong", "survey"), ("lynx", "fork"), ("otter", "survey")]
+    {
+        assert_eq!(home.found(word), [id], "{word}");
+    }
+    assert!(home.found("Forgotten").is_empty());
+    assert_eq!(
+        home.json(&["how", "make tides", "--project", APP])["commands"][0]["command"],
+        "make tides"
+    );
+    let brief = home.text(&["brief", "--project", APP]);
+    assert!(brief.contains("chart datum") && brief.contains("Never round"), "{brief}");
+    assert!(!brief.contains("Never use feet"), "{brief}");
+    assert_eq!(home.json(&["doctor"])["ok"], true);
+}
+
+#[test]
+fn format_2_opens_whole() {
+    let home = home_with("format-2.db", "");
+    assert_format_2_whole(&home);
+    // The lesser copy is there too, so a turn that only it had outlasts a new save.
+    home.save(&chat(Agent::CASCADE, "charts", APP, 1, [prompt("Plot the tide table.")]));
+    assert_eq!(home.found("legend"), ["charts"]);
+}
+
+#[test]
+fn a_backup_of_format_2_restores_and_can_be_brought_up_to_date() {
+    let home = home_with("format-2-backup/archive.db", "../backup");
+    let backup = home.data_dir().join("../backup");
+    for name in ["redacted.txt", SEALED] {
+        home.put(backup.join(name), frozen(&format!("format-2-backup/{name}")));
+    }
+    home.text(&["restore", backup.as_str()]);
+    assert!(fs::read(backup.join("archive.db")).unwrap() == frozen("format-2-backup/archive.db"));
+    assert_format_2_whole(&home);
+
+    let other = Home::new();
+    assert_eq!(other.json(&["backup", backup.as_str()])["sealed"]["raw"], json!([]));
+    other.text(&["restore", backup.as_str()]);
+    assert_format_2_whole(&other);
+    other.text(&["restore", backup.as_str(), "charts"]);
+    assert!(other.sealed_file("charts").is_file());
 }
 
 #[test]
