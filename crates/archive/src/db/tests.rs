@@ -224,6 +224,16 @@ fn only_the_pages_that_changed_are_written() {
 }
 
 #[test]
+fn an_older_copy_does_not_take_a_call_back_to_an_earlier_state() {
+    let (store, [early, late]) = (Store::new(), [1, 9].map(|at| Timestamp::from_second(at).ok()));
+    for (at, file) in [(late, false), (early, true)] {
+        let step = Step::new(run("make".to_owned(), String::new())).with_id(Some("a".to_owned()));
+        store.merge(&Reading { file, ..Reading::of(vec![step.with_time(at)]) }, 1, 0);
+    }
+    assert_eq!(Vec::from_iter(store.db.calls(KEY).unwrap().iter().map(|call| call.at)), [late]);
+}
+
+#[test]
 fn a_page_that_cannot_be_loaded_stops_the_write() {
     let store = Store::new();
     store.merge(&Reading::of(noisy(6)), 6, 0);

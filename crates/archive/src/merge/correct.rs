@@ -104,7 +104,7 @@ pub(super) fn correct(
     calls.retain(|call| {
         !call.at.as_ref().is_some_and(has_row) && !call.id.is_some_and(|id| call_ids.contains(&id))
     });
-    add_calls(&mut calls, mem::take(&mut new.calls));
+    add_calls(&mut calls, mem::take(&mut new.calls), false);
     new.calls = calls;
 
     let (old, new) = (old.head, &mut new.head);

@@ -73,7 +73,7 @@ pub(super) fn update(
     if kept.steps.len() > before.len() || !before.iter().zip(&kept.steps).all(|(a, b)| a.is(b)) {
         kept.head.updated = kept.head.updated.max(new.head.updated);
     }
-    add_calls(&mut kept.calls, new.calls);
+    add_calls(&mut kept.calls, new.calls, is_older);
     update_head(&mut kept.head, new.head, is_older);
 }
 
@@ -144,7 +144,13 @@ pub(super) fn add_aliases(kept: &mut Conversation, ids: impl Iterator<Item = Str
 }
 
 /// Tokens that were spent stay spent, and a call that is read again counts once.
-pub(super) fn add_calls(kept: &mut Vec<Line<ModelCall>>, new: Vec<Line<ModelCall>>) {
+///
+/// Of two readings of a call the one with more output stands, else the newer.
+pub(super) fn add_calls(
+    kept: &mut Vec<Line<ModelCall>>,
+    new: Vec<Line<ModelCall>>,
+    is_older: bool,
+) {
     let key = |call: &Line<ModelCall>| match call.id {
         Some(id) => (Some(id), None, 0),
         // A running total of cost has no tokens, and its time moves on.
@@ -153,10 +159,13 @@ pub(super) fn add_calls(kept: &mut Vec<Line<ModelCall>>, new: Vec<Line<ModelCall
     };
     let mut places = Places::of(kept.iter().map(key));
     for call in new {
-        match places.take(key(&call)) {
-            Some(place) if call.output_tokens >= kept[place].output_tokens => kept[place] = call,
-            Some(_) => {}
-            None => kept.push(call),
+        let Some(place) = places.take(key(&call)) else {
+            kept.push(call);
+            continue;
+        };
+        let (output, known) = (call.output_tokens, kept[place].output_tokens);
+        if output > known || (output == known && !is_older) {
+            kept[place] = call;
         }
     }
 }
