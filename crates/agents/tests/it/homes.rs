@@ -49,7 +49,12 @@ impl Home {
             let source = found.into_source();
             sources.extend(source.sessions().unwrap_or_else(|_| vec![source]));
         });
-        sources.sort_by_key(|source| source.id.key());
+        // The order is that of the paths on Linux, where `lay_out` moves no folder.
+        sources.sort_by_key(|source| {
+            let path = source.id.path.as_str().replace('\\', "/");
+            let path = path.replace("AppData/Roaming/kiro", ".local/share/kiro");
+            (path.replace("AppData/Roaming/", ".config/"), source.id.session.clone())
+        });
         sources
     }
 
