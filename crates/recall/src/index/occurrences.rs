@@ -7,11 +7,14 @@ use std::io::{self, Write};
 use tantivy::DocId;
 use tantivy::postings::FieldSerializer;
 
-use super::vocabulary::Vocabulary;
-use super::words::words;
+use super::vocabulary::{IS_PART, Vocabulary};
+use super::words::each_word;
 
 /// Each document starts at a multiple of this, so that a small table tells the document of a place.
 const PLACES_PER_ROW: u32 = 64;
+
+/// Stands for a word without terms, which takes a place all the same.
+const NO_TERM: u32 = !IS_PART;
 
 /// Marks the first of the two units that a long gap takes.
 const LONG_GAP: u16 = 1 << 15;
@@ -25,6 +28,8 @@ pub(super) struct Occurrences {
     rows: Vec<(DocId, u32)>,
     /// The memory that `lists` points to.
     list_bytes: usize,
+    /// The terms of the document at hand, in order.
+    terms: Vec<u32>,
 }
 
 /// The places of one term, each as the gap from the one before.
@@ -37,20 +42,23 @@ struct Places {
 impl Occurrences {
     /// Documents must come in order. All terms of a word stand at the word's position.
     pub fn add(&mut self, document: DocId, text: &str) {
+        // Both loops wait for memory. Apart, each can have several words under way.
+        self.terms.clear();
+        each_word(text, |word| {
+            if !self.vocabulary.push_terms(text, word, &mut self.terms) {
+                self.terms.push(NO_TERM);
+            }
+        });
+        self.lists.resize_with(self.vocabulary.len(), Places::default);
         let start = self.rows.len() as u32 * PLACES_PER_ROW;
         let mut place = start;
-        for word in words(text) {
-            self.vocabulary.each_term(text, word, |number| {
-                if number == self.lists.len() {
-                    self.lists.push(Places::default());
-                }
-                let list = &mut self.lists[number];
-                if list.gaps.capacity() - list.gaps.len() < 2 {
-                    self.list_bytes += list.grow();
-                }
-                list.push(place);
-            });
-            place += 1;
+        for &term in &self.terms {
+            place += u32::from(term & IS_PART == 0);
+            let Some(list) = self.lists.get_mut((term & !IS_PART) as usize) else { continue };
+            if list.gaps.capacity() - list.gaps.len() < 2 {
+                self.list_bytes += list.grow();
+            }
+            list.push(place - 1);
         }
         self.rows.resize(place.div_ceil(PLACES_PER_ROW) as usize, (document, start));
     }
@@ -63,7 +71,7 @@ impl Occurrences {
 
     pub fn write(self, field: &mut FieldSerializer<'_, impl Write>) -> io::Result<()> {
         let mut deltas = Vec::new();
-        for (term, number) in self.vocabulary.into_sorted() {
+        for (term, number) in self.vocabulary.sorted() {
             // tantivy counts the documents itself, and wants their number only for its own ranking.
             field.new_term(term.as_bytes(), 0, true)?;
             let mut places = self.lists[number as usize].iter().peekable();

@@ -1,103 +1,199 @@
 //! Numbers the terms of one segment, working out each distinct word only once.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
-use super::words::terms;
+use super::words::{Form, each_form};
 
-/// The cache of words starts over past this many, which bounds its memory.
-const CACHED_WORDS: usize = 200_000;
+/// The known words are forgotten past this many, which bounds their memory.
+const KNOWN_WORDS: usize = 200_000;
 
-/// What the tables and the allocator take for a term, beyond its text.
-const TERM_OVERHEAD: usize = 56;
+/// The table of recent words has two to this power slots, which fit in a processor's own cache.
+const RECENT_BITS: u32 = 14;
 
-#[derive(Default)]
+/// Set in the number of each term of a word but its first.
+pub(super) const IS_PART: u32 = 1 << 31;
+
 pub(super) struct Vocabulary {
-    numbers: HashMap<Box<str>, u32>,
-    /// The cache of words of up to 16 bytes, which are compared without a call or a pointer.
-    short: HashMap<[u64; 2], Terms>,
-    long: HashMap<Box<str>, Terms>,
-    /// The terms after the first of each cached word.
-    more: Vec<u32>,
-    bytes: usize,
+    terms: Strings,
+    known: KnownWords,
+    /// Short words by their hash, each until another takes its slot.
+    recent: Vec<Recent>,
 }
 
-/// The terms of one word. A lookup mostly waits for memory, so this is small.
-#[derive(Clone, Copy)]
-struct Terms {
-    first: u32,
-    /// Where the others start in `more`, times 256, plus how many they are.
-    more: u32,
+/// A word of up to 16 bytes and three terms, padded with zeros.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Recent {
+    word: u128,
+    terms: [u32; 3],
+    count: u32,
+}
+
+/// Words with the numbers of their terms.
+#[derive(Default)]
+struct KnownWords {
+    words: Strings,
+    /// Where the terms of each word lie in `terms`.
+    ranges: Vec<Range<u32>>,
+    terms: Vec<u32>,
+}
+
+/// Distinct strings, numbered from 0.
+#[derive(Default)]
+struct Strings {
+    all: String,
+    ends: Vec<u32>,
+    /// The number of each, with its hash, so that the table grows without reading them.
+    numbers: HashTable<(u32, u32)>,
+    hasher: RandomState,
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        let recent = vec![Recent::default(); 1 << RECENT_BITS];
+        Self { terms: Strings::default(), known: KnownWords::default(), recent }
+    }
 }
 
 impl Vocabulary {
-    /// Visits the number of each term of the `word` in `text`. New terms count up from 0.
+    /// Appends the number of each term of the `word` in `text`, and tells whether it has any.
     #[inline]
-    pub fn each_term(&mut self, text: &str, word: Range<usize>, mut visit: impl FnMut(usize)) {
-        let key = short_key(text, word.clone());
-        let known = match key {
-            Some(key) => self.short.get(&key),
-            None => self.long.get(&text[word.clone()]),
-        };
-        let Some(Terms { first, more }) = known.copied().or_else(|| self.learn(&text[word], key))
-        else {
-            return;
-        };
-        visit(first as usize);
-        for &number in &self.more[(more >> 8) as usize..][..usize::from(more as u8)] {
-            visit(number as usize);
+    pub fn push_terms(&mut self, text: &str, word: Range<usize>, out: &mut Vec<u32>) -> bool {
+        let padded = padded(text, word.clone());
+        if let Some(padded) = padded
+            && let recent = &self.recent[slot(padded)]
+            && recent.word == padded
+        {
+            // Copying all three is quicker than asking how many there are.
+            let length = out.len() + recent.count as usize;
+            out.extend_from_slice(&recent.terms);
+            out.truncate(length);
+            return true;
+        }
+        self.push_rarer(&text[word], padded, out)
+    }
+
+    #[inline(never)]
+    fn push_rarer(&mut self, word: &str, padded: Option<u128>, out: &mut Vec<u32>) -> bool {
+        if self.known.ranges.len() > KNOWN_WORDS {
+            self.known = KnownWords::default();
+        }
+        let start = out.len();
+        match self.known.get(word) {
+            Some(terms) => out.extend_from_slice(terms),
+            None => self.learn(word, out),
+        }
+        let found = &out[start..];
+        if let Some(word) = padded.filter(|_| matches!(found.len(), 1..=3)) {
+            let mut terms = [0; 3];
+            terms[..found.len()].copy_from_slice(found);
+            self.recent[slot(word)] = Recent { word, terms, count: found.len() as u32 };
+        }
+        !found.is_empty()
+    }
+
+    fn learn(&mut self, word: &str, out: &mut Vec<u32>) {
+        let (start, mut mark) = (out.len(), 0);
+        each_form(word, |form| {
+            // A name's parts are mostly known words, and stemming is most of the work.
+            let known = match form {
+                Form::Letters(part) if mark == IS_PART => self.known.get(part),
+                _ => None,
+            };
+            let number = known.map_or_else(|| self.terms.number(&form.term()), |terms| terms[0]);
+            out.push(number | mark);
+            mark = IS_PART;
+        });
+        // A word without terms is data, which may be of any length.
+        if out.len() > start {
+            self.known.insert(word, &out[start..]);
         }
     }
 
-    /// About how much memory the terms take. The cache is left out, since it is bounded.
+    /// How many terms there are.
+    pub fn len(&self) -> usize {
+        self.terms.ends.len()
+    }
+
+    /// About how much memory the terms take. The words are left out, since they are bounded.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.terms.all.len() + self.len() * 20
     }
 
     /// The terms with their numbers, in the order of their bytes.
-    pub fn into_sorted(self) -> Vec<(Box<str>, u32)> {
-        let mut terms = Vec::from_iter(self.numbers);
-        terms.sort_unstable();
-        terms
-    }
-
-    /// `None` for a word without terms. That is data, which may be of any length and is not cached.
-    #[cold]
-    fn learn(&mut self, word: &str, key: Option<[u64; 2]>) -> Option<Terms> {
-        if self.short.len() + self.long.len() > CACHED_WORDS || self.more.len() >= 1 << 24 {
-            self.short.clear();
-            self.long.clear();
-            self.more.clear();
-        }
-        let mut terms = terms(word).into_iter();
-        let first = self.number(terms.next()?);
-        let start = self.more.len();
-        for term in terms.take(u8::MAX.into()) {
-            let number = self.number(term);
-            self.more.push(number);
-        }
-        let terms = Terms { first, more: (start << 8 | (self.more.len() - start)) as u32 };
-        match key {
-            Some(key) => self.short.insert(key, terms),
-            None => self.long.insert(word.into(), terms),
+    pub fn sorted(&self) -> impl Iterator<Item = (&str, u32)> {
+        // Most terms differ in their first bytes, which are compared as one number.
+        let keyed = |number| {
+            let (term, mut start) = (self.terms.get(number), [0; 8]);
+            let length = term.len().min(8);
+            start[..length].copy_from_slice(&term.as_bytes()[..length]);
+            (u64::from_be_bytes(start), term, number)
         };
-        Some(terms)
-    }
-
-    fn number(&mut self, term: String) -> u32 {
-        let next = self.numbers.len() as u32;
-        *self.numbers.entry(term.into()).or_insert_with_key(|term| {
-            self.bytes += term.len() + TERM_OVERHEAD;
-            next
-        })
+        let mut terms = Vec::from_iter((0..self.len() as u32).map(keyed));
+        terms.sort_unstable();
+        terms.into_iter().map(|(_, term, number)| (term, number))
     }
 }
 
+impl KnownWords {
+    fn get(&self, word: &str) -> Option<&[u32]> {
+        let Range { start, end } = self.ranges[self.words.find(word)? as usize];
+        Some(&self.terms[start as usize..end as usize])
+    }
+
+    fn insert(&mut self, word: &str, terms: &[u32]) {
+        let start = self.terms.len() as u32;
+        self.words.push(word);
+        self.terms.extend_from_slice(terms);
+        self.ranges.push(start..self.terms.len() as u32);
+    }
+}
+
+impl Strings {
+    fn get(&self, number: u32) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.all[start as usize..self.ends[number as usize] as usize]
+    }
+
+    fn find(&self, text: &str) -> Option<u32> {
+        let hash = self.hasher.hash_one(text) as u32;
+        let is_same = |&(own, number): &(u32, u32)| own == hash && self.get(number) == text;
+        self.numbers.find(widened(hash), is_same).map(|&(_, number)| number)
+    }
+
+    /// Adds a string that is not there yet.
+    fn push(&mut self, text: &str) -> u32 {
+        let (hash, number) = (self.hasher.hash_one(text) as u32, self.ends.len() as u32);
+        self.all.push_str(text);
+        self.ends.push(self.all.len() as u32);
+        self.numbers.insert_unique(widened(hash), (hash, number), |&(hash, _)| widened(hash));
+        number
+    }
+
+    fn number(&mut self, text: &str) -> u32 {
+        self.find(text).unwrap_or_else(|| self.push(text))
+    }
+}
+
+/// The table reads both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 /// The bytes of a word, padded with zeros. `None` if it is longer than 16, or too near the end.
-fn short_key(text: &str, word: Range<usize>) -> Option<[u64; 2]> {
+#[inline]
+fn padded(text: &str, word: Range<usize>) -> Option<u128> {
     let following = text.as_bytes()[word.start..].first_chunk::<16>()?;
     let padding = 16_usize.checked_sub(word.len())?;
-    let bytes = u128::from_le_bytes(*following) & u128::MAX >> (8 * padding);
-    Some([bytes as u64, (bytes >> 64) as u64])
+    Some(u128::from_le_bytes(*following) & u128::MAX >> (8 * padding))
+}
+
+#[inline]
+fn slot(word: u128) -> usize {
+    let folded = word as u64 ^ ((word >> 64) as u64).rotate_left(29);
+    (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize
 }

@@ -1,10 +1,14 @@
 //! Splits text into words, and words into the terms that the index holds.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use frostem::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
+use wide::u8x16;
+
+use super::irregular::base_form;
 
 /// A longer run of letters is data, not a word.
 const MAX_WORD_BYTES: usize = 200;
@@ -58,6 +62,53 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
     })
 }
 
+/// Visits what [`words`] yields, several times as fast. Plain ASCII is split 64 bytes at a time.
+#[inline]
+pub(crate) fn each_word(text: &str, mut visit: impl FnMut(Range<usize>)) {
+    let mut at = 0;
+    while at < text.len() {
+        let (in_word, is_plain) = classify(&text.as_bytes()[at..]);
+        // A word after the last gap may go on in the next block, or with another script or a sign.
+        let Some(last_gap) = (!in_word & is_plain).checked_ilog2() else {
+            let Some(word) = words(&text[at..]).next() else { return };
+            visit(at + word.start..at + word.end);
+            at += word.end;
+            continue;
+        };
+        let in_word = in_word & !(u64::MAX << last_gap);
+        let (mut starts, mut ends) = (in_word & !(in_word << 1), !in_word & in_word << 1);
+        while starts != 0 {
+            visit(at + starts.trailing_zeros() as usize..at + ends.trailing_zeros() as usize);
+            starts &= starts - 1;
+            ends &= ends - 1;
+        }
+        at += last_gap as usize + 1;
+    }
+}
+
+/// For the first 64 bytes, a bit for each that is part of an ASCII word, and a bit for each that
+/// comes before any other script and any sign after a word.
+#[inline]
+fn classify(text: &[u8]) -> (u64, u64) {
+    let block = text.first_chunk::<64>().copied().unwrap_or_else(|| {
+        let mut padded = [b' '; 64];
+        padded[..text.len()].copy_from_slice(text);
+        padded
+    });
+    let (mut in_word, mut signs, mut others) = (0, 0, 0);
+    for (shift, bytes) in (0..).step_by(16).zip(block.as_chunks::<16>().0) {
+        let (bytes, all) = (u8x16::from_array(*bytes), u8x16::splat);
+        let bits = |found: u8x16| u64::from(found.to_bitmask()) << shift;
+        let letters = ((bytes | all(0x20)) - all(b'a')).simd_le(all(25));
+        let digits = (bytes - all(b'0')).simd_le(all(9));
+        in_word |= bits(letters | digits | bytes.simd_eq(all(b'_')));
+        signs |= bits(bytes.simd_eq(all(b'+')) | bytes.simd_eq(all(b'#')));
+        others |= bits(bytes.simd_gt(all(0x7f)));
+    }
+    let special = others | signs & in_word << 1;
+    (in_word, !special & special.wrapping_sub(1))
+}
+
 static IN_ASCII_WORD: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0_u8;
@@ -108,22 +159,65 @@ fn sign_length(bytes: &[u8]) -> usize {
 ///
 /// `getUserName` and `get_user_name` both give `getusernam`, `get`, `user` and `name`.
 pub(crate) fn terms(word: &str) -> Vec<String> {
+    let mut terms = Vec::new();
+    each_form(word, |form| terms.push(form.term().into_owned()));
+    terms
+}
+
+/// A word or one of its parts, on its way to being a term.
+#[derive(Clone, Copy)]
+pub(super) enum Form<'a> {
+    /// It is a term as it is.
+    Term(&'a str),
+    /// Lower-case ASCII letters, which are still to be stemmed.
+    Letters(&'a str),
+}
+
+impl<'a> Form<'a> {
+    fn of(lower: &'a str) -> Self {
+        match lower.bytes().any(|byte| byte.is_ascii_digit()) {
+            true => Self::Term(lower),
+            false => Self::Letters(lower),
+        }
+    }
+
+    pub fn term(self) -> Cow<'a, str> {
+        match self {
+            Self::Term(term) => term.into(),
+            Self::Letters(word) => Stemmer::new(Algorithm::English).stem(base_form(word)),
+        }
+    }
+}
+
+/// Visits the form of each of a word's [`terms`], so that a caller can keep the stems that it knows.
+pub(super) fn each_form(word: &str, mut visit: impl FnMut(Form<'_>)) {
     if word.len() > MAX_WORD_BYTES {
-        return Vec::new();
+        return;
     }
     if word.starts_with(stands_alone) {
-        return vec![word.nfkc().collect()];
+        return visit(Form::Term(&String::from_iter(word.nfkc())));
     }
     if word.get(1..).is_some_and(|rest| SIGNS.contains(&rest)) {
-        return vec![word.to_ascii_lowercase()];
+        return visit(Form::Term(&word.to_ascii_lowercase()));
     }
     let ascii = if word.is_ascii() { word } else { &in_ascii(word) };
-    let parts: Vec<_> =
-        ascii.split(|c: char| !c.is_ascii_alphanumeric()).flat_map(camel_parts).collect();
-    match parts[..] {
-        [] => Vec::new(),
-        [only] => vec![stem(only)],
-        _ => [parts.concat().as_str()].into_iter().chain(parts.iter().copied()).map(stem).collect(),
+    let (mut whole, mut seams) = (String::with_capacity(ascii.len()), Vec::new());
+    for part in ascii.split(|c: char| !c.is_ascii_alphanumeric()).flat_map(camel_parts) {
+        if !whole.is_empty() {
+            seams.push(whole.len());
+        }
+        whole.push_str(part);
+    }
+    whole.make_ascii_lowercase();
+    if !whole.is_empty() {
+        visit(Form::of(&whole));
+    }
+    if !seams.is_empty() {
+        let mut start = 0;
+        for end in seams.into_iter().chain([whole.len()]) {
+            visit(Form::of(&whole[start..end]));
+            start = end;
+        }
     }
 }
 
@@ -170,21 +264,33 @@ fn camel_parts(word: &str) -> impl Iterator<Item = &str> {
         .map(move |end| &word[std::mem::replace(&mut start, end)..end])
 }
 
-fn stem(part: &str) -> String {
-    let lower = part.to_ascii_lowercase();
-    if lower.bytes().any(|byte| byte.is_ascii_digit()) {
-        return lower;
-    }
-    Stemmer::new(Algorithm::English).stem(super::irregular::base_form(&lower)).into_owned()
-}
-
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     fn all_terms(text: &str) -> String {
         let each = words(text).map(|word| terms(&text[word]).join("+"));
         each.collect::<Vec<_>>().join(" ")
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn both_ways_of_splitting_agree(
+            text in "([ -~]{0,40}|[a-z_]{60,70}|[cC](#|\\+\\+?)|[é修—\u{301}\u{200c}\n]){0,12}"
+        ) {
+            let mut visited = Vec::new();
+            each_word(&text, |word| visited.push(word));
+            prop_assert_eq!(visited, Vec::from_iter(words(&text)));
+        }
     }
 
     #[test]
