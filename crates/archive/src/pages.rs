@@ -120,5 +120,5 @@ pub(crate) fn unpack(data: &[u8]) -> Result<String> {
 
 pub(crate) fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
     // The parser's own message could quote the text.
-    serde_json::from_str(line).map_err(|_| Error::damaged("a page holds invalid JSON"))
+    trajectory_format::json::from_str(line).map_err(|_| Error::damaged("a page holds invalid JSON"))
 }

@@ -331,9 +331,20 @@ fn lines(output: &str) -> Vec<String> {
     kept.into_iter()
         .map(|line| &line[..line.floor_char_boundary(MAX_LINE)])
         .map(|line| line.trim_start_matches(['│', '╷', '╵', ' ']))
-        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
+        .map(with_single_spaces)
         .filter(|line| !line.is_empty())
         .collect()
+}
+
+fn with_single_spaces(line: &str) -> String {
+    let mut joined = String::with_capacity(line.len());
+    for word in line.split_whitespace() {
+        if !joined.is_empty() {
+            joined.push(' ');
+        }
+        joined.push_str(word);
+    }
+    joined
 }
 
 fn starts_with_any(line: &str, starts: &[&str]) -> bool {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use trajectory_format::Error;
 use trajectory_format::builder::{Builder, MAX_TEXT_BYTES};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 
 use crate::logs::json::record;
@@ -53,7 +54,7 @@ impl<'a> Rows<'a> {
 
 impl RowReader for Rows<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let at = row.created_at.time();
         self.builder.tally.row(at);
         let Some(index) = row.step_index.number() else {

@@ -6,6 +6,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use trajectory_format::builder::{self, Builder, Meta, Slot};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Body, Link, Options, Origin, Status, Step};
 
@@ -70,7 +71,7 @@ pub struct State {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let (uuid, at) = (row.uuid.text(), row.timestamp.time());
         self.builder.tally.row(at);
         if self.turns.knows(&uuid) {

@@ -5,6 +5,7 @@ use std::mem;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{self, Builder, Meta, References, Slot};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Body, Link, Options, Origin, Step};
 
@@ -61,11 +62,11 @@ pub struct Thread {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let first_slot = self.builder.next_slot();
         match &row.payload {
             Some(payload) => self.take(&row, payload),
-            None => self.take(&row, &serde_json::from_str(json)?),
+            None => self.take(&row, &from_str(json)?),
         }
         if let Some(ordinal) =
             row.ordinal.number().filter(|_| self.builder.next_slot() > first_slot)

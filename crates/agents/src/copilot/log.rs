@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{self, Builder, Meta};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Options, Origin, Step};
 
@@ -61,7 +62,7 @@ pub struct State {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let event: Event = serde_json::from_str(json)?;
+        let event: Event = from_str(json)?;
         let data: Data = event.data.parse();
         let is_nested = event.agent_id.is_set() || data.parent_tool_call_id.is_set();
         let meta = Meta {

@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use trajectory_format::builder::{Builder, Meta};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Error, Reading, Status};
 
@@ -29,7 +30,7 @@ struct Log<'a> {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let (data, dialogue) = (row.data.parse::<Data>(), &mut self.dialogue);
         let meta = Meta { id: row.id.string(), at: row.timestamp.time(), ..Meta::default() };
         dialogue.builder.tally.row(meta.at);

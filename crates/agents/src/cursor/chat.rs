@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use trajectory_format::json::from_str;
 use trajectory_format::{Agent, Error, Options, Reading, Usage, path_from_uri};
 
 use super::bubbles::{Bubble, Bubbles};
@@ -44,7 +45,7 @@ pub fn read(
 ) -> Result<Reading, Error> {
     let mut unlisted = BTreeMap::new();
     for (id, json) in rows {
-        if let Ok(bubble) = serde_json::from_str::<Bubble>(json) {
+        if let Ok(bubble) = from_str::<Bubble>(json) {
             unlisted.insert(id.as_str(), bubble);
         } else {
             dialogue.builder.tally.torn();

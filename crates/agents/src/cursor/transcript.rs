@@ -3,6 +3,7 @@
 use camino::Utf8Path;
 use serde_json::{Map, Value};
 use trajectory_format::builder::{Builder, Meta};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Error, Options, Reading, Status};
 
@@ -45,7 +46,7 @@ struct Log<'a>(Dialogue<'a>);
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         self.builder().tally.row(None);
         let meta = Meta::default();
         match &*row.role.or(row.r#type).text() {

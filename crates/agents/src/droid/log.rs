@@ -1,6 +1,7 @@
 //! The rows of a Droid session.
 
 use trajectory_format::builder::{Builder, Meta, References};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Options, Status, Step, Usage};
 
@@ -37,7 +38,7 @@ pub struct Log<'a> {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let meta = Meta { id: row.id.string(), at: row.timestamp.time(), ..Meta::default() };
         self.builder().tally.row(meta.at);
         match &*row.r#type.text() {

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{self, Builder, Meta, References, Slot};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Body, Link, ModelCall, Options, Status, Step, Usage};
 
@@ -60,7 +61,7 @@ pub struct State {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         if row.r#type.is_set() || row.id.is_set() {
             self.message(&row, false);
             return Ok(());

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use camino::Utf8Path;
 use serde_json::Value;
 use trajectory_format::builder::{self, Builder, Meta, Slot};
-use trajectory_format::json::{field, list};
+use trajectory_format::json::{field, from_str, list};
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Body, Error, ModelCall, Reading, Status, Step, Todo, TodoState, Usage};
 
@@ -88,7 +88,7 @@ struct Log<'a> {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Tagged = serde_json::from_str(json)?;
+        let row: Tagged = from_str(json)?;
         let (kind, message) = (row.kind.text(), row.data.parse::<Message>());
         let (id, at) = (message.message_id.string(), message.meta.get("timestamp").time());
         self.builder().tally.row(at);

@@ -85,8 +85,11 @@ fn add_history(dialogue: &mut Dialogue, state: &State) {
     dialogue.say(&Meta::default(), summary.as_deref().and_then(steps::summary));
     let mut model = state.model_info.get("model_id").string();
     for exchange in state.history.items() {
-        // Early versions wrote a pair, which parses into the same fields.
-        let Exchange { user, assistant, request_metadata } = exchange.parse();
+        let Exchange { user, assistant, request_metadata } = match exchange.items()[..] {
+            // Early versions wrote a pair.
+            [user, assistant] => Exchange { user, assistant, ..Exchange::default() },
+            _ => exchange.parse(),
+        };
         add_input(dialogue, user);
         let at =
             request_metadata.get("stream_end_timestamp_ms").or(assistant.get("timestamp")).time();

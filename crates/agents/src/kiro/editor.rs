@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use trajectory_format::builder::{Builder, Meta};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Error, ModelCall, Reading, Status, Usage, path_from_uri};
 
@@ -46,10 +47,10 @@ struct Log<'a> {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         // Early rows have no envelope.
         let payload: Payload =
-            if row.payload.is_set() { row.payload.parse() } else { serde_json::from_str(json)? };
+            if row.payload.is_set() { row.payload.parse() } else { from_str(json)? };
         let meta = Meta { id: row.id.string(), at: row.timestamp.time(), ..Meta::default() };
         self.builder().tally.row(meta.at);
         let (text, dialogue) = (payload.content.joined(), &mut self.dialogue);

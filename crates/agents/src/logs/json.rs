@@ -30,7 +30,7 @@ pub struct Json<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(json).map(|raw| Self(raw.get()))
+        json::Unparsed::deserialize(json).map(|raw| Self(raw.get()))
     }
 }
 
@@ -42,7 +42,8 @@ record! {
 impl<'a> Json<'a> {
     /// The value in `text`, or a missing one if that is not JSON.
     pub fn new(text: &'a str) -> Self {
-        serde_json::from_str(text).unwrap_or_default()
+        // Strictly, since `text` may be anything, such as JSON with its middle cut out.
+        serde_json::from_str::<&RawValue>(text).map_or(Self::default(), |raw| Self(raw.get()))
     }
 
     pub fn is_null(self) -> bool {
@@ -76,7 +77,7 @@ impl<'a> Json<'a> {
     pub fn text(self) -> Cow<'a, str> {
         match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             Some(text) if memchr::memchr(b'\\', text.as_bytes()).is_some() => {
-                serde_json::from_str(self.0).unwrap_or_default()
+                json::from_str(self.0).unwrap_or_default()
             }
             text => text.unwrap_or_default().into(),
         }
@@ -109,7 +110,7 @@ impl<'a> Json<'a> {
     /// The list or object as a `T`, or the default if it is none.
     pub fn parse<T: Deserialize<'a> + Default>(self) -> T {
         match self.0.starts_with(['{', '[']) {
-            true => serde_json::from_str(self.0).unwrap_or_default(),
+            true => json::from_str(self.0).unwrap_or_default(),
             false => T::default(),
         }
     }
@@ -151,7 +152,7 @@ impl<'a> Json<'a> {
 
     /// The value as the arguments of a tool.
     pub fn arguments(self) -> Value {
-        match serde_json::from_str(self.0) {
+        match json::from_str(self.0) {
             Ok(value) => json::arguments(value),
             _ if self.is_set() => self.0.into(),
             _ => Value::Null,

@@ -12,6 +12,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 
 use camino::Utf8Path;
+use trajectory_format::json::{from_str, repaired};
 use trajectory_format::jsonl::{self, RowReader};
 use trajectory_format::{Error, ForeignPath};
 
@@ -39,7 +40,7 @@ pub fn read(path: &Utf8Path, reader: &mut impl RowReader) -> Result<(), Error> {
 /// Lends `read` the value of a file that is one JSON document, parsed leniently.
 pub fn document<T>(bytes: &[u8], read: impl Fn(Json) -> Result<T, Error>) -> Result<T, Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    trajectory_format::json::repaired(bytes, |text| serde_json::from_str(text).map(&read))
+    repaired(bytes, |text| from_str(text).map(&read))
         .map_err(|error| Error::Decode(error.into()))?
 }
 

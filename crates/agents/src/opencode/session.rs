@@ -4,6 +4,7 @@
 
 use jiff::Timestamp;
 use trajectory_format::builder::{Builder, Meta};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Error, ModelCall, Options, Origin, Reading, Status, Step, Usage};
 
@@ -55,7 +56,7 @@ pub struct Messages<'a> {
 
 impl RowReader for Messages<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         match row.role.is_set() {
             true => self.start_message(&row),
             false => self.part(&row),

@@ -3,6 +3,7 @@
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use trajectory_format::builder::{Builder, Meta, References};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, ForeignPath, ModelCall, Options, Status, Step, Usage};
 
@@ -54,7 +55,7 @@ pub struct State {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let at = row.timestamp.time();
         self.builder().tally.row(at);
         // A row's id is too short to tell it from the rows of other sessions, and version 1 has none.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use trajectory_format::builder::{self, Builder, Meta, References, Slot};
+use trajectory_format::json::from_str;
 use trajectory_format::jsonl::RowReader;
 use trajectory_format::{Agent, Link, ModelCall, Options, Origin, Step, Usage};
 
@@ -49,7 +50,7 @@ pub struct Log<'a> {
 
 impl RowReader for Log<'_> {
     fn row(&mut self, json: &str) -> serde_json::Result<()> {
-        let row: Row = serde_json::from_str(json)?;
+        let row: Row = from_str(json)?;
         let meta = Meta {
             id: row.uuid.string(),
             at: row.timestamp.time(),

@@ -75,11 +75,12 @@ fn a_script_gives_its_command_the_exit_code_however_it_prints_it() {
             json!([["make", "No rule", 2, "done"]])
         );
     }
-    let data = r#"{"output":"dist","exit_code":"none"}"#;
-    assert_eq!(
-        commands(&[call("exec", script, &[DONE, data])]),
-        json!([["make", data, null, "done"]])
-    );
+    for data in [r#"{"output":"dist","exit_code":"none"}"#, r#"[["lint","pending","1m"]]"#] {
+        assert_eq!(
+            commands(&[call("exec", script, &[DONE, data])]),
+            json!([["make", data, null, "done"]])
+        );
+    }
 }
 
 #[test]

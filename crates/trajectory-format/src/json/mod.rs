@@ -8,6 +8,9 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 
+mod lazy;
+mod scan;
+
 use std::borrow::Cow;
 
 use jiff::Timestamp;
@@ -16,6 +19,7 @@ use jiff::tz::Offset;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub use self::lazy::{Unparsed, from_str};
 use crate::text::lossy;
 
 /// Deeper arguments are kept as text, so that a conversation's own JSON stays within the 128
