@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use eddy_shell::{CommandLine, Job, Role, Verdict};
+use eddy_shell::{CommandLine, Job, Role, Run, Verdict};
 use trajectory_format::{Body, Kind, Step};
 
 use super::events::{Event, Events};
@@ -114,11 +114,7 @@ impl Episode {
         if !event.stands || !is_telling || !(may_mend || jobs.iter().any(is_retry)) {
             return Ok(());
         }
-        let step = events.step(event)?;
-        if shows(signature, &step) && may_have_failed(&step) {
-            return Ok(());
-        }
-        let Some(run) = events.run(event, &step) else { return Ok(()) };
+        let Some(run) = rerun(events, signature, event)? else { return Ok(()) };
         // The call is right now, so what is done about its next failure cures another error.
         let got_further = |job: &Job| {
             !job.miscalled && (is_retry(job) || self.open.iter().any(|it| job.mends(it)))
@@ -162,6 +158,21 @@ pub(super) fn in_conversation(
         }
     }
     Ok(episodes)
+}
+
+/// See [`Event::rerun`].
+fn rerun<'e>(
+    events: &mut Events<'_>,
+    signature: &Signature,
+    event: &'e Event,
+) -> Result<Option<&'e Run>> {
+    if let Some(known) = event.rerun.get() {
+        return Ok(known.as_ref());
+    }
+    let step = events.step(event)?;
+    let has_failed_again = shows(signature, &step) && may_have_failed(&step);
+    let run = if has_failed_again { None } else { events.run(event, &step) };
+    Ok(event.rerun.get_or_init(|| run).as_ref())
 }
 
 /// Whether each list of jobs does all that the other does. Looks do not count beside real work.

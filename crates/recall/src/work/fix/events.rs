@@ -25,6 +25,8 @@ pub(super) struct Event {
     pub stands: bool,
     cwd: Option<String>,
     jobs: OnceCell<Vec<Job>>,
+    /// How it ran, unless it failed with the error in question. Each open episode asks.
+    pub rerun: OnceCell<Option<Run>>,
 }
 
 impl Event {
@@ -40,6 +42,7 @@ impl Event {
             stands: step.stands(),
             cwd: None,
             jobs: OnceCell::new(),
+            rerun: OnceCell::new(),
         }
     }
 
@@ -80,8 +83,9 @@ impl<'a> Events<'a> {
         for kind in [Kind::Command, Kind::Edit] {
             for action in self.archive.actions(summary, kind)? {
                 let Action { step, at, subject, cwd, verdict, stands, .. } = action;
-                let (summary, jobs) = (summary.clone(), OnceCell::new());
-                let event = Event { summary, step, at, kind, subject, verdict, stands, cwd, jobs };
+                let (summary, jobs, rerun) = (summary.clone(), OnceCell::new(), OnceCell::new());
+                let event =
+                    Event { summary, step, at, kind, subject, verdict, stands, cwd, jobs, rerun };
                 events.push(Rc::new(event));
             }
         }
