@@ -8,7 +8,7 @@ use tantivy::TantivyDocument;
 use tantivy::indexer::UserOperation;
 use tantivy::schema::Document;
 
-use super::document::StepDocument;
+use super::document::{StepDocument, bytes_of};
 
 /// How much text may wait for tantivy's threads.
 const QUEUED_BYTES: usize = 8 << 20;
@@ -41,7 +41,7 @@ impl Backlog {
     }
 
     pub fn add(&mut self, documents: Vec<StepDocument>) -> Vec<UserOperation<Queued>> {
-        let bytes = documents.iter().map(|document| document.text.len()).sum();
+        let bytes = bytes_of(&documents);
         self.bytes += bytes;
         let batch = Arc::new(Batch { bytes, report: self.report.clone() });
         let add = |document| UserOperation::Add(Queued { document, _batch: Arc::clone(&batch) });

@@ -25,14 +25,17 @@ pub(super) const CONVERSATION: Field = Field::from_field_id(1);
 const BLOCK_BYTES: Field = Field::from_field_id(4);
 const BLOCK: Field = Field::from_field_id(5);
 
-/// The columns, which follow `TEXT` in the schema. Only a block's first document has the last.
+/// The columns, which follow `TEXT` in the schema. Only a batch's first document has the last.
 pub(super) const COLUMNS: [&str; 4] = ["conversation", "shape", "day", "block_bytes"];
 
 /// How many steps share a block. A change has the steps before it in its block indexed again.
 const BLOCK_STEPS: u32 = 64;
 
-/// A value of `BLOCK` that no block has, and that the first document of each has too.
-const FIRST_IN_BLOCK: u64 = 0;
+/// A block is handed over in batches, each of which ends when it has this much text.
+const BATCH_BYTES: usize = 1 << 20;
+
+/// A value of `BLOCK` that no block has, and that the first document of each batch has too.
+const FIRST_IN_BATCH: u64 = 0;
 
 const DAY_SECONDS: i64 = 86_400;
 
@@ -58,9 +61,9 @@ pub(super) fn schema() -> Schema {
     schema.build()
 }
 
-/// The term of each document that has the length of its block.
-pub(super) fn first_in_block() -> Term {
-    Term::from_field_u64(BLOCK, FIRST_IN_BLOCK)
+/// The term of each document that has the length of its batch.
+pub(super) fn first_in_batch() -> Term {
+    Term::from_field_u64(BLOCK, FIRST_IN_BATCH)
 }
 
 /// Finds the documents that [`each_block`] makes anew: the title's, and those of the steps.
@@ -115,7 +118,12 @@ pub(super) struct StepDocument {
     pub numbers: TantivyDocument,
 }
 
-/// Visits the title's block, then those of the steps from the one that holds `first_step` on.
+/// The length of the text of some documents.
+pub(super) fn bytes_of(documents: &[StepDocument]) -> usize {
+    documents.iter().map(|document| document.text.len()).sum()
+}
+
+/// Visits, in batches, the title's block and those from the one that holds `first_step` on.
 pub(super) fn each_block(
     archive: &Archive,
     key: Key,
@@ -123,10 +131,10 @@ pub(super) fn each_block(
     mut visit: impl FnMut(Vec<StepDocument>),
 ) -> Result<()> {
     let mut finish = |mut documents: Vec<StepDocument>| {
-        let bytes = documents.iter().map(|document| document.text.len() as u64).sum();
+        let bytes = bytes_of(&documents) as u64;
         if let Some(first) = documents.first_mut() {
             first.numbers.add_u64(BLOCK_BYTES, bytes);
-            first.numbers.add_u64(BLOCK, FIRST_IN_BLOCK);
+            first.numbers.add_u64(BLOCK, FIRST_IN_BATCH);
             visit(documents);
         }
     };
@@ -150,7 +158,7 @@ pub(super) fn each_block(
         head.title.as_deref().unwrap_or_default().into(),
     ));
     archive.each_stored_step(key, first_step / BLOCK_STEPS * BLOCK_STEPS, |number, step| {
-        if number.is_multiple_of(BLOCK_STEPS) {
+        if number.is_multiple_of(BLOCK_STEPS) || bytes_of(&documents) >= BATCH_BYTES {
             finish(mem::take(&mut documents));
         }
         // Unlike its end, a conversation's start stays as it is while it grows.

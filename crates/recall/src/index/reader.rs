@@ -161,7 +161,7 @@ impl Index {
     }
 
     fn add_up_blocks(&self) -> tantivy::Result<Vec<(Key, u64)>> {
-        let (term, mut blocks) = (document::first_in_block(), Vec::new());
+        let (term, mut blocks) = (document::first_in_batch(), Vec::new());
         for Segment { reader, columns, .. } in &self.segments {
             let inverted = reader.inverted_index(term.field())?;
             let Some(mut firsts) = inverted.read_postings(&term, IndexRecordOption::Basic)? else {

@@ -11,8 +11,8 @@ use super::words::{Form, each_form};
 /// The known words are forgotten past this many, which bounds their memory.
 const KNOWN_WORDS: usize = 200_000;
 
-/// The table of recent words has two to this power slots, which fit in a processor's own cache.
-const RECENT_BITS: u32 = 14;
+/// How many slots the table of recent words has at first, and at most.
+const RECENT_SLOTS: Range<usize> = 1 << 10..1 << 16;
 
 /// Set in the number of each term of a word but its first.
 pub(super) const IS_PART: u32 = 1 << 31;
@@ -54,7 +54,7 @@ struct Strings {
 
 impl Default for Vocabulary {
     fn default() -> Self {
-        let recent = vec![Recent::default(); 1 << RECENT_BITS];
+        let recent = vec![Recent::default(); RECENT_SLOTS.start];
         Self { terms: Strings::default(), known: KnownWords::default(), recent }
     }
 }
@@ -65,7 +65,7 @@ impl Vocabulary {
     pub fn push_terms(&mut self, text: &str, word: Range<usize>, out: &mut Vec<u32>) -> bool {
         let padded = padded(text, word.clone());
         if let Some(padded) = padded
-            && let recent = &self.recent[slot(padded)]
+            && let recent = &self.recent[self.slot(padded)]
             && recent.word == padded
         {
             // Copying all three is quicker than asking how many there are.
@@ -82,6 +82,9 @@ impl Vocabulary {
         if self.known.ranges.len() > KNOWN_WORDS {
             self.known = KnownWords::default();
         }
+        if self.recent.len() < RECENT_SLOTS.end.min(2 * self.known.ranges.len()) {
+            self.recent = vec![Recent::default(); 4 * self.recent.len()];
+        }
         let start = out.len();
         match self.known.get(word) {
             Some(terms) => out.extend_from_slice(terms),
@@ -91,9 +94,16 @@ impl Vocabulary {
         if let Some(word) = padded.filter(|_| matches!(found.len(), 1..=3)) {
             let mut terms = [0; 3];
             terms[..found.len()].copy_from_slice(found);
-            self.recent[slot(word)] = Recent { word, terms, count: found.len() as u32 };
+            let slot = self.slot(word);
+            self.recent[slot] = Recent { word, terms, count: found.len() as u32 };
         }
         !found.is_empty()
+    }
+
+    #[inline]
+    fn slot(&self, word: u128) -> usize {
+        let folded = word as u64 ^ ((word >> 64) as u64).rotate_left(29);
+        (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - self.recent.len().ilog2())) as usize
     }
 
     fn learn(&mut self, word: &str, out: &mut Vec<u32>) {
@@ -190,10 +200,4 @@ fn padded(text: &str, word: Range<usize>) -> Option<u128> {
     let following = text.as_bytes()[word.start..].first_chunk::<16>()?;
     let padding = 16_usize.checked_sub(word.len())?;
     Some(u128::from_le_bytes(*following) & u128::MAX >> (8 * padding))
-}
-
-#[inline]
-fn slot(word: u128) -> usize {
-    let folded = word as u64 ^ ((word >> 64) as u64).rotate_left(29);
-    (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize
 }
