@@ -141,7 +141,7 @@ impl Scope<'_> {
 
     /// The conversations of which [`steps`](Self::steps) may leave some out.
     pub fn divided(&self) -> Result<Vec<Key>> {
-        self.archive.db.divided()
+        self.archive.db.divided(self.filter.project.is_some())
     }
 
     /// A conversation that began in another project goes by its first prompt in the filter's,

@@ -98,3 +98,18 @@ pub fn asks_for_hook(args: impl Iterator<Item = OsString>) -> bool {
     command.is_some_and(|command| command == "hook")
         && !args.iter().any(|arg| arg == "--help" || arg == "-h")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn building_a_commands_flags_keeps_its_help_line() {
+        let (listed, mut built) = (Cli::command(), Cli::command());
+        built.build();
+        for command in listed.get_subcommands() {
+            let own = built.find_subcommand(command.get_name()).unwrap();
+            assert_eq!(own.get_about(), command.get_about());
+        }
+    }
+}

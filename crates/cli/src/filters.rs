@@ -45,7 +45,7 @@ impl Filters {
     }
 }
 
-/// The flag of the commands that are about one project.
+// The flag of the commands that are about one project.
 #[derive(clap::Args)]
 pub struct WhichProject {
     /// The project's folder or name, in place of the current folder

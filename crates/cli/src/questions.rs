@@ -10,7 +10,7 @@ use crate::filters::Filters;
 use crate::output::{DIM, Page, say};
 use crate::sources::say_nothing_found;
 
-/// The flags that the three questions share.
+// The flags that the three questions share.
 #[derive(clap::Args)]
 pub struct Reach {
     #[command(flatten)]

@@ -72,11 +72,11 @@ impl Db {
         self.rows(&format!("{SELECT} WHERE original = ?1"), [key], Summary::from_row)
     }
 
-    /// The conversations of which an answer may see only some steps.
-    pub fn divided(&self) -> Result<Vec<Key>> {
-        let sql = "SELECT key FROM conversations WHERE original NOT NULL
-                   UNION ALL SELECT key FROM conversations INDEXED BY conversations_that_move WHERE moves NOT NULL";
-        self.column(sql, [])
+    /// The forks and copies and, if asked for, the conversations that move between folders.
+    pub fn divided(&self, with_moves: bool) -> Result<Vec<Key>> {
+        let sql = "SELECT key FROM conversations WHERE original NOT NULL UNION ALL
+                   SELECT key FROM conversations INDEXED BY conversations_that_move WHERE moves NOT NULL AND ?1";
+        self.column(sql, [with_moves])
     }
 
     pub fn keys(&self) -> Result<Vec<Key>> {

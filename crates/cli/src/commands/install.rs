@@ -15,7 +15,7 @@ use crate::filters;
 use crate::output::{self, Page, count, say};
 use crate::sources::say_problems;
 
-/// The flag that `install`, `uninstall` and `doctor` share.
+// The flag that `install`, `uninstall` and `doctor` share.
 #[derive(clap::Args)]
 pub struct WhichAgents {
     /// Only the setup of these agents

@@ -39,7 +39,9 @@ use anyhow::Result;
 use crate::context::Context;
 use crate::filters::Filters;
 
+// Only the chosen command's flags are built. A doc comment on them would replace its help line.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Find conversations by anything that was said or done in them
     Search(search::Args),

@@ -47,6 +47,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         return page.print();
     }
     say_fallbacks(&mut page, &results);
+    let snapshot = memory.archive().snapshot()?;
     for hit in &results.hits {
         page.conversation(memory, &hit.summary)?;
         if let Some(sub_agent) = &hit.sub_agent {
@@ -60,6 +61,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         }
         say!(page);
     }
+    drop(snapshot);
     let more = if results.more { " There are more hits: raise --limit." } else { "" };
     say!(
         page,

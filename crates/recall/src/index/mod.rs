@@ -14,6 +14,6 @@ pub(crate) mod words;
 mod write;
 
 pub(crate) use self::document::{Facts, searchable};
-pub(crate) use self::irregular::base_form;
+pub(crate) use self::irregular::irregular_forms;
 pub(crate) use self::postings::Posting;
 pub(crate) use self::reader::{Index, VERSION};

@@ -14,7 +14,7 @@ mod spelling;
 pub(crate) mod stop_words;
 mod terms;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use eddy_archive::{Scope, Summary};
 use trajectory_format::Form;
@@ -136,6 +136,8 @@ impl Memory {
     ) -> Result<Hit> {
         let best = Vec::from_iter(ranked.steps.iter().flatten().take(most));
         let numbers = best.iter().filter(|found| found.kind.is_some()).map(|found| found.step);
+        // In order, steps that share a page unpack it once.
+        let numbers = BTreeSet::from_iter(numbers);
         let steps = self.archive.steps(summary, numbers)?;
         let matches = best.iter().filter_map(|found| {
             let (text, kind, abandoned) = match found.kind {

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::parse::parse;
 use super::stop_words::is_stop_word;
 use super::terms::QueryTerm;
-use crate::index::base_form;
-use crate::index::words::{terms, words};
+use crate::index::irregular_forms;
+use crate::index::words::{each_word, terms};
 
 /// About how long a snippet is, and how much of it comes before the first match, in bytes.
 const SNIPPET_BYTES: usize = 200;
@@ -19,6 +19,10 @@ const LEAD_BYTES: usize = 50;
 pub struct Highlighter {
     /// The terms, those of the most telling query term first.
     wanted: Vec<String>,
+    /// Each ASCII word or part of a name that has a wanted term opens with one of these.
+    openings: Vec<String>,
+    /// Whether an opening starts with each byte, in either case.
+    first_bytes: [bool; 256],
     /// The wanted terms in each word that has been looked at.
     known: HashMap<String, u64>,
 }
@@ -53,7 +57,17 @@ impl Highlighter {
                 wanted.push(term);
             }
         }
-        Self { wanted, known: HashMap::default() }
+        let mut openings = Vec::new();
+        for term in wanted.iter().filter(|term| term.is_ascii()) {
+            let opening = &term[..term.len().saturating_sub(2).max(1)];
+            openings.extend(irregular_forms(opening).chain([opening]).map(str::to_owned));
+        }
+        let mut first_bytes = [false; 256];
+        for first in openings.iter().map(|opening| opening.as_bytes()[0]) {
+            first_bytes[usize::from(first)] = true;
+            first_bytes[usize::from(first.to_ascii_uppercase())] = true;
+        }
+        Self { wanted, openings, first_bytes, known: HashMap::default() }
     }
 
     /// Where the query's words are in `text`, in bytes and in order.
@@ -98,8 +112,12 @@ impl Highlighter {
     }
 
     fn marks(&mut self, text: &str) -> Vec<Mark> {
-        let each = words(text).map(|word| Mark { terms: self.terms_in(&text[word.clone()]), word });
-        each.filter(|mark| mark.terms != 0).collect()
+        let mut marks = Vec::new();
+        each_word(text, |word| match self.terms_in(&text[word.clone()]) {
+            0 => {}
+            terms => marks.push(Mark { word, terms }),
+        });
+        marks
     }
 
     fn terms_in(&mut self, word: &str) -> u64 {
@@ -117,20 +135,22 @@ impl Highlighter {
         mask
     }
 
-    /// Spares most words the stemmer: a plain word and its term begin alike.
+    /// Spares most words the stemmer, which changes no more than a term's last two letters.
     fn may_match(&self, word: &str) -> bool {
-        let bytes = word.as_bytes();
-        let is_plain =
-            bytes[0].is_ascii_alphabetic() && bytes[1..].iter().all(u8::is_ascii_lowercase);
-        let lower = word.as_bytes()[0].is_ascii_lowercase();
-        let start = if lower { base_form(word) } else { word }.as_bytes();
-        let begins_alike = |term: &String| {
-            let shared = if lower && term.len() > 3 { 2 } else { 1 };
-            start
-                .get(..shared)
-                .is_some_and(|start| start.eq_ignore_ascii_case(&term.as_bytes()[..shared]))
+        let is_opening = |rest: &[u8], opening: &String| {
+            let mut letters = rest.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase);
+            opening.bytes().all(|byte| letters.next() == Some(byte))
         };
-        !is_plain || self.wanted.iter().any(begins_alike)
+        let bytes = word.as_bytes();
+        let opens_at = |at: usize| {
+            self.first_bytes[usize::from(bytes[at])]
+                && self.openings.iter().any(|opening| is_opening(&bytes[at..], opening))
+        };
+        // A part of a name opens with a capital or after an underscore.
+        opens_at(0)
+            || !word.is_ascii()
+            || (1..bytes.len())
+                .any(|at| (bytes[at].is_ascii_uppercase() || bytes[at - 1] == b'_') && opens_at(at))
     }
 
     /// The shortest word of the quoted history that holds `term`.
@@ -165,4 +185,20 @@ fn densest(marks: &[Mark]) -> Option<usize> {
         (terms.count_ones(), terms.reverse_bits(), std::cmp::Reverse(first))
     };
     Some(marks[(0..marks.len()).max_by_key(|&first| stretch(first))?].word.start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_that_has_a_term_is_marked() {
+        let words = "dying skies cries ability possibility biologist Wrote went getWentBack a_b_cdef \
+            __init__ HTTPServer_v2 c++ x 42 sha256sum Straße relational happily mice ties news";
+        for word in words.split(' ') {
+            for term in terms(word) {
+                assert_eq!(Highlighter::new([term.clone()]).count(word), 1, "{term} in {word}");
+            }
+        }
+    }
 }
