@@ -176,6 +176,12 @@ impl Archive {
         self.db.forgotten()
     }
 
+    /// Every id of the forgotten conversations and of what went with them, unless an archived
+    /// conversation is now shown under it.
+    pub fn forgotten_aliases(&self) -> Result<Vec<String>> {
+        self.db.forgotten_aliases()
+    }
+
     /// Whether this very id or alias has a tombstone.
     pub fn is_forgotten(&self, id: &str) -> Result<bool> {
         self.db.is_forgotten(id)

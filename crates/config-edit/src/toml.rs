@@ -1,12 +1,12 @@
 //! Edits of TOML. `toml_edit` drops carriage returns when it prints, so only its spans are used.
 //!
 //! A new table goes at the end of the file under a header of its own, and a new key on a line of
-//! its own. Tables that are written inline or with dotted keys are read, but not reshaped.
+//! its own. Inside an inline table, either becomes its last member. No table is reshaped.
 
 use std::ops::Range;
 
 use serde_json::Value;
-use toml_edit::{Document, Item, Table};
+use toml_edit::{Document, InlineTable, Item, Table};
 
 use crate::error::Error;
 use crate::mask::{self, Place};
@@ -31,10 +31,17 @@ impl Tree for Editor<'_> {
                 self.0.replace_range(old.span().unwrap_or_default(), &rendered)
             }
             Some(other) => return Err(malformed(self.0, other.span(), "this must be a value")),
-            None => match table_at(&document, parent)?.and_then(|table| section(self.0, table)) {
-                Some(section) => self.0.insert_str(section.end, &line),
-                None => append_paragraph(self.0, &format!("[{}]{line}", dotted(parent))),
-            },
+            None => {
+                if let Some((table, rest)) = inline_table_above(&document, path) {
+                    add_member(self.0, table, rest, value);
+                } else if let Some(section) =
+                    table_at(&document, parent)?.and_then(|table| section(self.0, table))
+                {
+                    self.0.insert_str(section.end, &line);
+                } else {
+                    append_paragraph(self.0, &format!("[{}]{line}", dotted(parent)));
+                }
+            }
         }
         parse(self.0).map(drop)
     }
@@ -44,6 +51,17 @@ impl Tree for Editor<'_> {
         let Some(item) = find(&document, path) else { return Ok(()) };
         if let Some(value) = item.as_value().and_then(toml_edit::Value::span) {
             let parent = &path[..path.len() - 1];
+            if let Some((table, [Key::Name(name)])) = inline_table_above(&document, path) {
+                // An inline table at the top is never ours.
+                if table.len() == 1 && parent.len() > 1 {
+                    return self.remove(parent);
+                }
+                let key = table.key(name).and_then(toml_edit::Key::span);
+                let key =
+                    key.ok_or_else(|| malformed(self.0, item.span(), "this must be a plain key"))?;
+                remove_member(self.0, key.start..value.end);
+                return parse(self.0).map(drop);
+            }
             if table_at(&document, parent)?.is_some_and(|table| table.len() == 1) {
                 return self.remove(parent);
             }
@@ -130,6 +148,38 @@ fn table_at<'d>(document: &'d Document<String>, path: &[Key]) -> Result<Option<&
         }
     }
     Ok(find(document, path).and_then(Item::as_table))
+}
+
+/// The innermost item above `path`, if that is a table in braces, and the rest of the path.
+fn inline_table_above<'d, 'p>(
+    document: &'d Document<String>,
+    path: &'p [Key<'p>],
+) -> Option<(&'d InlineTable, &'p [Key<'p>])> {
+    let mut above = (1..path.len()).rev().map(|depth| path.split_at(depth));
+    let (item, rest) = above.find_map(|(start, rest)| Some((find(document, start)?, rest)))?;
+    Some((item.as_inline_table().filter(|table| !table.is_dotted())?, rest))
+}
+
+/// Adds `value` at `path` below an inline table, in further inline tables if need be.
+fn add_member(text: &mut String, table: &InlineTable, path: &[Key], value: &Value) {
+    let nest = |inner, key| format!("{} = {{ {inner} }}", dotted(key));
+    let (parents, key) = path.split_at(path.len() - 1);
+    let member = parents.rchunks(1).fold(format!("{} = {}", dotted(key), render(value)), nest);
+    match table.get_values().into_iter().filter_map(|(_, value)| Some(value.span()?.end)).max() {
+        Some(end) => text.insert_str(end, &format!(", {member}")),
+        None => text.insert_str(table.span().unwrap_or_default().start + 1, &member),
+    }
+}
+
+/// Removes a member of an inline table, with the comma before it on its line or else the one after.
+fn remove_member(text: &mut String, mut member: Range<usize>) {
+    const BLANKS: [char; 2] = [' ', '\t'];
+    if let Some(before) = text[..member.start].trim_end_matches(BLANKS).strip_suffix(',') {
+        member.start = before.len();
+    } else if let Some(after) = text[member.end..].trim_start().strip_prefix(',') {
+        member.end = text.len() - after.trim_start_matches(BLANKS).len();
+    }
+    text.replace_range(member, "");
 }
 
 /// From a table's header to the end of its last line. `None` if it has no header.

@@ -12,6 +12,7 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::missing_errors_doc, clippy::missing_panics_doc)]
 
+mod backup;
 mod brief;
 mod config;
 mod environment;
@@ -46,6 +47,7 @@ pub use trajectory_format::{Agent, Body, Conversation, Kind, Step};
 pub use {camino, config_edit, jiff, trajectory_format};
 pub use {eddy_archive, eddy_briefing, eddy_view};
 
+pub use crate::backup::RestoredSettings;
 pub use crate::config::{Config, ConfigError, EntryFault, Setting};
 pub use crate::environment::Environment;
 pub use crate::error::{Error, Result};

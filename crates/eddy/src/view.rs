@@ -20,7 +20,8 @@ impl Eddy {
         Options::new(self.zone(), display_name)
     }
 
-    /// Writes a file for each of the conversations into `folder`. With none, it writes nothing.
+    /// Writes a file for each of the conversations into `folder`, and removes the unedited files
+    /// that it has of forgotten ones. With nothing to do, it makes no folder.
     ///
     /// # Errors
     ///
@@ -33,7 +34,8 @@ impl Eddy {
         format: Format,
         folder: &Utf8Path,
     ) -> Result<Exported> {
-        if conversations.is_empty() {
+        let forgotten = memory.archive().forgotten_aliases()?;
+        if conversations.is_empty() && !Export::holds_any(folder, format, &forgotten) {
             return Ok(Exported::default());
         }
         let options = self.view_options();
@@ -43,7 +45,7 @@ impl Eddy {
             let project = projects.root_of(summary, None);
             stream(memory, summary, |beginning, later| export.add(beginning, later, project))??;
         }
-        Ok(export.finish(&memory.archive().forgotten()?)?)
+        Ok(export.finish(&forgotten)?)
     }
 
     /// Adds up the dialogues that pass `filter`. Of one that reaches beyond the filter's times,

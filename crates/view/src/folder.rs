@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use eddy_files::{private, retry};
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use trajectory_format::Conversation;
 
@@ -15,6 +16,7 @@ use crate::words;
 
 const TITLE_BYTES: usize = 60;
 const ID_BYTES: usize = 64;
+const UNDATED: &str = "undated";
 
 /// A file's signature lies this near its start.
 const HEAD_BYTES: u64 = 256;
@@ -44,12 +46,10 @@ impl<'a> Folder<'a> {
     /// reserves, such as `con`.
     pub fn name_for(&mut self, conversation: &Conversation, zone: &TimeZone) -> String {
         let date = conversation.started.map(|time| words::date(time, zone));
-        let id = conversation.id.as_str();
-        let is_uuid = id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
         let parts = [
-            date.unwrap_or_else(|| "undated".to_owned()),
+            date.unwrap_or_else(|| UNDATED.to_owned()),
             slug(&conversation.heading(), TITLE_BYTES),
-            slug(if is_uuid { &id[..8] } else { id }, ID_BYTES),
+            id_slug(&conversation.id),
         ];
         let (signature, mut edited) = (signature(conversation), None);
         for name in self.names(slug(&parts.join(" "), usize::MAX)) {
@@ -120,6 +120,23 @@ pub(crate) fn signature_of(path: &Utf8Path) -> Option<String> {
     let mut head = Vec::new();
     File::open(path).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
     find_signature(&String::from_utf8_lossy(&head)).map(str::to_owned)
+}
+
+/// The date that a file's name starts with, if [`Folder::name_for`] could have given it for `id`.
+pub(crate) fn date_in_name<'p>(path: &'p Utf8Path, id: &str) -> Option<&'p str> {
+    let (stem, id) = (path.file_stem()?, id_slug(id));
+    let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('-');
+    let ends_with_id = [Some(stem), unnumbered].into_iter().flatten().any(|it| it.ends_with(&id));
+    if !ends_with_id || slug(stem, usize::MAX) != stem {
+        return None;
+    }
+    let date = stem.get(..10).filter(|date| date.parse::<Date>().is_ok());
+    date.or(stem.starts_with(UNDATED).then_some(UNDATED))
+}
+
+fn id_slug(id: &str) -> String {
+    let is_uuid = id.len() == 36 && id.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    slug(if is_uuid { &id[..8] } else { id }, ID_BYTES)
 }
 
 fn is_free(path: &Utf8Path) -> bool {

@@ -20,6 +20,7 @@
 //! ```
 
 mod checksum;
+mod earlier;
 mod entry;
 mod export;
 mod fields;

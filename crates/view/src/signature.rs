@@ -10,8 +10,17 @@ pub(crate) const INDEX_SIGNATURE: &str = "eddy export: index.";
 /// What an export of this conversation begins with. It is safe in a comment and in JSON.
 pub(crate) fn signature(conversation: &Conversation) -> String {
     let agent = conversation.agent.name().replace(|c: char| !c.is_alphanumeric(), "_");
-    let digest = digest(&conversation.id).replace(['+', '/'], "");
-    format!("eddy export: {agent:.40} {digest:.16}.")
+    format!("eddy export: {agent:.40} {}.", id_digest(&conversation.id))
+}
+
+/// The word of a signature that stands for the conversation's id.
+pub(crate) fn id_digest(id: &str) -> String {
+    format!("{:.16}", digest(id).replace(['+', '/'], ""))
+}
+
+/// The [`id_digest`] in a signature.
+pub(crate) fn id_digest_in(signature: &str) -> &str {
+    signature.trim_end_matches('.').rsplit(' ').next().unwrap_or_default()
 }
 
 /// The signature in the first bytes of a file.

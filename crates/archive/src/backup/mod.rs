@@ -4,6 +4,7 @@
 //! directions merge one archive into another, conversation by conversation.
 
 mod compare;
+mod damaged;
 mod manifest;
 mod put_back;
 mod restore;

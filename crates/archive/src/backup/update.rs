@@ -11,6 +11,7 @@ use eddy_redact::RULES_VERSION;
 use serde::Serialize;
 
 use super::compare::{Comparison, compare};
+use super::damaged;
 use super::restore::merge;
 use super::sealed::{self, SealedCopies, SealedMode};
 use crate::admit::Texts;
@@ -37,6 +38,8 @@ pub struct Backup {
     pub forgotten: usize,
     /// Where its earlier archive was moved, if that was damaged.
     pub set_aside: Option<Utf8PathBuf>,
+    /// The folders of earlier archives that are too damaged to remove what was forgotten from them.
+    pub may_hold_forgotten: Vec<Utf8PathBuf>,
     /// The agents' sealed files.
     pub sealed: SealedCopies,
 }
@@ -102,8 +105,11 @@ impl Archive {
         report.conversations = target.count()?;
         report.only_in_backup = (report.conversations as usize).saturating_sub(theirs.len());
         report.excluded = hidden.len();
+        let tombstones = target.tombstones()?;
+        report.may_hold_forgotten =
+            damaged::forget(folder, &tombstones, &self.settings.home, self.now());
         report.sealed =
-            sealed::copy(self, &copied, &target.tombstones()?.into_iter().collect(), folder, mode)?;
+            sealed::copy(self, &copied, &tombstones.into_iter().collect(), folder, mode)?;
         Ok(report)
     }
 
@@ -120,8 +126,7 @@ impl Archive {
         if is_sound {
             return Ok((open()?, None));
         }
-        let places = (1..).map(|number| folder.join(format!("damaged-{number}")));
-        let place = places.into_iter().find(|place| !place.exists()).unwrap_or_default();
+        let place = damaged::free_place(folder);
         let moved = place.join(ARCHIVE_FILE);
         private::create_dir(&place)
             .and_then(|()| retry::rename(&path, &moved))

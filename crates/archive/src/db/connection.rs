@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 pub(super) const FORMAT: i64 = 2;
 
 /// How long to wait while another process commits.
-pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(600);
+pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(crate) struct Db {
     pub(super) sql: Connection,

@@ -31,7 +31,7 @@ mod write;
 
 pub(crate) use self::absorb::Absorbed;
 pub use self::actions::Action;
-pub(crate) use self::connection::Db;
+pub(crate) use self::connection::{BUSY_TIMEOUT, Db};
 pub(crate) use self::incoming::{Arrival, Gathered, Incoming, Origin};
 pub(crate) use self::names::{Names, Tombstone, Tombstones};
 pub use self::notes::Note;

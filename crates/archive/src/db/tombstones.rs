@@ -150,6 +150,13 @@ impl Db {
         self.column("SELECT DISTINCT shown_id FROM forgotten ORDER BY 1", [])
     }
 
+    pub fn forgotten_aliases(&self) -> Result<Vec<String>> {
+        let sql = "SELECT id FROM forgotten WHERE agent != 'note'
+                   UNION SELECT shown_id FROM forgotten WHERE agent != 'note'
+                   EXCEPT SELECT id FROM conversations";
+        self.column(sql, [])
+    }
+
     pub fn is_forgotten(&self, id: &str) -> Result<bool> {
         Ok(self.sql.prepare_cached("SELECT 1 FROM forgotten WHERE id = ?1")?.exists([id])?)
     }

@@ -27,7 +27,7 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         (_, true) => SealedMode::RedactAll,
         _ => SealedMode::Redacted,
     };
-    let backup = context.memory()?.archive().backup(&folder, mode)?;
+    let backup = context.eddy.backup(&context.memory()?, &folder, mode)?;
     if context.json {
         return output::json(&backup);
     }
@@ -53,9 +53,17 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
         say!(
             page,
             "{WARN}The earlier archive was damaged.{WARN:#} What could be read is in the new one. \
-             The old file is in {}, where nothing is ever forgotten: delete it when you can.",
+             The old file is in {}.",
             eddy_quote::plain(place.as_str())
         );
+    }
+    if !backup.may_hold_forgotten.is_empty() {
+        say!(
+            page,
+            "{WARN}What you forgot may still be in these folders,{WARN:#} which are too damaged to \
+             change. Delete them when you can:"
+        );
+        say_paths(&mut page, &backup.may_hold_forgotten, LISTED);
     }
     if !sealed.damaged.is_empty() {
         let files = count(sealed.damaged.len(), "damaged file");

@@ -72,6 +72,10 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
             say!(page, "Exported {number} to {BOLD}{}{BOLD:#}", eddy_quote::plain(place.as_str()));
         }
     }
+    if !exported.removed.is_empty() {
+        let files = count(exported.removed.len(), "earlier file");
+        say!(page, "Removed {files} of retitled or forgotten conversations.");
+    }
     if let Some(first) = exported.kept.first() {
         say!(
             page,

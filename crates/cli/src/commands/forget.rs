@@ -88,7 +88,7 @@ fn forget(args: &Args, context: &Context) -> Result<()> {
         (false, true) => say!(page, "Would forget {}. Nothing was changed.", extent(&plan)),
         (false, false) => {
             say!(page, "Forgot {}.", extent(&plan));
-            say!(page, "Exports keep their copy, and a backup does until you next back up to it.");
+            say!(page, "A backup or an export keeps its copy until you next write to its folder.");
         }
     }
     if !plan.forks.is_empty() {

@@ -42,7 +42,7 @@ pub fn run(context: &Context) -> Result<()> {
         ("install", "let the agent use this memory"),
         ("--help", "list all commands"),
     ] {
-        if command == "install" && context.is_demo() {
+        if command == "install" && (context.is_demo() || context.eddy.is_installed()) {
             continue;
         }
         say!(page, "  {} {command:<14}{DIM}{purpose}{DIM:#}", context.program());

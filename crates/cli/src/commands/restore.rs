@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use camino::Utf8Path;
+use eddy::RestoredSettings;
 use eddy_archive::Forgetting;
 use eddy_recall::Memory;
 
@@ -33,6 +34,14 @@ pub fn run(args: &Args, context: &Context) -> Result<()> {
 }
 
 fn merge(folder: &Utf8Path, yes: bool, context: &Context) -> Result<()> {
+    let settings = context.eddy.restore_settings(folder);
+    let reloaded;
+    let context = if settings.exclude_added.is_empty() {
+        context
+    } else {
+        reloaded = Context::new(context.json, false)?;
+        &reloaded
+    };
     let mut memory = context.open_memory()?;
     let (restored, disputed) = context.eddy.restore(&mut memory, folder)?;
     let is_removed = !disputed.is_empty() && (yes || agrees_to_forget(&disputed, &memory)?);
@@ -44,6 +53,7 @@ fn merge(folder: &Utf8Path, yes: bool, context: &Context) -> Result<()> {
         let number = disputed.conversations.len() + disputed.attached.len();
         report["removed"] = (if is_removed { number } else { 0 }).into();
         report["kept"] = (if is_removed { 0 } else { number }).into();
+        report["settings"] = serde_json::to_value(&settings)?;
         return output::json(&report);
     }
     let mut page = Page::default();
@@ -80,7 +90,37 @@ fn merge(folder: &Utf8Path, yes: bool, context: &Context) -> Result<()> {
         };
         say!(page, "{WARN}The backup's archive is damaged.{WARN:#} {loss}");
     }
+    say_settings(&mut page, &settings, &context.config().file);
     page.print()
+}
+
+fn say_settings(page: &mut Page, settings: &RestoredSettings, file: &Utf8Path) {
+    let file = eddy_quote::plain(file.as_str());
+    let list = |entries: &[String]| eddy_quote::one_line(&entries.join(", "));
+    if !settings.exclude_added.is_empty() {
+        say!(page, "Made {file} with the backup's `exclude`: {}", list(&settings.exclude_added));
+    }
+    if !settings.exclude_missing.is_empty() {
+        say!(
+            page,
+            "{WARN}The backup excludes projects that this machine does not.{WARN:#} To keep them \
+             out, add them to `exclude` in {file}: {}",
+            list(&settings.exclude_missing)
+        );
+    }
+    if settings.patterns_missing {
+        say!(
+            page,
+            "{WARN}The backup was made with `redact` patterns.{WARN:#} It does not hold them, since \
+             they may spell secrets. Copy them into {file}."
+        );
+    }
+    if settings.damaged {
+        say!(
+            page,
+            "{WARN}The backup's settings cannot be read.{WARN:#} Check `exclude` in {file}."
+        );
+    }
 }
 
 fn agrees_to_forget(plan: &Forgetting, memory: &Memory) -> Result<bool> {

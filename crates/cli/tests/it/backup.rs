@@ -126,6 +126,34 @@ fn a_damaged_archive_replaces_nothing_and_a_damaged_backup_is_set_aside() {
 }
 
 #[test]
+fn forgetting_reaches_an_archive_that_was_set_aside_or_names_it() {
+    let home = furnished();
+    let backup = back_up(&home);
+    let db = rusqlite::Connection::open(backup.join("archive.db")).unwrap();
+    let sql = "UPDATE pages SET data = x'00' WHERE first_step = 0
+               AND conversation = (SELECT key FROM conversations WHERE id = ?1)";
+    assert_eq!(db.execute(sql, [OTTER]).unwrap(), 1);
+    drop(db);
+    back_up(&home);
+    let whole = fs::read(backup.join("archive.db")).unwrap();
+    let cut_short = &whole[..whole.len() - 4096];
+    home.put("backup/archive.db", cut_short);
+    assert!(!home.text(&["backup", "backup"]).contains("What you forgot"));
+
+    let holds = |word: &str| {
+        let (searched, bytes) = (Home::new(), fs::read(backup.join("damaged-1/archive.db")));
+        searched.put(searched.data_dir().join("copy"), bytes.unwrap());
+        !searched.files_holding(word).is_empty()
+    };
+    assert!(holds("walrus") && holds("marmot"));
+    home.text(&["forget", WALRUS, OTTER, "--yes"]);
+    let said = home.text(&["backup", "backup"]);
+    assert!(said.contains("damaged-2") && !said.contains("damaged-1"), "{said}");
+    assert!(!holds("walrus") && !holds("marmot") && holds("heron"));
+    assert!(fs::read(backup.join("damaged-2/archive.db")).unwrap() == cut_short);
+}
+
+#[test]
 fn one_bad_byte_in_an_unchanged_conversation_is_noticed_on_either_side() {
     let damage = |archive: &camino::Utf8Path| {
         let mut bytes = fs::read(archive).unwrap();

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use trajectory_format::Agent;
 
-use crate::support::{Home, chat, files_below, prompt, reply};
+use crate::support::{Home, chat, claude, files_below, prompt, reply};
 
 fn home_with_two() -> Home {
     let home = Home::new();
@@ -78,7 +78,75 @@ fn the_list_keeps_a_page_until_it_is_deleted_or_forgotten() {
     home.text(&["forget", "one", "--yes"]);
     export(&home, "two", "html");
     assert_eq!((titles(&home), indexed(&home, "quokka")), (vec![json!("Second")], 0));
-    assert!(page.exists());
+    assert!(!page.exists());
+}
+
+#[test]
+fn a_retitled_conversation_has_one_file_unless_the_old_one_is_the_users() {
+    for format in ["md", "json", "html"] {
+        let home = home_with_two();
+        let retitle = |title: &str| {
+            let mut one =
+                chat(Agent::CASCADE, "one", "/work/app", 1, [prompt("First"), reply("quokka")]);
+            one.title = Some(title.to_owned());
+            home.save(&one);
+            export(&home, "one", format).0
+        };
+        let (other, _) = export(&home, "two", format);
+        let first = retitle("Alpha");
+        let stem = first.file_stem().unwrap();
+        let copies = [format!("{stem} copy"), format!("my-{stem}"), format!("{stem}-final")]
+            .map(|name| home.put(format!("out/{name}.{format}"), fs::read(&first).unwrap()));
+
+        let second = retitle("Beta");
+        assert!(!first.exists() && second.exists(), "{format}");
+        fs::write(&second, fs::read_to_string(&second).unwrap() + "My notes\n").unwrap();
+        let third = retitle("Gamma");
+        assert!(copies.iter().chain([&other, &second, &third]).all(|file| file.exists()));
+    }
+}
+
+#[test]
+fn a_forgotten_conversation_goes_with_its_sub_agents_unless_its_file_was_edited() {
+    for format in ["md", "json", "html"] {
+        let home = home_with_two();
+        claude::put_log(&home, "main", &claude::rows("main", &["Find the numbat", "Found"]));
+        claude::put_sub_agent(&home, "main", "a1", &["Look for a numbat", "Seen"]);
+        let all = ["export", "--all", "--format", format, "--out", "out"];
+        assert_eq!(home.json(&all)["files"].as_array().unwrap().len(), 4);
+        let (edited, _) = export(&home, "two", format);
+        fs::write(&edited, fs::read_to_string(&edited).unwrap() + "My notes\n").unwrap();
+
+        home.text(&["forget", "main", "one", "two", "--yes"]);
+        let said = home.text(&all);
+        assert!(said.contains("Removed 3 earlier files") && said.contains("Kept 1"), "{said}");
+        let mut left = files_below(&home.path.join("out"));
+        left.retain(|file| {
+            let text = fs::read_to_string(file).unwrap();
+            ["numbat", "quokka", "wombat"].iter().any(|word| text.contains(word))
+        });
+        assert_eq!(left, [edited]);
+    }
+}
+
+#[test]
+fn another_session_of_the_same_name_keeps_its_file() {
+    let homes = [1, 9].map(|day| {
+        let home = Home::new();
+        home.save(&chat(
+            Agent::DEVIN,
+            "calm-fox",
+            "/work/app",
+            day,
+            [prompt("Hi"), reply("Hello")],
+        ));
+        home
+    });
+    let folder = homes[0].path.join("out");
+    for home in &homes {
+        home.text(&["export", "--all", "--out", folder.as_str()]);
+    }
+    assert_eq!(files_below(&folder).len(), 2);
 }
 
 #[test]

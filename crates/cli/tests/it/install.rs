@@ -94,7 +94,7 @@ fn install_sets_up_both_agents_and_uninstall_restores_every_byte() {
     assert_eq!(tree(&home), once);
 
     let said = home.text(&["uninstall"]);
-    assert!(said.contains("unredacted") && said.contains(home.data_dir().as_str()), "{said}");
+    assert!(!said.contains("transcripts") && said.contains(home.data_dir().as_str()), "{said}");
     assert_eq!(tree(&home), before);
     assert!(drift(&home).is_empty());
     assert!(home.text(&["uninstall"]).starts_with("There is nothing to uninstall."));

@@ -29,3 +29,12 @@ fn the_demo_suggests_only_what_it_can_do() {
     assert!(said.contains("eddy --demo brief") && !said.contains("install"), "{said}");
     assert!(home.text(&["--demo", "doctor"]).ends_with("All is well.\n"));
 }
+
+#[test]
+fn install_is_suggested_only_while_eddy_is_not_installed() {
+    let home = two_agents();
+    for (command, is_suggested) in [("install", false), ("uninstall", true)] {
+        home.text(&[command]);
+        assert_eq!(home.text(&[]).contains("eddy install"), is_suggested, "after {command}");
+    }
+}

@@ -178,3 +178,42 @@ fn a_full_store_is_archived_before_a_file_is_put_back() {
     assert!(feed(new.command(&["restore", backup.as_str(), HERON]), "y\n").status.success());
     assert!(new.sealed_file(HERON).exists());
 }
+
+#[test]
+fn a_new_machine_gets_the_exclusions_but_no_pattern() {
+    let old = furnished();
+    old.configure("exclude = ['~/client', 'Smith, John/', 'zoo']\nredact = ['nightjar']");
+    let backup = back_up(&old);
+    // A machine that shares the backup takes nothing out of it.
+    Home::new().text(&["backup", backup.as_str()]);
+    assert!(!fs::read_to_string(backup.join("eddy-settings.json")).unwrap().contains("nightjar"));
+
+    let new = furnished();
+    for (id, project) in [("a", new.path.join("client").as_str()), ("b", "/Smith, John")] {
+        new.save(&talk(Agent::CASCADE, id, project, 5, "lynx"));
+    }
+    let said = new.text(&["restore", backup.as_str()]);
+    assert!(said.contains("~/client") && said.contains("`redact` patterns"), "{said}");
+    assert_eq!(listed(&new), [HERON]);
+    assert_eq!([new.files_holding("lynx"), new.files_holding("walrus")].concat(), [""; 0]);
+    assert_eq!(new.json(&["restore", backup.as_str()])["settings"]["exclude_missing"], json!([]));
+}
+
+#[test]
+fn settings_that_exist_stay_and_a_lifted_exclusion_leaves_the_backup() {
+    let old = furnished();
+    old.configure("exclude = ['/work/zoo']");
+    let (backup, new) = (back_up(&old), furnished());
+    new.configure("# Mine\n");
+    let settings = || new.json(&["restore", backup.as_str()])["settings"].take();
+    assert_eq!(settings()["exclude_missing"], json!(["/work/zoo"]));
+    assert_eq!(listed(&new), [WALRUS, HERON, OTTER]);
+
+    old.put("backup/eddy-settings.json", "{");
+    assert_eq!(settings()["damaged"], true);
+    back_up(&old);
+    assert_eq!(settings()["exclude_missing"], json!(["/work/zoo"]));
+    old.configure("");
+    back_up(&old);
+    assert_eq!(settings()["exclude_missing"], json!([]));
+}

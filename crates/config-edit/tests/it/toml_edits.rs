@@ -52,10 +52,37 @@ fn an_update_keeps_what_was_added_and_removal_takes_only_our_tables() {
 }
 
 #[test]
+fn an_inline_table_gets_a_member_and_loses_only_that() {
+    let member = r#"tool = { command = "/opt/tool", args = ["mcp"] }"#;
+    for pattern in [
+        "servers = {@}",
+        "servers = { a = {}, @ } # mine\r\n",
+        "servers = {a.url='u', @}\n[b]\n",
+        "servers = {\n  a = { url = 'u' }, @, # why\n}\n",
+    ] {
+        let before = pattern.replace(", @", "").replace('@', "");
+        assert_eq!(installed(&before, server), pattern.replace('@', member));
+
+        let mut scratch = Scratch::with("file", &before);
+        for variables in [&["A", "B c"][..], &["B c"], &[]] {
+            scratch.install(&[server_with(&scratch, "file", PROGRAM, variables)]);
+            assert_eq!(scratch.read("file").matches("= \"1\"").count(), variables.len());
+        }
+        assert_eq!(scratch.read("file"), pattern.replace('@', member));
+    }
+
+    let mut scratch = Scratch::with("file", "servers = {}");
+    scratch.install(&[server(&scratch, "file")]);
+    scratch.replace("file", "] }}", "] }, b = {}}");
+    scratch.uninstall();
+    assert_eq!(scratch.read("file"), "servers = {b = {}}");
+}
+
+#[test]
 fn a_file_that_cannot_take_a_table_is_left_alone() {
     for (text, reason) in [
         ("a = 1\nb = ", "line 2: not valid TOML"),
-        ("a = 1\nservers = { b = {} }", "line 2: this must be written as the table `[servers]`"),
+        ("a = 1\nservers = 2", "line 2: this must be written as the table `[servers]`"),
         ("[[servers]]", "line 1: this must be written as the table `[servers]`"),
         ("[servers.tool]\ncommand = 'npx'", "something else already has this name"),
         (&format!("a = {}", "[".repeat(100_000)), "line 1: not valid TOML"),

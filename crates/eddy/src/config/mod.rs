@@ -20,6 +20,7 @@ pub use self::error::{ConfigError, EntryFault, Setting};
 pub(crate) use self::folders::DataFolders;
 use self::folders::default_data_dir;
 use self::layer::Layer;
+pub(crate) use self::paths::exclusion;
 use self::settings::{KEYS, Seconds};
 use crate::environment::Environment;
 
@@ -59,6 +60,8 @@ pub struct Config {
     pub model: Option<Utf8PathBuf>,
     /// The projects that are neither stored nor shown.
     pub exclusions: Exclusions,
+    /// The entries of `exclude`: absolute paths and folders' names.
+    pub(crate) excluded: Vec<String>,
     /// The built-in rules and the user's patterns.
     pub redactor: Redactor,
 }
@@ -103,6 +106,7 @@ impl Config {
             ),
             model: variables.model()?.or(file.model()?),
             exclusions: Exclusions::new(&excluded, &data_dir, &environment.home),
+            excluded,
             redactor: redactor(&file, &variables)?,
             data_dir,
             default_folders,

@@ -52,7 +52,7 @@ pub(super) fn locate(
 ///
 /// An entry that is misread excludes nothing, and nobody notices. So one that looks like a slip is
 /// refused, unless a folder of exactly that path exists.
-pub(super) fn exclusion(
+pub(crate) fn exclusion(
     entry: &str,
     home: &Utf8Path,
     base: Option<&Utf8Path>,

@@ -5,6 +5,7 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use config_edit::Launch;
 use eddy_agent_logs::{AGENTS, OWNER, Profile, Transcripts};
+use eddy_archive::HookHint;
 use eddy_capture::Progress;
 use eddy_files::stamp;
 use eddy_recall::Memory;
@@ -44,7 +45,7 @@ impl Eddy {
             if !self.only_eddy_asks(kind, &[]) {
                 continue;
             }
-            for file in self.with_host(kind.folders).iter().flat_map(|folder| list(folder)) {
+            for file in self.transcript_files(kind) {
                 let progress = captures.iter().find(|progress| progress.id == file.id);
                 match (self.busy_until(&file, progress), progress) {
                     (Some(until), _) => later.push(until),
@@ -60,6 +61,43 @@ impl Eddy {
             }
         }
         Ok(later.into_iter().min())
+    }
+
+    /// Whether the agent has transcripts that only eddy's hook asked for, and that eddy reads.
+    pub(crate) fn has_own_transcripts(&self, profile: &Profile) -> bool {
+        transcripts_of(profile).is_some_and(|kind| {
+            self.config().agents.contains(&profile.agent)
+                && !self.transcript_files(kind).is_empty()
+                && self.only_eddy_asks(kind, &[])
+        })
+    }
+
+    /// Whether any transcript is in the agent's folders.
+    pub(crate) fn has_transcripts(&self, profile: &Profile) -> bool {
+        transcripts_of(profile).is_some_and(|kind| !self.transcript_files(kind).is_empty())
+    }
+
+    /// Archives and removes the agent's transcripts without waiting for quiet, before its hook
+    /// goes. A failure is logged, and leaves the file.
+    pub(crate) fn remove_last_transcripts(&self, profile: &Profile) {
+        let Some(kind) = transcripts_of(profile) else { return };
+        let Some(status) = self.log_failure(self.capture().status()) else { return };
+        let Some(mut memory) = self.log_failure(self.memory()) else { return };
+        for file in self.transcript_files(kind) {
+            let progress = status.captures.iter().find(|progress| progress.id == file.id);
+            // Its capture may still be waiting, and only the hook knew the project.
+            let folder = progress.and_then(|progress| progress.project.as_deref());
+            let hint = HookHint { id: &file.id, folder };
+            let read = memory
+                .change(|archive, lock| archive.read_transcript(lock, &file.path, Some(hint)));
+            if self.log_failure(read).is_some() {
+                self.log_failure(self.remove_transcript(&mut memory, kind, &file, progress));
+            }
+        }
+    }
+
+    fn transcript_files(&self, kind: &Transcripts) -> Vec<Transcript> {
+        self.with_host(kind.folders).iter().flat_map(|folder| list(folder)).collect()
     }
 
     /// When the conversation will be quiet, unless it is. A time in the future counts as long ago.

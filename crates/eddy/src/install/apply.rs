@@ -45,7 +45,8 @@ impl Eddy {
         }
     }
 
-    /// Takes out what was installed, in workspaces too unless agents are named. The archive stays.
+    /// Takes out what was installed, in workspaces too unless agents are named. The archive stays,
+    /// and takes in the transcripts that only eddy's hook asked for, which are then deleted.
     ///
     /// # Errors
     ///
@@ -60,11 +61,18 @@ impl Eddy {
             let strays = self.project_pieces(workspace);
             session.for_project(workspace, |receipt| Plan::uninstall(OWNER, receipt, &strays))?;
         } else {
+            // Without a data folder the user has removed the archive, and wants no new one.
+            if data_dir.exists() {
+                session.report.notices = self.clear_transcripts(options);
+            }
             self.uninstall_user(&mut session, &options.agents)?;
         }
 
         let mut report = session.report;
-        report.notices = self.transcript_notices(&report.changes);
+        // A dry run cannot tell which transcripts would be left.
+        if !options.dry_run || report.notices.is_empty() {
+            report.notices.extend(self.transcript_notices(&report.changes));
+        }
         if report.changes.is_empty() {
             report.notices.push(Notice::NothingToUninstall);
         }
@@ -73,6 +81,26 @@ impl Eddy {
             report.notices.push(Notice::ArchiveStays(archive));
         }
         Ok(report)
+    }
+
+    /// This comes before the hook's removal, since only the hook shows whose the transcripts are.
+    fn clear_transcripts(&self, options: &InstallOptions) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        for profile in AGENTS {
+            let is_named = options.agents.is_empty() || options.agents.contains(&profile.agent);
+            if is_named && self.has_own_transcripts(profile) {
+                notices.push(Notice::TranscriptsCleared { agent: profile.display_name });
+                if !options.dry_run {
+                    self.remove_last_transcripts(profile);
+                }
+            }
+        }
+        notices
+    }
+
+    /// Whether an install for the user is recorded.
+    pub fn is_installed(&self) -> bool {
+        InstallRecord::read(&self.config().data_dir).is_ok_and(|record| record.user.is_some())
     }
 
     fn uninstall_user(&self, session: &mut Session, named: &[Agent]) -> Result<()> {
@@ -176,7 +204,7 @@ impl Eddy {
         Ok(session.report)
     }
 
-    /// A notice for each agent whose hook for transcripts is now in place or was removed.
+    /// A notice for each agent whose hook for transcripts is now in place, or has left some behind.
     fn transcript_notices(&self, changes: &[Change]) -> Vec<Notice> {
         let notice = |profile: &&'static eddy_agent_logs::Profile| {
             let transcripts = profile.hooks.as_ref()?.transcripts.as_ref()?;
@@ -185,10 +213,11 @@ impl Eddy {
             let change = done.find(|change| change.subject == hook)?;
             let folder = self.with_host(transcripts.folders).into_iter().next()?;
             let agent = profile.display_name;
-            Some(match change.kind {
-                ChangeKind::Remove => Notice::TranscriptsStay { agent, folder },
-                _ => Notice::TranscriptsWritten { agent, folder },
-            })
+            match change.kind {
+                ChangeKind::Remove if !self.has_transcripts(profile) => None,
+                ChangeKind::Remove => Some(Notice::TranscriptsStay { agent, folder }),
+                _ => Some(Notice::TranscriptsWritten { agent, folder }),
+            }
         };
         AGENTS.iter().filter_map(notice).collect()
     }

@@ -35,11 +35,16 @@ pub enum Notice {
         /// Where they go.
         folder: Utf8PathBuf,
     },
-    /// That hook was removed.
+    /// The transcripts that only that hook asked for are archived and deleted.
+    TranscriptsCleared {
+        /// The agent's name for people.
+        agent: &'static str,
+    },
+    /// That hook was removed, and some transcripts are left.
     TranscriptsStay {
         /// The agent's name for people.
         agent: &'static str,
-        /// Where some may be left.
+        /// Where they are.
         folder: Utf8PathBuf,
     },
     /// The setup of the agents with these names has not been run against the real programs.
@@ -76,10 +81,14 @@ impl fmt::Display for Notice {
                  {folder}. Unless another hook asks for them too, eddy deletes\n\
                  each once it is archived. `eddy install --no-transcripts` leaves that hook out."
             ),
+            Self::TranscriptsCleared { agent } => write!(
+                f,
+                "Uninstalling archives and deletes the transcripts that {agent} wrote only for eddy."
+            ),
             Self::TranscriptsStay { agent, folder } => write!(
                 f,
-                "Any unredacted transcripts that {agent} wrote for the transcript hook, and that \
-                 are still in\n{folder}, stay there."
+                "Unredacted transcripts of {agent} stay in {folder},\n\
+                 because they may not be archived whole, or another hook may want them."
             ),
             Self::Untried(names) => write!(
                 f,

@@ -1,6 +1,6 @@
 //! The transcripts that eddy's hook makes Cascade write.
 
-use eddy::InstallOptions;
+use eddy::{Agent, InstallOptions, Notice};
 
 use super::*;
 
@@ -107,4 +107,47 @@ fn one_that_eddy_did_not_ask_for_or_that_lies_elsewhere_stays() {
     assert!(survives_at("documents/c1.jsonl", &home, &eddy, &rows(&["one"])));
     install(&home, false);
     assert!(survives(&home, &eddy, &rows(&["one"])));
+}
+
+fn uninstall(home: &Home, options: InstallOptions) -> Vec<Notice> {
+    let mut environment = home.environment(&[]);
+    environment.program = Some(home.path.join("bin/eddy").into());
+    Eddy::load(environment).unwrap().uninstall(&options).unwrap().notices
+}
+
+#[test]
+fn uninstalling_archives_and_removes_those_that_are_not_yet_quiet() {
+    let (home, _) = installed("");
+    let eddy = home.load("", &[]).unwrap();
+    let [whole, torn] =
+        ["c1", "c2"].map(|id| home.path.join(format!(".windsurf/transcripts/{id}.jsonl")));
+    home.put(&whole, rows(&["one"]));
+    home.put(&torn, "A format of the future\n");
+    send(&eddy, &cascade(EVENT, "c1", json!({"transcript_path": whole})));
+
+    uninstall(&home, InstallOptions { dry_run: true, ..InstallOptions::default() });
+    uninstall(&home, InstallOptions { agents: vec![Agent::DEVIN], ..InstallOptions::default() });
+    assert!(whole.exists());
+    let notices = uninstall(&home, InstallOptions::default());
+    assert!(!whole.exists() && torn.exists());
+    assert!(matches!(
+        notices[..2],
+        [Notice::TranscriptsCleared { .. }, Notice::TranscriptsStay { .. }]
+    ));
+    let summary = eddy.memory().unwrap().archive().resolve("c1").unwrap();
+    assert_eq!(summary.steps, 2);
+    assert!(summary.project.unwrap().ends_with("here"));
+}
+
+#[test]
+fn uninstalling_leaves_those_that_another_hook_asks_for() {
+    let (home, _) = installed("");
+    let theirs = json!({"hooks": {EVENT: [{"command": "audit --upload"}]}});
+    home.put(".codeium/windsurf-next/hooks.json", theirs.to_string());
+    home.put(".windsurf/transcripts/c1.jsonl", rows(&["one"]));
+    assert!(matches!(
+        uninstall(&home, InstallOptions::default())[0],
+        Notice::TranscriptsStay { .. }
+    ));
+    assert!(home.path.join(".windsurf/transcripts/c1.jsonl").exists());
 }
