@@ -74,7 +74,8 @@ pub fn check_replaceable(target: &Utf8Path) -> Result<(), Error> {
     }
 }
 
-/// Replaces or creates a file in one step, through symlinks, keeping its mode and owner.
+/// Replaces or creates a file in one step, through symlinks, keeping its mode and owner and, on
+/// Unix, its extended attributes.
 ///
 /// A new file gets mode 0600. The temporary file is named after `owner`, so that the next write
 /// clears what a killed one left; one owner must not write one file from two processes at once.
@@ -107,6 +108,7 @@ impl Staged {
             {
                 use std::os::unix::fs::{MetadataExt, fchown};
                 fchown(&file, Some(old.uid()), Some(old.gid()))?;
+                copy_extended_attributes(target, &file);
             }
             file.set_permissions(old.permissions())?;
         }
@@ -127,6 +129,16 @@ impl Staged {
 impl Drop for Staged {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.temporary);
+    }
+}
+
+/// They hold the ACL on Linux. One that only the system may set is left as the system gives it.
+#[cfg(unix)]
+fn copy_extended_attributes(from: &Utf8Path, to: &File) {
+    for name in xattr::list(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(from, &name) {
+            let _ = xattr::FileExt::set_xattr(to, &name, &value);
+        }
     }
 }
 

@@ -111,6 +111,18 @@ mod unix {
     }
 
     #[test]
+    fn extended_attributes_are_kept() {
+        // Not every temporary folder's file system has them.
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let path = camino::Utf8Path::from_path(folder.path()).unwrap().join("mcp.json");
+        fs::write(&path, "{}").unwrap();
+        xattr::set(&path, "user.label", b"red").unwrap();
+        config_edit::write_atomically("tool", &path, "[]").unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "[]");
+        assert_eq!(xattr::get(&path, "user.label").unwrap().unwrap(), b"red");
+    }
+
+    #[test]
     fn writes_go_through_links_even_dangling_or_shared_ones() {
         let mut scratch = Scratch::with("dotfiles/mcp.json", "{}");
         let links = [("a", "dotfiles/mcp.json"), ("b", "a"), ("c", "dotfiles/absent.json")];
