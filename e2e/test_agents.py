@@ -59,11 +59,11 @@ def test_the_second_conversation_gets_the_cure_when_the_test_fails(rig: Rig) -> 
     assert after.count(shop.FIX.strip()) == before.count(shop.FIX.strip()) + 1
 
 
-def test_the_agent_resumes_without_a_second_brief(rig: Rig) -> None:
+def test_the_agent_resumes_with_one_brief(rig: Rig) -> None:
     (request,) = rig.requests("resume")
     assert PROMPTS["again"] in request
     assert PROMPTS["resume"] in request
-    assert request.count(shop.RULE) <= rig.requests("again")[-1].count(shop.RULE)
+    assert request.count(shop.RULE) == rig.requests("again")[-1].count(shop.RULE)
 
 
 def test_eddy_reads_the_prompts_and_commands_of_the_script(rig: Rig) -> None:

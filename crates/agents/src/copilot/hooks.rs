@@ -48,6 +48,7 @@ fn read<'a>(call: &HookCall<'a>) -> Option<HookEvent<'a>> {
         sub_agent: parent.and(Some(session)),
         project: cwd.map(str::to_owned),
         takes_context: kind != EventKind::Compaction,
+        has_lost_context: kind == EventKind::Resume,
         kind,
         ..HookEvent::default()
     };

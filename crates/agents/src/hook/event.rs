@@ -98,6 +98,8 @@ pub struct HookEvent<'a> {
     pub takes_context: bool,
     /// Whether this event takes the context that the conversation's start could not.
     pub stands_for_start: bool,
+    /// Whether the conversation is resumed without what hooks had added, which the agent never stored.
+    pub has_lost_context: bool,
     /// The files and folders that the agent worked with, which may be relative to the project.
     pub paths: Vec<&'a str>,
     /// The command lines that it ran.

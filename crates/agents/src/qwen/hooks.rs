@@ -25,6 +25,7 @@ fn is_sender(call: &HookCall) -> bool {
 
 fn read<'a>(call: &HookCall<'a>) -> Option<HookEvent<'a>> {
     let mut event = DIALECT.read(call.payload)?;
+    event.has_lost_context = event.kind == EventKind::Resume;
     // `prompt` also holds the files that the user attached.
     if let (EventKind::Prompt(_), Some(typed)) =
         (&event.kind, call.payload["submitted_prompt"].as_str())

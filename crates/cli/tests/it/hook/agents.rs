@@ -34,8 +34,10 @@ fn the_brief_comes_once_and_where_the_agent_takes_it() {
         assert_eq!(moments.map(briefed), [false; 2], "{agent}");
 
         let id = &format!("{agent}-older");
-        for moment in [Moment::Resume, Moment::Prompt("go on")] {
-            assert_eq!(Session { id, ..session }.tell(moment), None, "{agent}");
+        for session in [Session { id, ..session }, session] {
+            let has_lost_it = matches!(agent, "qwen" | "copilot");
+            assert_eq!(session.tell(Moment::Resume).is_some(), has_lost_it, "{agent}");
+            assert_eq!(session.tell(Moment::Prompt("go on")), None, "{agent}");
         }
     }
     rest(&home);
