@@ -48,7 +48,8 @@ fn read<'a>(call: &HookCall<'a>) -> Option<HookEvent<'a>> {
         sub_agent: parent.and(Some(session)),
         project: cwd.map(str::to_owned),
         takes_context: kind != EventKind::Compaction,
-        has_lost_context: kind == EventKind::Resume,
+        // What a hook has added is not stored with the conversation.
+        stands_for_start: kind == EventKind::Resume,
         kind,
         ..HookEvent::default()
     };

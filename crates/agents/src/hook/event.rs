@@ -96,10 +96,9 @@ pub struct HookEvent<'a> {
     pub kind: EventKind<'a>,
     /// Whether an answer to a start, a prompt, a command or a compaction would reach the model.
     pub takes_context: bool,
-    /// Whether this event takes the context that the conversation's start could not.
+    /// Whether this event takes the context of the conversation's start, because that could take
+    /// none, or because the agent resumes without it.
     pub stands_for_start: bool,
-    /// Whether the conversation is resumed without what hooks had added, which the agent never stored.
-    pub has_lost_context: bool,
     /// The files and folders that the agent worked with, which may be relative to the project.
     pub paths: Vec<&'a str>,
     /// The command lines that it ran.

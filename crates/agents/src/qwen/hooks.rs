@@ -25,7 +25,8 @@ fn is_sender(call: &HookCall) -> bool {
 
 fn read<'a>(call: &HookCall<'a>) -> Option<HookEvent<'a>> {
     let mut event = DIALECT.read(call.payload)?;
-    event.has_lost_context = event.kind == EventKind::Resume;
+    // What a hook has added is not stored with the conversation.
+    event.stands_for_start = event.kind == EventKind::Resume;
     // `prompt` also holds the files that the user attached.
     if let (EventKind::Prompt(_), Some(typed)) =
         (&event.kind, call.payload["submitted_prompt"].as_str())

@@ -54,14 +54,13 @@ impl Eddy {
     fn brief_for(&self, event: &HookEvent, folder: &Utf8Path) -> Result<Option<String>> {
         let marks = event.conversation.map(|session| self.marks(session));
         if let (EventKind::Resume, Some(marks)) = (&event.kind, &marks) {
-            if event.has_lost_context {
+            if event.stands_for_start {
                 marks.take(BRIEFED);
             } else {
                 marks.set(BRIEFED);
             }
         }
-        let is_due =
-            event.stands_for_start || event.has_lost_context || event.kind == EventKind::Start;
+        let is_due = event.stands_for_start || event.kind == EventKind::Start;
         if !is_due || !event.takes_context || marks.as_ref().is_some_and(|it| it.has(BRIEFED)) {
             return Ok(None);
         }
