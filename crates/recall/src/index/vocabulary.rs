@@ -6,10 +6,13 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::words::{Form, each_form};
+use super::words::{WordForm, each_form};
 
 /// The known words are forgotten past this many, which bounds their memory.
 const KNOWN_WORDS: usize = 200_000;
+
+/// What the tables take for a term, beyond its text.
+const TERM_OVERHEAD: usize = 20;
 
 /// How many slots the table of recent words has at first, and at most.
 const RECENT_SLOTS: Range<usize> = 1 << 10..1 << 16;
@@ -111,7 +114,7 @@ impl Vocabulary {
         each_form(word, |form| {
             // A name's parts are mostly known words, and stemming is most of the work.
             let known = match form {
-                Form::Letters(part) if mark == IS_PART => self.known.get(part),
+                WordForm::Letters(part) if mark == IS_PART => self.known.get(part),
                 _ => None,
             };
             let number = known.map_or_else(|| self.terms.number(&form.term()), |terms| terms[0]);
@@ -131,7 +134,7 @@ impl Vocabulary {
 
     /// About how much memory the terms take. The words are left out, since they are bounded.
     pub fn bytes(&self) -> usize {
-        self.terms.all.len() + self.len() * 20
+        self.terms.all.len() + self.len() * TERM_OVERHEAD
     }
 
     /// The terms with their numbers, in the order of their bytes.

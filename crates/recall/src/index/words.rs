@@ -166,14 +166,14 @@ pub(crate) fn terms(word: &str) -> Vec<String> {
 
 /// A word or one of its parts, on its way to being a term.
 #[derive(Clone, Copy)]
-pub(super) enum Form<'a> {
+pub(super) enum WordForm<'a> {
     /// It is a term as it is.
     Term(&'a str),
     /// Lower-case ASCII letters, which are still to be stemmed.
     Letters(&'a str),
 }
 
-impl<'a> Form<'a> {
+impl<'a> WordForm<'a> {
     fn of(lower: &'a str) -> Self {
         match lower.bytes().any(|byte| byte.is_ascii_digit()) {
             true => Self::Term(lower),
@@ -190,15 +190,15 @@ impl<'a> Form<'a> {
 }
 
 /// Visits the form of each of a word's [`terms`], so that a caller can keep the stems that it knows.
-pub(super) fn each_form(word: &str, mut visit: impl FnMut(Form<'_>)) {
+pub(super) fn each_form(word: &str, mut visit: impl FnMut(WordForm<'_>)) {
     if word.len() > MAX_WORD_BYTES {
         return;
     }
     if word.starts_with(stands_alone) {
-        return visit(Form::Term(&String::from_iter(word.nfkc())));
+        return visit(WordForm::Term(&String::from_iter(word.nfkc())));
     }
     if word.get(1..).is_some_and(|rest| SIGNS.contains(&rest)) {
-        return visit(Form::Term(&word.to_ascii_lowercase()));
+        return visit(WordForm::Term(&word.to_ascii_lowercase()));
     }
     let ascii = if word.is_ascii() { word } else { &in_ascii(word) };
     let (mut whole, mut seams) = (String::with_capacity(ascii.len()), Vec::new());
@@ -210,12 +210,12 @@ pub(super) fn each_form(word: &str, mut visit: impl FnMut(Form<'_>)) {
     }
     whole.make_ascii_lowercase();
     if !whole.is_empty() {
-        visit(Form::of(&whole));
+        visit(WordForm::of(&whole));
     }
     if !seams.is_empty() {
         let mut start = 0;
         for end in seams.into_iter().chain([whole.len()]) {
-            visit(Form::of(&whole[start..end]));
+            visit(WordForm::of(&whole[start..end]));
             start = end;
         }
     }

@@ -84,7 +84,7 @@ fn write(
         .max(steps.sum::<usize>() / STEPS_PER_THREAD + 1);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if shares > 1 {
-        return_freed_memory();
+        trim_heap();
     }
     let options = IndexWriterOptions::builder()
         .num_worker_threads(threads(shares))
@@ -124,7 +124,7 @@ fn write(
 /// the indexing threads would come on top of that.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code, reason = "declares a function of the C library")]
-fn return_freed_memory() {
+fn trim_heap() {
     // SAFETY: this is glibc's signature, and any value is valid.
     unsafe extern "C" {
         safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
